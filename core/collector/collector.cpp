@@ -1,0 +1,145 @@
+#include "core/collector/collector.hpp"
+
+#include <algorithm>
+
+#include "core/job/launcher.hpp"
+
+namespace hpctrace {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Threads ring the bell when they need us, so these only bound how stale we get.
+constexpr auto idle_sleep = 20ms;
+constexpr auto storing_sleep = 1ms;
+
+}  // namespace
+
+Collector::Collector(const Spool& spool, const NodeFolder& node, const Settings& settings,
+                     const Installation& installation, bool recovering)
+    : spool_(spool),
+      clock_(spool.control().clock),
+      recovering_(recovering),
+      store_(spool, node, settings, installation, !recovering),
+      watch_(spool, node, settings, installation) {}
+
+void Collector::run() {
+  Bell& bell = spool_.control().collector_bell;
+  for (auto next_look = std::chrono::steady_clock::now();;) {
+    const std::uint32_t rings = bell.rings();
+    find_new_files();
+    const auto now = std::chrono::steady_clock::now();
+    const bool has_exited = std::ranges::any_of(processes_, [](const auto& entry) {
+      return !entry.second.ended && entry.second.block().exited;
+    });
+    const bool is_time_to_look = now >= next_look;
+    if (is_time_to_look || has_exited) {
+      next_look = now + idle_sleep;
+      notice_ended_processes();
+    }
+    if (!recovering_) watch();
+    if (drain()) continue;
+    if (streams_.empty() && job_has_ended()) break;
+    bell.wait(rings, store_.is_busy() ? storing_sleep : idle_sleep);
+  }
+  store_.seal();
+  spool_.remove();
+}
+
+void Collector::find_new_files() {
+  const std::uint32_t added = spool_.control().files_added;
+  if (std::exchange(files_seen_, added) == added) return;
+  // Rings first: the process of each ring found is then sure to be found too.
+  for (const fs::path& file : spool_.ring_files()) {
+    if (streams_.contains(file)) continue;
+    Mapping memory = open_shared(file);
+    if (const Ring ring = Ring::attach({memory.data(), memory.size()})) {
+      streams_.emplace(file, Stream{std::move(memory), ring, RingReader(ring, clock_)});
+    }
+  }
+  for (const fs::path& file : spool_.process_files()) {
+    Mapping memory = open_shared(file);
+    const auto* block = memory.as<ProcessBlock>();
+    if (block == nullptr || block->ready != format_version) continue;
+    ranks_seen_.insert(block->rank);
+    processes_.try_emplace(block->id, Process{file, std::move(memory)});
+  }
+}
+
+void Collector::notice_ended_processes() {
+  std::vector<Process*> ended;
+  for (auto& [id, process] : processes_) {
+    if (!process.ended && (process.block().exited || !is_locked(process.file))) ended.push_back(&process);
+  }
+  if (ended.empty()) return;
+  // One may have died between making a ring and announcing it.
+  files_seen_.reset();
+  find_new_files();
+  for (Process* process : ended) end_process(*process);
+}
+
+void Collector::end_process(Process& process) {
+  process.ended = true;
+  const ProcessBlock& block = process.block();
+  for (std::uint32_t thread = 0; thread < block.dropped_without_ring.size(); ++thread) {
+    const std::uint64_t dropped = block.dropped_without_ring.at(thread);
+    if (dropped != 0) store_.put_aside(end_of_stream({block.id, block.rank, thread}, 0, dropped, clock_));
+  }
+}
+
+bool Collector::drain() {
+  bool moved = store_.settle();
+  for (auto entry = streams_.begin(); entry != streams_.end();) {
+    RingReader& reader = entry->second.reader;
+    const auto process = processes_.find(reader.stream().process);
+    if (process == processes_.end() || reader.writer_retired()) {
+      reader.close();
+    } else if (process->second.ended) {
+      reader.close(process->second.block().threads);
+    }
+    // A few packets from each ring in turn, so that no thread starves.
+    for (int turn = 0; turn < 4 && reader.has_packet() && store_.accepts(reader); ++turn) {
+      const std::string_view packet = reader.take();
+      watch_.count_stored(packet);
+      store_.put(packet, reader);
+      moved = true;
+    }
+    if (!reader.is_drained()) {
+      ++entry;
+      continue;
+    }
+    std::error_code ignored;
+    fs::remove(entry->first, ignored);
+    entry = streams_.erase(entry);
+  }
+  return moved;
+}
+
+void Collector::watch() {
+  std::uint64_t activity = 0;
+  for (const auto& [file, stream] : streams_) {
+    const std::uint64_t opened = stream.ring.header().opened;
+    if (opened > 0) activity += (opened << 48) + stream.ring.slot(opened - 1).committed;
+  }
+  watch_.observe(activity);
+  const std::uint8_t reasons = watch_.pause_reasons();
+  for (const auto& [id, process] : processes_) {
+    std::atomic<std::uint8_t>& paused = process.block().paused;
+    if ((reasons & ~paused) != 0) paused |= reasons;
+    if ((paused & ~reasons & paused_by_limit) != 0) paused &= static_cast<std::uint8_t>(~paused_by_limit);
+  }
+}
+
+bool Collector::job_has_ended() {
+  const auto all_ended = [this] {
+    return streams_.empty() && std::ranges::all_of(processes_, [](const auto& entry) { return entry.second.ended; });
+  };
+  if (!all_ended() || store_.is_busy()) return false;
+  if (!recovering_ && has_other_ranks(spool_.control().launcher, ranks_seen_)) return false;
+  const Descriptor door = spool_.hold_door();
+  find_new_files();
+  spool_.control().closed = all_ended();
+  return spool_.control().closed;
+}
+
+}  // namespace hpctrace

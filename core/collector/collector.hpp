@@ -1,0 +1,53 @@
+// Follows the processes and rings of one spool, and moves their packets to the store until the job has ended.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "core/collector/job_watch.hpp"
+#include "core/collector/packet_store.hpp"
+
+namespace hpctrace {
+
+class Collector {
+ public:
+  // When `recovering`, the job is long dead and only what it left behind is wanted.
+  Collector(const Spool& spool, const NodeFolder& node, const Settings& settings, const Installation& installation,
+            bool recovering);
+
+  // Returns with the node sealed and the spool gone.
+  void run();
+
+ private:
+  struct Process {
+    fs::path file;
+    Mapping memory;
+    bool ended = false;
+
+    [[nodiscard]] ProcessBlock& block() const { return *memory.as<ProcessBlock>(); }
+  };
+  struct Stream {
+    Mapping memory;
+    Ring ring;
+    RingReader reader;
+  };
+
+  void find_new_files();
+  void notice_ended_processes();
+  void end_process(Process& process);
+  bool drain();
+  void watch();
+  [[nodiscard]] bool job_has_ended();
+
+  const Spool& spool_;
+  ClockKind clock_;
+  bool recovering_;
+  PacketStore store_;
+  JobWatch watch_;
+  std::optional<std::uint32_t> files_seen_;
+  std::map<std::uint64_t, Process> processes_;
+  std::map<fs::path, Stream> streams_;
+  std::set<int> ranks_seen_;
+};
+
+}  // namespace hpctrace

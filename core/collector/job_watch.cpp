@@ -1,0 +1,62 @@
+#include "core/collector/job_watch.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/collector/notes.hpp"
+#include "core/format/record.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+// What finishing adds to a record, on average: its common fields, its label and the arguments that did not change.
+constexpr std::uint64_t growth_per_event = 48;
+
+}  // namespace
+
+JobWatch::JobWatch(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation)
+    : control_(spool.control()), node_(std::move(node)), settings_(settings), command_(installation.command()) {}
+
+void JobWatch::count_stored(std::string_view packet) {
+  const auto header = load<PacketHeader>(packet.data());
+  if (header.stream.thread != definitions_thread) control_.stored_size += packet.size() + growth_per_event * header.events;
+}
+
+void JobWatch::observe(std::uint64_t activity) {
+  const Seconds age = std::chrono::nanoseconds(read_nanoseconds(CLOCK_MONOTONIC) - control_.started);
+  if ((reasons_ & paused_for_good) == 0) {
+    reasons_ = settings_.start_after && age < *settings_.start_after ? paused_by_limit : 0;
+    if (settings_.stop_after && age >= *settings_.stop_after) {
+      stop_recording(fmt::format("the time window closed after {}", format_seconds(settings_.stop_after->count())));
+    } else if (settings_.max_size && control_.stored_size >= *settings_.max_size) {
+      stop_recording(fmt::format("the size limit of {} was reached after {}", format_bytes(*settings_.max_size),
+                                 format_seconds(age.count())));
+    }
+    control_.outside_limits = reasons_ != 0;
+  }
+  if (settings_.hang_timeout) watch_for_hang(activity, age);
+}
+
+void JobWatch::stop_recording(const std::string& why) {
+  reasons_ = paused_for_good;
+  tell(node_, "recording stopped: " + why + ".");
+}
+
+void JobWatch::watch_for_hang(std::uint64_t activity, Seconds age) {
+  if (activity != std::exchange(last_activity_, activity) || reasons_ != 0 || activity == 0) {
+    last_progress_ = age;
+    hang_reported_ = false;
+  }
+  if (where_ && where_->poll()) where_.reset();
+  if (hang_reported_ || age - last_progress_ < *settings_.hang_timeout) return;
+  hang_reported_ = true;
+  say(fmt::format("no rank has made progress for {}:", format_seconds(settings_.hang_timeout->count())));
+  where_.emplace([this] {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    const std::vector<std::string> command{command_, "where", node_.path().parent_path().parent_path()};
+    return execv(command_.c_str(), exec_array(command).data());
+  });
+}
+
+}  // namespace hpctrace

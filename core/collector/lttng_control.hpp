@@ -1,0 +1,24 @@
+// Our requests to a session daemon, through liblttng-ctl.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace hpctrace {
+
+// LTTng's sub-buffers, for each CPU.
+struct BufferPlan {
+  std::size_t size;
+  std::size_t count;
+};
+
+// All packets go through the first CPU's buffers, and so into this file.
+inline constexpr std::string_view stream_file_name = "packets_0";
+
+// Waits for the daemon, then starts a session that records hpctrace:packet. Throws Error.
+void start_packet_session(const char* output, BufferPlan buffers);
+
+// Whether a running session of the user's daemon has a rule for hpctrace_* events.
+bool has_session_for_our_events();
+
+}  // namespace hpctrace

@@ -1,0 +1,36 @@
+// A private lttng-sessiond with one running session. It shares nothing with the user's own LTTng.
+#pragma once
+
+#include "core/collector/lttng_control.hpp"
+#include "core/support/installation.hpp"
+#include "core/support/process.hpp"
+
+namespace hpctrace {
+
+class LttngDaemon {
+ public:
+  // Returns at once. Points this process's lttng-ust, which is not yet loaded, at the daemon.
+  LttngDaemon(const Installation& installation, fs::path home, fs::path output, BufferPlan buffers);
+  LttngDaemon(const LttngDaemon&) = delete;
+  LttngDaemon& operator=(const LttngDaemon&) = delete;
+  // Kills the daemons. What they have not stored by then, nobody counts on.
+  ~LttngDaemon();
+
+  // Throws Error if the session cannot start.
+  bool is_ready();
+  bool is_running() { return !daemon_->poll(); }
+
+ private:
+  void prepare_child() const;
+  [[nodiscard]] std::string last_words() const;
+
+  fs::path home_;
+  fs::path output_;
+  Descriptor home_handle_;
+  Descriptor log_;
+  std::optional<Child> daemon_;
+  // Control calls can hang, so a child makes them.
+  std::optional<Child> set_up_;
+};
+
+}  // namespace hpctrace

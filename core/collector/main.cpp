@@ -1,0 +1,66 @@
+// hpctrace-collector: drains the rings of one job on one node. The first traced process starts it.
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "core/collector/collector.hpp"
+#include "core/collector/lttng_control.hpp"
+#include "core/job/collector_start.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+// Signals that end the job must not end us: we end by ourselves, once the job has.
+void detach_from_job() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGXFSZ}) {
+    static_cast<void>(std::signal(signal, SIG_IGN));
+  }
+  sigset_t none{};
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  fcntl(collector_lock_descriptor, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool all_nodes_sealed(const TraceFolder& folder) {
+  return std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed);
+}
+
+int collect(const fs::path& spool_path, bool recovering) {
+  detach_from_job();
+  const Installation installation = Installation::of_helper();
+  const Settings settings = Settings::from(Environment::current());
+  const Spool spool = Spool::attach(spool_path);
+  const NodeFolder node(spool.control().node_folder.data());
+  Collector(spool, node, settings, installation, recovering).run();
+
+  // `hpctrace run` keeps its claim locked, and finishes the trace itself to show progress.
+  const TraceFolder folder(node.path().parent_path().parent_path());
+  if (recovering || is_locked(folder.owner()) || !all_nodes_sealed(folder)) return 0;
+  // Whoever waits for our lock goes on waiting until the trace is finished.
+  fcntl(collector_lock_descriptor, F_SETFD, 0);
+  std::vector<std::string> command{installation.command(), "finish", folder.path()};
+  if (settings.keep_raw) command.emplace_back("--keep-raw");
+  execv(command[0].c_str(), exec_array(command).data());
+  fail_on("run", command[0]);
+}
+
+}  // namespace
+}  // namespace hpctrace
+
+int main(int argc, char** argv) {
+  using namespace hpctrace;
+  try {
+    const std::string_view job = argc > 1 ? argv[1] : "";
+    if (job == "find-session") return has_session_for_our_events() ? 0 : 1;
+    if (argc == 3 && (job == "collect" || job == "recover")) return collect(argv[2], job == "recover");
+    say("hpctrace-collector is started by the library. See 'hpctrace --help'.");
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+  return 2;
+}

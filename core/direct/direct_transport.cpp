@@ -1,0 +1,110 @@
+// Direct mode: each record goes straight to a typed tracepoint, for the user's own LTTng session.
+#include <memory>
+
+#include "core/direct/process_guards.hpp"
+#include "core/direct/rank_context.hpp"
+#include "core/direct/typed_provider.hpp"
+#include "core/recorder/transport.hpp"
+
+namespace hpctrace {
+namespace {
+
+using Tracepoints = std::array<std::atomic<TypedTracepoint*>, event_id_limit>;
+
+class TracepointStream final : public DirectStream {
+ public:
+  TracepointStream(const Tracepoints& tracepoints, const std::atomic<std::int32_t>& rank, std::uint32_t thread)
+      : tracepoints_(tracepoints), rank_(rank), thread_(thread == definitions_thread ? 0 : thread) {}
+
+  void emit(std::string_view record) noexcept override {
+    TypedTracepoint* tracepoint = nullptr;
+    decoder_.continue_with(record);
+    const bool known = decoder_.next([&](EventId id) {
+      tracepoint = tracepoints_.at(id).load(std::memory_order_acquire);
+      return tracepoint != nullptr ? &tracepoint->type() : nullptr;
+    });
+    if (!known) return;
+
+    const EventType& type = tracepoint->type();
+    std::size_t depth = slices_.depth();
+    if (type.shape == Shape::enter) {
+      slices_.push(*tracepoint, decoder_.values());
+      ++depth;
+    } else if (type.shape == Shape::exit) {
+      depth = slices_.depth_ended_by(*tracepoint);
+      if (depth == 0) return;
+      end_slices_down_to(depth);
+      slices_.pop();
+    } else if (type.id == core::recording_paused.id) {
+      end_slices_down_to(0);
+    }
+    fire(*tracepoint, depth, decoder_.values());
+  }
+
+  void close() noexcept override { delete this; }
+
+ private:
+  void end_slices_down_to(std::size_t depth) {
+    static constexpr Scalars zeros{};
+    static constexpr std::array<std::string_view, max_variable_fields> blanks{};
+    for (; slices_.depth() > depth; slices_.pop()) {
+      const TypedTracepoint* exit = tracepoints_.at(slices_.top().type->type().id + 1U);
+      if (exit != nullptr) fire(*exit, slices_.depth(), {zeros.data(), blanks.data()});
+    }
+  }
+
+  void fire(const TypedTracepoint& tracepoint, std::size_t depth, Values values) {
+    tracepoint.fire({.rank = rank_.load(std::memory_order_relaxed),
+                     .thread = thread_,
+                     .depth = static_cast<std::uint32_t>(depth),
+                     .context = slices_.context(),
+                     .values = values});
+  }
+
+  const Tracepoints& tracepoints_;
+  const std::atomic<std::int32_t>& rank_;
+  std::uint32_t thread_;
+  RecordDecoder decoder_;
+  SliceStack<TypedTracepoint> slices_;
+};
+
+class DirectTransport final : public Transport {
+ public:
+  explicit DirectTransport(int rank) : rank_(rank) {
+    guard_against_fork();
+    guard_descriptors();
+    provide_rank_context(rank_);
+  }
+
+  // LTTng stamps the events. Ours go unused, so read the cheapest clock.
+  [[nodiscard]] ClockKind clock() const override { return ClockKind::cycle_counter; }
+  [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return paused_; }
+  void set_rank(int rank) override { rank_ = rank; }
+  bool is_new_warning(std::string_view /*message*/) override { return rank_ == 0; }
+
+  StreamStorage open_stream(std::uint32_t thread) override {
+    StreamStorage storage;
+    storage.direct = new TracepointStream(tracepoints_, rank_, thread);
+    return storage;
+  }
+
+  void add_events(std::string_view schema) override {
+    providers_.push_back(std::make_unique<TypedProvider>(parse_schema(schema)));
+    for (TypedTracepoint& tracepoint : providers_.back()->tracepoints()) {
+      tracepoints_.at(tracepoint.type().id).store(&tracepoint, std::memory_order_release);
+    }
+  }
+
+ private:
+  std::atomic<std::int32_t> rank_;
+  std::atomic<std::uint8_t> paused_ = 0;
+  std::vector<std::unique_ptr<TypedProvider>> providers_;
+  Tracepoints tracepoints_{};
+};
+
+}  // namespace
+}  // namespace hpctrace
+
+extern "C" [[gnu::visibility("default")]] hpctrace::Transport* hpctrace_open_direct(int rank) {
+  return new hpctrace::DirectTransport(rank);
+}

@@ -1,0 +1,73 @@
+// The slices open on one thread. It gives each its depth and OpenMP context, and keeps them properly nested
+// when the runtime leaves out an end: for finished traces and direct mode alike.
+#pragma once
+
+#include <vector>
+
+#include "core/format/record_decoder.hpp"
+
+namespace hpctrace {
+
+struct OmpContext {
+  std::uint32_t thread = 0;    // The number in the innermost team.
+  std::uint64_t parallel = 0;  // 0 outside any parallel region.
+};
+
+// What nesting needs to know of an _enter or _exit type.
+struct SliceRules {
+  SliceRules() = default;
+  explicit SliceRules(const EventType& type)
+      : kind(std::hash<std::string>{}(type.provider + type.stem)),
+        is_task(type.is_openmp() && (type.stem == "task" || type.stem == "implicit_task")) {
+    if (!is_task) return;
+    team_thread = type.find("omp_thread");
+    parallel = type.find("parallel");
+  }
+
+  std::size_t kind = 0;  // The same for both ends of a slice.
+  bool is_task = false;
+  const Field* team_thread = nullptr;
+  const Field* parallel = nullptr;
+};
+
+// `Type` has the member `SliceRules rules`.
+template <class Type>
+class SliceStack {
+ public:
+  struct Slice {
+    const Type* type;
+    OmpContext context;
+  };
+
+  [[nodiscard]] std::size_t depth() const { return slices_.size(); }
+  [[nodiscard]] const Slice& top() const { return slices_.back(); }
+  [[nodiscard]] const Slice& at(std::size_t level) const { return slices_[level]; }
+  [[nodiscard]] OmpContext context() const { return slices_.empty() ? OmpContext{} : top().context; }
+
+  void push(const Type& type, Values values) {
+    OmpContext inside = context();
+    if (type.rules.team_thread != nullptr && type.rules.parallel != nullptr) {
+      inside = {.thread = static_cast<std::uint32_t>(values.scalars[type.rules.team_thread->slot]),
+                .parallel = values.scalars[type.rules.parallel->slot]};
+    }
+    slices_.push_back({&type, inside});
+  }
+
+  void pop() { slices_.pop_back(); }
+
+  // The depth, from 1, of the slice that this exit ends, or 0 if it ends none. What lies deeper ends with it.
+  // It looks no further than the running task: an untied one may have begun the slice on another thread.
+  [[nodiscard]] std::size_t depth_ended_by(const Type& exit) const {
+    for (std::size_t level = slices_.size(); level > 0; --level) {
+      const SliceRules& open = slices_[level - 1].type->rules;
+      if (open.kind == exit.rules.kind) return level;
+      if (open.is_task) break;
+    }
+    return 0;
+  }
+
+ private:
+  std::vector<Slice> slices_;
+};
+
+}  // namespace hpctrace

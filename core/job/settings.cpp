@@ -1,0 +1,187 @@
+#include "core/job/settings.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+template <class T>
+using Choices = std::initializer_list<std::pair<std::string_view, T>>;
+
+template <class T>
+T choose(std::string_view text, Choices<T> choices, const char* advice) {
+  for (const auto& [word, value] : choices) {
+    if (word == lower_case(text)) return value;
+  }
+  throw Error(advice);
+}
+
+bool parse_switch(std::string_view text) {
+  return choose<bool>(
+      text, {{"1", true}, {"on", true}, {"true", true}, {"yes", true}, {"0", false}, {"off", false}, {"false", false}, {"no", false}},
+      "Use on or off.");
+}
+
+double parse_amount(std::string_view text, Choices<double> units, const char* advice) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto number = parse_number<double>(text.substr(0, digits));
+  if (!number) throw Error(advice);
+  const double amount = *number * choose(trim(text.substr(digits)), units, advice);
+  if (amount > 1e18) throw Error(advice);
+  return amount;
+}
+
+std::size_t parse_size(std::string_view text) {
+  constexpr double k = 1024;
+  constexpr double m = k * k;
+  constexpr double g = m * k;
+  constexpr double t = g * k;
+  const char* advice = "Give a size of at least 64K, such as 512K, 16M or 2G; a bare number is MiB.";
+  const double bytes = parse_amount(text,
+                                    {{"", m}, {"b", 1}, {"k", k}, {"kb", k}, {"kib", k}, {"m", m}, {"mb", m}, {"mib", m},
+                                     {"g", g}, {"gb", g}, {"gib", g}, {"t", t}, {"tb", t}, {"tib", t}},
+                                    advice);
+  if (bytes < 64 * k) throw Error(advice);
+  return static_cast<std::size_t>(bytes);
+}
+
+Seconds parse_time(std::string_view text) {
+  return Seconds(parse_amount(
+      text, {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}},
+      "Give a time such as 500ms, 30s, 10m or 2h."));
+}
+
+std::vector<RankRange> parse_ranks(std::string_view text) {
+  std::vector<RankRange> ranges;
+  for (const std::string_view item : split(text, ",")) {
+    const std::size_t dash = item.find('-');
+    const auto first = parse_number<int>(trim(item.substr(0, dash)));
+    const auto last = dash == std::string_view::npos ? first : parse_number<int>(trim(item.substr(dash + 1)));
+    if (!first || !last || *last < *first) throw Error("Give ranks such as 0,4-7.");
+    ranges.push_back({*first, *last});
+  }
+  return ranges;
+}
+
+constexpr auto groups = std::to_array<std::string_view>({"mpi", "point-to-point", "collectives", "one-sided", "io",
+                                                         "communicators", "other", "openmp", "parallel", "worksharing",
+                                                         "barriers", "tasks", "locks", "target"});
+
+// A bare word that is neither a group nor a function would silently select nothing.
+std::vector<std::string> parse_patterns(std::string_view text) {
+  std::vector<std::string> patterns;
+  for (const std::string_view item : split(text, ", \t")) {
+    std::string pattern = lower_case(item);
+    if (pattern == "p2p") pattern = "point-to-point";
+    if (pattern.find_first_of("*?[") == std::string::npos && !pattern.starts_with("mpi_") &&
+        !pattern.starts_with("mpix_") && std::ranges::find(groups, pattern) == groups.end()) {
+      std::string advice = "Give functions such as 'MPI_Comm_*', or groups:";
+      for (const std::string_view group : groups) advice.append(" ").append(group).append(",");
+      advice.back() = '.';
+      throw Error(advice);
+    }
+    patterns.push_back(std::move(pattern));
+  }
+  return patterns;
+}
+
+using Value = std::string_view;
+
+constexpr auto settings = std::to_array<Setting>({
+    {"output", "DIR", "Folder for the trace (default: hpctrace-trace, numbered if that is taken)",
+     [](Settings& s, Value v) { s.output = v; }},
+    {"mode", "MODE", "collector, direct (into your own LTTng session), or auto",
+     [](Settings& s, Value v) {
+       s.mode = choose<Mode>(v, {{"auto", Mode::automatic}, {"collector", Mode::collector}, {"direct", Mode::direct}},
+                             "Use collector, direct or auto.");
+     }},
+    {"verbose", "", "Say which back end, clock, transport and OMPT callbacks are in use",
+     [](Settings& s, Value v) { s.verbose = parse_switch(v); }},
+    {"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them",
+     [](Settings& s, Value v) { s.keep_raw = parse_switch(v); }},
+    {"keep-libgomp", "", "Leave a GCC-built program on libgomp; its OpenMP is then not traced",
+     [](Settings& s, Value v) { s.keep_libgomp = parse_switch(v); }},
+    {"omp-dispatch", "", "Record each chunk of a loop and each section",
+     [](Settings& s, Value v) { s.omp_dispatch = parse_switch(v); }},
+    {"include", "LIST", "Record only these function globs and groups",
+     [](Settings& s, Value v) { s.include = parse_patterns(v); }},
+    {"exclude", "LIST", "Leave out these function globs and groups",
+     [](Settings& s, Value v) { s.exclude = parse_patterns(v); }},
+    {"ranks", "LIST", "Record only these ranks, such as 0,4-7", [](Settings& s, Value v) { s.ranks = parse_ranks(v); }},
+    {"start-paused", "", "Wait for MPI_Pcontrol(1) or omp_control_tool to start recording",
+     [](Settings& s, Value v) { s.start_paused = parse_switch(v); }},
+    {"start-after", "TIME", "Start recording this long after the job starts",
+     [](Settings& s, Value v) { s.start_after = parse_time(v); }},
+    {"stop-after", "TIME", "Stop recording this long after the job starts",
+     [](Settings& s, Value v) { s.stop_after = parse_time(v); }},
+    {"max-size", "SIZE", "Stop recording before a node's part of the finished trace outgrows this",
+     [](Settings& s, Value v) { s.max_size = parse_size(v); }},
+    {"flight-recorder", "SIZE", "Keep only each thread's last SIZE of records",
+     [](Settings& s, Value v) { s.flight_recorder = parse_size(v); }},
+    {"hang-timeout", "TIME", "Say where the job is stuck once no rank has made progress for this long",
+     [](Settings& s, Value v) { s.hang_timeout = parse_time(v); }},
+    {"buffer-size", "SIZE", "Shared memory for each thread (default: 3.75M)",
+     [](Settings& s, Value v) { s.buffer_size = parse_size(v); }},
+    {"shm-dir", "DIR", "Node-local folder for the buffers (default: /dev/shm)",
+     [](Settings& s, Value v) { s.shm_dir = fs::absolute(v); }},
+    {"clock", "CLOCK", "monotonic, or auto for the cycle counter where it is stable",
+     [](Settings& s, Value v) {
+       s.clock = choose<std::optional<ClockKind>>(v, {{"auto", std::nullopt}, {"monotonic", ClockKind::monotonic}},
+                                                  "Use auto or monotonic.");
+     }},
+});
+
+}  // namespace
+
+std::span<const Setting> all_settings() { return settings; }
+
+std::string Setting::variable() const {
+  std::string name = "HPCTRACE_";
+  for (const char letter : option) name += letter == '-' ? '_' : static_cast<char>(letter - 'a' + 'A');
+  return name;
+}
+
+Settings Settings::from(const Environment& environment) {
+  std::vector<std::string> names;
+  std::ranges::transform(settings, std::back_inserter(names), &Setting::variable);
+
+  Settings result;
+  for (const std::string& entry : environment.entries()) {
+    const std::size_t equals = entry.find('=');
+    const std::string name = entry.substr(0, equals);
+    if (!name.starts_with("HPCTRACE_") || name == run_id_variable) continue;
+    const auto known = std::ranges::find(names, name);
+    const std::string_view value = trim(std::string_view(entry).substr(equals + 1));
+    if (known == names.end()) {
+      const std::string hint = suggestion(name, names);
+      result.problems.push_back(name + " is not a setting." + (hint.empty() ? " See 'hpctrace run --help'." : hint));
+    } else if (!value.empty()) {
+      try {
+        settings.at(static_cast<std::size_t>(known - names.begin())).apply(result, value);
+      } catch (const Error& advice) {
+        result.problems.push_back(name + " cannot be '" + printable(value) + "'. " + advice.what());
+      }
+    }
+  }
+  return result;
+}
+
+bool Settings::records_rank(int rank) const {
+  return ranks.empty() ||
+         std::ranges::any_of(ranks, [rank](RankRange range) { return rank >= range.first && rank <= range.last; });
+}
+
+bool Settings::records(std::string_view name, std::string_view group, std::string_view source) const {
+  const auto selects = [&](const std::string& pattern) {
+    return pattern == group || pattern == source || fnmatch(pattern.c_str(), lower_case(name).c_str(), 0) == 0;
+  };
+  return (include.empty() || std::ranges::any_of(include, selects)) && std::ranges::none_of(exclude, selects);
+}
+
+}  // namespace hpctrace

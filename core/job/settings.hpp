@@ -1,0 +1,68 @@
+// Every setting, as an HPCTRACE_* variable and as the option of `hpctrace run` that sets it.
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/support/clock.hpp"
+#include "core/support/process.hpp"
+
+namespace hpctrace {
+
+enum class Mode : std::uint8_t { automatic, collector, direct };
+using Seconds = std::chrono::duration<double>;
+
+struct RankRange {
+  int first;
+  int last;
+};
+
+struct Settings {
+  std::optional<fs::path> output;
+  Mode mode = Mode::automatic;
+  bool verbose = false;
+  bool keep_raw = false;
+  bool keep_libgomp = false;
+  bool omp_dispatch = false;
+  fs::path shm_dir = "/dev/shm";
+  std::size_t buffer_size = std::size_t{15} << 18;  // With the thread's other state, under 4 MiB.
+  std::optional<ClockKind> clock;
+
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  std::vector<RankRange> ranks;
+  bool start_paused = false;
+  std::optional<Seconds> start_after;
+  std::optional<Seconds> stop_after;
+  std::optional<std::size_t> max_size;
+  std::optional<std::size_t> flight_recorder;
+  std::optional<Seconds> hang_timeout;
+
+  // One sentence for each variable that is misspelt or has a bad value. Such a setting keeps its default.
+  std::vector<std::string> problems;
+
+  static Settings from(const Environment& environment);
+
+  [[nodiscard]] bool records_rank(int rank) const;
+  // `name` is a slice's name without _enter or _exit.
+  [[nodiscard]] bool records(std::string_view name, std::string_view group, std::string_view source) const;
+};
+
+struct Setting {
+  std::string_view option;
+  std::string_view placeholder;  // Empty for a switch.
+  std::string_view help;
+  // Throws Error, which says what would have been right.
+  void (*apply)(Settings&, std::string_view value);
+
+  [[nodiscard]] std::string variable() const;
+};
+
+std::span<const Setting> all_settings();
+
+// Set by `hpctrace run` for the job that it starts.
+inline constexpr std::string_view run_id_variable = "HPCTRACE_RUN_ID";
+
+}  // namespace hpctrace

@@ -1,0 +1,83 @@
+#include "core/job/trace_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+// The first writer wins. It needs no lock, which shared file systems may lack.
+bool stake(const fs::path& path, const std::string& claimant) {
+  const std::string line = claimant + "\n";
+  if (const Descriptor file = try_open(path, O_WRONLY | O_CREAT | O_EXCL)) {
+    if (write_all(file, line)) return true;
+    const int reason = errno;
+    unlink(path.c_str());
+    errno = reason;
+    fail_on("write", path);
+  }
+  if (errno != EEXIST) fail_on("create", path);
+  for (int attempt = 0; attempt < 200; ++attempt) {
+    const std::string winner = read_file(path).value_or("\n");
+    if (winner.ends_with('\n')) return winner == line;
+    usleep(1000);
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<fs::path> NodeFolder::spool() const {
+  const auto path = read_file(spool_link());
+  std::error_code ignored;
+  if (!path || !fs::is_directory(*path, ignored)) return std::nullopt;
+  return *path;
+}
+
+TraceFolder TraceFolder::candidate(const std::optional<fs::path>& wanted, int number) {
+  fs::path path = fs::absolute(wanted.value_or("hpctrace-trace")).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  if (number > 1) path += "-" + std::to_string(number);
+  return TraceFolder(path);
+}
+
+std::vector<NodeFolder> TraceFolder::nodes() const {
+  std::vector<NodeFolder> found;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(raw(), ignored)) {
+    if (entry.is_directory(ignored)) found.emplace_back(entry.path());
+  }
+  std::ranges::sort(found, {}, &NodeFolder::path);
+  return found;
+}
+
+bool TraceFolder::claim(const std::string& owner_id) const {
+  std::error_code error;
+  if (fs::exists(ctf(), error)) return false;
+  // Finishing removes raw/, so one that holds anything but a trace is not for us.
+  if (fs::exists(raw(), error) && !fs::is_empty(raw(), error) && !fs::exists(owner(), error)) return false;
+  fs::create_directories(raw(), error);
+  if (error) {
+    errno = error.value();
+    fail_on("create the output folder", path_);
+  }
+  if (!stake(owner(), owner_id)) return false;
+  if (!fs::exists(ctf(), error)) return true;
+  // Another job finished here, and took its raw/ away, since we first looked.
+  fs::remove_all(raw(), error);
+  return false;
+}
+
+bool TraceFolder::claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const {
+  if (!claim(owner_id) || !stake(raw() / "job", job)) return false;
+  if (mkdir(node(host).path().c_str(), 0777) == 0) return true;
+  if (errno != EEXIST) fail_on("create", node(host).path());
+  return false;
+}
+
+}  // namespace hpctrace

@@ -1,0 +1,65 @@
+// The folder of one trace, and how a job makes it its own.
+//
+//   ctf/            the finished trace; it appears whole, by rename
+//   hpctrace.xml    its Trace Compass analysis
+//   raw/owner       who claimed the folder: `hpctrace run`, which keeps the file locked, or the job itself
+//   raw/job         the one job that may write here
+//   raw/NODE/       what one node's collector stored
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/support/file.hpp"
+
+namespace hpctrace {
+
+class NodeFolder {
+ public:
+  explicit NodeFolder(fs::path path) : path_(std::move(path)) {}
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  // Holds the path of the node's spool.
+  [[nodiscard]] fs::path spool_link() const { return path_ / "spool"; }
+  // What the collector has to tell about the trace, a line each.
+  [[nodiscard]] fs::path notes() const { return path_ / "notes"; }
+  // Exists once the collector has stored all there was.
+  [[nodiscard]] fs::path seal() const { return path_ / "sealed"; }
+  [[nodiscard]] bool is_sealed() const { return fs::exists(seal()); }
+  // The spool, if this is that node and it is still there.
+  [[nodiscard]] std::optional<fs::path> spool() const;
+
+  // Prefixes of the places that hold packets.
+  static constexpr std::string_view lttng_prefix = "lttng-";
+  static constexpr std::string_view fallback_prefix = "packets-";
+  static constexpr std::string_view backlog_prefix = "backlog-";
+  static constexpr std::string_view reserve_prefix = "reserve-";
+
+ private:
+  fs::path path_;
+};
+
+class TraceFolder {
+ public:
+  explicit TraceFolder(fs::path path) : path_(std::move(path)) {}
+
+  // The folder asked for, then the same with -2, -3 and so on.
+  static TraceFolder candidate(const std::optional<fs::path>& wanted, int number);
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
+  [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
+  [[nodiscard]] fs::path owner() const { return raw() / "owner"; }
+  [[nodiscard]] fs::path analysis_xml() const { return path_ / "hpctrace.xml"; }
+  [[nodiscard]] NodeFolder node(const std::string& host) const { return NodeFolder(raw() / host); }
+  [[nodiscard]] std::vector<NodeFolder> nodes() const;
+
+  // Both return false if the folder is another's, and throw Error if it cannot be written.
+  [[nodiscard]] bool claim(const std::string& owner_id) const;
+  [[nodiscard]] bool claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const;
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace hpctrace

@@ -1,0 +1,65 @@
+#include "core/loader/loader.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+// Visible in the global scope only if this library can intercept calls.
+extern "C" [[gnu::visibility("default")]] const char hpctrace_preloaded = 1;
+
+namespace hpctrace::loader {
+namespace {
+
+Path own_path;
+
+Dl_info describe(const void* address) {
+  Dl_info info{};
+  dladdr(address, &info);
+  return info;
+}
+
+// At load time, because the path may be relative and the program may change its folder.
+[[gnu::constructor]] void find_own_path() {
+  if (own_path[0] == '\0' && realpath(describe(&own_path).dli_fname, own_path.data()) == nullptr) own_path[0] = '\0';
+}
+
+}  // namespace
+
+Path part(const char* name) {
+  find_own_path();  // Another library's constructor may come before ours.
+  const char* slash = std::strrchr(own_path.data(), '/');
+  const int folder = slash == nullptr ? 0 : static_cast<int>(slash - own_path.data());
+  Path path{};
+  static_cast<void>(std::snprintf(path.data(), path.size(), "%.*s/hpctrace/%s", folder, own_path.data(), name));
+  return path;
+}
+
+void* load_entry(const Path& library, const char* symbol) {
+  void* handle = dlopen(library.data(), RTLD_LAZY | RTLD_LOCAL);
+  void* entry = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (entry == nullptr) say("%s. That part is not traced; keep lib/hpctrace beside libhpctrace.so.", dlerror());
+  return entry;
+}
+
+bool is_own(const void* address) { return describe(address).dli_fbase == describe(&own_path).dli_fbase; }
+
+void say(const char* format, ...) {
+  for (const char* variable : {"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+    const char* rank = std::getenv(variable);
+    if (rank == nullptr) continue;
+    if (std::strcmp(rank, "0") != 0) return;
+    break;
+  }
+  std::array<char, 2 * PATH_MAX> message{};
+  va_list arguments;
+  va_start(arguments, format);
+  static_cast<void>(std::vsnprintf(message.data(), message.size(), format, arguments));
+  va_end(arguments);
+  dprintf(STDERR_FILENO, "hpctrace: %s\n", message.data());
+}
+
+}  // namespace hpctrace::loader

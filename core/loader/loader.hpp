@@ -1,0 +1,25 @@
+// libhpctrace.so, the one library that a user loads. It needs only libc, knows no MPI's types, and does nothing
+// until the program calls MPI or starts OpenMP. So it is harmless in shells and launchers.
+#pragma once
+
+#include <array>
+#include <climits>
+
+namespace hpctrace::loader {
+
+using Path = std::array<char, PATH_MAX>;
+
+// The path of `name` in lib/hpctrace.
+Path part(const char* name);
+// Null, after a message, if the library or the symbol is missing.
+void* load_entry(const Path& library, const char* symbol);
+bool is_own(const void* address);
+
+// On stderr, from the job's first rank only.
+[[gnu::format(printf, 1, 2)]] void say(const char* format, ...);
+
+// What an MPI back end exports as `hpctrace_bind_mpi`: the wrapper for a C or Fortran name, which calls `next`.
+// Null if it has none.
+using BindMpi = void*(const char* name, void* next);
+
+}  // namespace hpctrace::loader

@@ -1,0 +1,40 @@
+// The OpenMP runtime finds this, in a preloaded library or through OMP_TOOL_LIBRARIES.
+#include <dlfcn.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/loader/loader.hpp"
+
+namespace hpctrace::loader {
+namespace {
+
+// The runtime takes one tool only.
+const char* displaced_tool() {
+  Dl_info other{};
+  void* next = dlsym(RTLD_NEXT, "ompt_start_tool");
+  // libomp has a definition of its own, which only passes the call on.
+  if (next != nullptr && dladdr(next, &other) != 0 && std::strstr(other.dli_fname, "omp.so") == nullptr &&
+      std::strstr(other.dli_fname, "omp5.so") == nullptr) {
+    return other.dli_fname;
+  }
+  const char* listed = std::getenv("OMP_TOOL_LIBRARIES");
+  return listed != nullptr && *listed != '\0' && std::strstr(listed, "libhpctrace") == nullptr ? listed : nullptr;
+}
+
+}  // namespace
+}  // namespace hpctrace::loader
+
+extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned /*version*/, const char* runtime) {
+  using namespace hpctrace::loader;
+  const int program_errno = errno;
+  void* entry = load_entry(part("libhpctrace-ompt.so"), "hpctrace_start_ompt");
+  void* tool = entry != nullptr ? reinterpret_cast<void* (*)(const char*)>(entry)(runtime) : nullptr;
+  if (const char* other = displaced_tool(); tool != nullptr && other != nullptr) {
+    say("OpenMP takes one tool, so hpctrace displaces %s. Run without hpctrace to use that one.", other);
+  }
+  dlerror();
+  errno = program_errno;
+  return tool;
+}

@@ -1,0 +1,13 @@
+// Tells the trace which files are loaded where, so that call sites become source lines after the run.
+#pragma once
+
+#include <vector>
+
+#include "core/recorder/thread_recorder.hpp"
+
+namespace hpctrace {
+
+// Defines those that are new since the last call, and returns all.
+std::vector<AddressRange> define_loaded_modules() noexcept;
+
+}  // namespace hpctrace

@@ -1,0 +1,227 @@
+// The life of the recorder in one process: start, threads, fork and exit.
+#include "core/recorder/recorder.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <climits>
+#include <mutex>
+
+#include "core/format/core_events.hpp"
+#include "core/format/schema.hpp"
+#include "core/job/collector_start.hpp"
+#include "core/recorder/module_map.hpp"
+#include "core/recorder/spool_transport.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+constinit const std::atomic<std::uint8_t> stopped{paused_for_good};
+
+// Never destroyed: the OpenMP runtime calls back after all destructors have run.
+struct Process {
+  Environment environment = Environment::current();
+  Settings settings = Settings::from(environment);
+  Launch launch = Launch::of_this_process(environment);
+  pid_t pid = getpid();
+  Transport* transport = nullptr;
+  bool is_buffered = false;
+  std::atomic<std::uint32_t> threads = 0;
+  pthread_key_t thread_key{};
+  std::recursive_mutex definitions_lock;
+  ThreadRecorder* definitions = nullptr;  // Null when the process is not recorded, or no longer.
+};
+
+Process* process = nullptr;
+
+Installation find_installation() {
+  Dl_info self{};
+  dladdr(&process, &self);
+  return Installation(fs::canonical(self.dli_fname).parent_path().parent_path().parent_path());
+}
+
+Transport* open_direct(const Installation& installation) {
+  void* library = dlopen(installation.part("libhpctrace-direct.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, "hpctrace_open_direct") : nullptr;
+  if (entry == nullptr) throw Error(fmt::format("direct mode needs lttng-ust: {}. Install liblttng-ust1.", dlerror()));
+  return reinterpret_cast<OpenDirect*>(entry)(process->launch.rank);
+}
+
+void open_transport() {
+  const Installation installation = find_installation();
+  const Mode mode = process->settings.mode;
+  process->is_buffered =
+      mode == Mode::collector || (mode == Mode::automatic && !user_session_wants_events(installation, process->environment));
+  process->transport = process->is_buffered
+                           ? new SpoolTransport(process->settings, process->launch, installation, process->environment)
+                           : open_direct(installation);
+  explain(fmt::format("clock: {}", process->is_buffered ? describe(process->transport->clock()) : "LTTng's"));
+  explain(process->is_buffered ? "transport: shared memory to the collector" : "transport: direct, into your LTTng session");
+}
+
+ThreadRecorder* open_stream(std::uint32_t thread) {
+  Transport* transport = process->transport;
+  return new ThreadRecorder(transport, transport->open_stream(thread), transport->clock());
+}
+
+void declare(std::string_view provider, std::span<const Declaration> events) {
+  const std::string text = schema_text(provider, events);
+  Definitions definitions;
+  process->transport->add_events(text);
+  for (std::size_t at = 0; process->is_buffered && at < text.size(); at += max_variable_bytes) {
+    definitions.add(core::schema, Text(text).substr(at));
+  }
+}
+
+void end_thread(void* rounds_left) {
+  // Other keys' destructors may yet record, the OpenMP runtime's among them, so wait for the last round.
+  if (const auto rounds = std::bit_cast<std::uintptr_t>(rounds_left); rounds > 1) {
+    pthread_setspecific(process->thread_key, std::bit_cast<void*>(rounds - 1));
+  } else {
+    record(core::thread_stop);
+    delete std::exchange(current_recorder, nullptr);
+  }
+}
+
+void stop_in_child() {
+  gate.paused = &stopped;
+  process->definitions = nullptr;
+  if (current_recorder != nullptr) current_recorder->abandon();
+}
+
+void end_process(void* /*unused*/) {
+  if (process->definitions == nullptr || getpid() != process->pid) return;
+  {
+    // Also after recording has stopped for good.
+    const std::lock_guard guard(process->definitions_lock);
+    process->definitions->append(process->definitions->now(), core::process_end);
+  }
+  process->transport->paused() |= paused_for_good;
+  process->transport->finish();
+}
+
+// A handler that is registered while ELF destructors run comes after all of them, and so after the last events.
+[[gnu::destructor]] void schedule_end() {
+  if (process != nullptr) abi::__cxa_atexit(end_process, nullptr, nullptr);
+}
+
+void describe_process() {
+  const Settings& settings = process->settings;
+  const bool left_out = !settings.records_rank(process->launch.rank);
+  const ClockSample sample = sample_clock(process->transport->clock());
+  const std::int64_t wall_time = read_nanoseconds(CLOCK_REALTIME);
+  Definitions definitions;
+  definitions.add(core::process_start, getpid(), process->launch.ranks, count(sample.ticks), sample.monotonic, wall_time, host_name(), program_invocation_short_name);
+  if (left_out || !settings.include.empty() || !settings.exclude.empty()) {
+    definitions.add(core::filter, left_out ? 1 : 0, fmt::format("{}", fmt::join(settings.include, ",")),
+                    fmt::format("{}", fmt::join(settings.exclude, ",")));
+  }
+  if (left_out) process->transport->paused() |= paused_for_good;
+  if (settings.start_paused) process->transport->paused() |= paused_by_program;
+}
+
+void start() {
+  process = new Process;
+  try {
+    open_transport();
+  } catch (const std::exception& error) {
+    if (process->launch.rank == 0) say(fmt::format("{} The program runs untraced.", error.what()));
+    return;
+  }
+  pthread_key_create(&process->thread_key, end_thread);
+  pthread_atfork(nullptr, nullptr, stop_in_child);
+  process->definitions = open_stream(definitions_thread);
+  gate.paused = &process->transport->paused();
+  declare(core::provider, core::events);
+  describe_process();
+  define_loaded_modules();
+  for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
+}
+
+}  // namespace
+
+constinit Gate gate{.paused = &stopped, .filtered = {}};
+constinit thread_local ThreadRecorder* current_recorder = nullptr;
+
+bool add_source(std::string_view provider, std::string_view family, std::span<const Declaration> events) noexcept {
+  static std::once_flag once;
+  try {
+    std::call_once(once, start);
+    if (process->definitions == nullptr) return false;
+    declare(provider, events);
+    for (const Declaration& event : events) {
+      Text stem = event.name;
+      if (stem.ends_with("_enter") || stem.ends_with("_exit")) stem = stem.substr(0, stem.rfind('_'));
+      const bool wanted = event.group == Text(unfiltered) || process->settings.records(stem, event.group, family);
+      gate.filtered.at(event.id) = wanted ? 0 : 1;
+    }
+    return true;
+  } catch (const std::exception& error) {
+    say(error.what());
+    return false;
+  }
+}
+
+ThreadRecorder& start_thread() noexcept {
+  const int program_errno = errno;
+  if (may_record_again()) {
+    current_recorder = open_stream(process->threads++);
+    current_recorder->append(current_recorder->now(), core::thread_start, gettid(), sched_getcpu());
+  } else {
+    current_recorder = new ThreadRecorder(nullptr, {}, ClockKind::monotonic);
+  }
+  pthread_setspecific(process->thread_key, std::bit_cast<void*>(std::uintptr_t{PTHREAD_DESTRUCTOR_ITERATIONS}));
+  errno = program_errno;
+  return *current_recorder;
+}
+
+bool may_record_again() noexcept { return (gate.paused->load(std::memory_order_relaxed) & paused_for_good) == 0; }
+
+bool records_are_buffered() noexcept { return process->is_buffered; }
+
+Definitions::Definitions() noexcept {
+  if (!may_record_again()) return;
+  process->definitions_lock.lock();
+  stream_ = process->definitions;
+}
+
+Definitions::~Definitions() {
+  if (stream_ != nullptr) process->definitions_lock.unlock();
+}
+
+void set_world(int rank, int size) noexcept {
+  process->transport->set_rank(rank);
+  Definitions().add(core::world, rank, size);
+}
+
+void set_paused_by_program(bool paused) noexcept {
+  if (!may_record_again()) return;
+  if (paused) {
+    process->transport->paused() |= paused_by_program;
+    if (current_recorder != nullptr) current_recorder->mark_pause();
+  } else {
+    process->transport->paused() &= static_cast<std::uint8_t>(~paused_by_program);
+  }
+}
+
+void stop_recording() noexcept {
+  if (may_record_again()) process->transport->paused() |= paused_for_good;
+}
+
+bool wants_omp_dispatch() noexcept { return process->settings.omp_dispatch; }
+
+void warn(std::string_view message) noexcept {
+  if (!process->transport->is_new_warning(message)) return;
+  say(message);
+  Definitions().add(core::note, message);
+}
+
+void explain(std::string_view message) noexcept {
+  if (process->settings.verbose && process->launch.rank == 0) say(message);
+}
+
+}  // namespace hpctrace

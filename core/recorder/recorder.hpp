@@ -1,0 +1,76 @@
+// What a source of events uses. A source says what happened, and nothing about how it is stored.
+#pragma once
+
+#include "core/job/pause_reason.hpp"
+#include "core/recorder/thread_recorder.hpp"
+
+#pragma GCC visibility push(default)
+namespace hpctrace {
+
+// Starts the recorder if this is the first source. `family` is what filters call the whole source.
+// False if this process is not being recorded; the source then stays out of the way.
+bool add_source(std::string_view provider, std::string_view family, std::span<const Declaration> events) noexcept;
+
+struct Gate {
+  const std::atomic<std::uint8_t>* paused;  // PauseReason bits.
+  std::array<std::uint8_t, event_id_limit> filtered;
+};
+extern constinit Gate gate;
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadRecorder* current_recorder;
+ThreadRecorder& start_thread() noexcept;
+
+inline ThreadRecorder& this_thread() noexcept {
+  ThreadRecorder* recorder = current_recorder;
+  return recorder != nullptr ? *recorder : start_thread();
+}
+
+inline bool is_wanted(EventId id) noexcept {
+  const std::uint8_t paused = gate.paused->load(std::memory_order_relaxed);
+  if ((paused | gate.filtered[id]) == 0) [[likely]] return true;
+  if (paused != 0 && current_recorder != nullptr) current_recorder->mark_pause();
+  return false;
+}
+
+// False once nothing more will be recorded in this process, definitions included.
+bool may_record_again() noexcept;
+// Whether records stay in a ring for a while, where they can be updated in place.
+bool records_are_buffered() noexcept;
+
+template <class... Fields>
+[[gnu::always_inline]] inline void record(const Event<Fields...>& event,
+                                          const std::type_identity_t<Fields>&... values) noexcept {
+  if (!is_wanted(event.id)) return;
+  ThreadRecorder& thread = this_thread();
+  thread.add(thread.now(), event, values...);
+}
+
+// Holds the process's stream of definitions, so that several records stay together.
+class Definitions {
+ public:
+  Definitions() noexcept;
+  Definitions(const Definitions&) = delete;
+  Definitions& operator=(const Definitions&) = delete;
+  ~Definitions();
+
+  template <class... Fields>
+  void add(const Event<Fields...>& event, const std::type_identity_t<Fields>&... values) noexcept {
+    if (stream_ != nullptr) stream_->append(stream_->now(), event, values...);
+  }
+
+ private:
+  ThreadRecorder* stream_ = nullptr;
+};
+
+void set_world(int rank, int size) noexcept;
+void set_paused_by_program(bool paused) noexcept;
+void stop_recording() noexcept;
+bool wants_omp_dispatch() noexcept;
+
+// Once for the job on this node, and kept in the trace.
+void warn(std::string_view message) noexcept;
+// Only with HPCTRACE_VERBOSE.
+void explain(std::string_view message) noexcept;
+
+}  // namespace hpctrace
+#pragma GCC visibility pop

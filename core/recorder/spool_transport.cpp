@@ -1,0 +1,155 @@
+#include "core/recorder/spool_transport.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/job/collector_start.hpp"
+#include "core/job/trace_folder.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+constexpr std::size_t definitions_size = std::size_t{1} << 20;
+constexpr const char* memory_advice = "Free some, or set HPCTRACE_SHM_DIR to another local folder.";
+
+Spool::Entry enter_spool(const Settings& settings, const Launch& launch) {
+  try {
+    // Job names come round again, and a killed job may have left its spool.
+    return Spool::enter(settings.shm_dir, fmt::format("{} {}", launch.job, launch.daemon));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}. Set HPCTRACE_SHM_DIR to a local folder with free space.", error.what()));
+  }
+}
+
+}  // namespace
+
+SpoolTransport::SpoolTransport(Settings settings, const Launch& launch, Installation installation,
+                               Environment environment)
+    : settings_(std::move(settings)), installation_(std::move(installation)), environment_(std::move(environment)) {
+  Spool::Entry entry = enter_spool(settings_, launch);
+  spool_ = std::move(entry.spool);
+  const bool is_first = spool_->control().ready == 0;
+  try {
+    register_process(launch.rank);
+    if (is_first) set_up_job(launch);
+    if (spool_->control().outside_limits) block().paused |= paused_by_limit;
+    block().ready = format_version;
+    announce_file();
+    if (!ensure_collector(*spool_, installation_, environment_) && is_first) {
+      throw Error(fmt::format("cannot start {}. Install hpctrace again.", installation_.collector().string()));
+    }
+  } catch (...) {
+    if (is_first) spool_->remove();
+    throw;
+  }
+}
+
+void SpoolTransport::set_up_job(const Launch& launch) {
+  Control& control = spool_->control();
+  control.clock = settings_.clock.value_or(best_clock());
+  control.launcher = launch.daemon;
+  control.started = read_nanoseconds(CLOCK_MONOTONIC);
+  control.outside_limits = settings_.start_after.has_value();
+  try {
+    const NodeFolder node(claim_node_folder(launch));
+    write_file(node.spool_link(), spool_->path().native());
+    node.path().native().copy(control.node_folder.data(), control.node_folder.size() - 1);
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("{}. Set HPCTRACE_OUTPUT to a folder that you can write to.", error.what()));
+  }
+  control.ready = format_version;
+}
+
+fs::path SpoolTransport::claim_node_folder(const Launch& launch) const {
+  const std::string host = host_name();
+  for (int number = 1;; ++number) {
+    const TraceFolder folder = TraceFolder::candidate(settings_.output, number);
+    // `hpctrace run` has claimed one folder, for the first job that its command starts.
+    const std::string owner = number == 1 ? environment_.get(run_id_variable).value_or(launch.job) : launch.job;
+    if (!folder.claim_node(owner, launch.job, host)) continue;
+    if (number > 1 && settings_.output) {
+      say(fmt::format("{} already holds a trace, which is kept. This job's goes to {}; set HPCTRACE_OUTPUT to choose.",
+                      settings_.output->string(), folder.path().string()));
+    }
+    return folder.node(host).path();
+  }
+}
+
+void SpoolTransport::register_process(int rank) {
+  const std::uint64_t id = random_id();
+  const fs::path path = spool_->process_file(id);
+  block_ = create_shared(path, sizeof(ProcessBlock));
+  if (!block_) {
+    throw Error(fmt::format("cannot get shared memory in {}: {}. {}", settings_.shm_dir.string(), describe_errno(errno),
+                            memory_advice));
+  }
+  block().id = id;
+  block().rank = rank;
+  // The mapping keeps the lock, so the program finds no descriptor of ours; a forked child does not get it.
+  const Descriptor file = open_file(path, O_RDONLY);
+  lock(file);
+  life_sign_ = Mapping(file, Mapping::Access::read);
+  madvise(life_sign_.data(), life_sign_.size(), MADV_DONTFORK);
+}
+
+std::size_t SpoolTransport::ring_size(std::uint32_t thread) const {
+  const bool is_definitions = thread == definitions_thread;
+  const std::size_t room = free_bytes(settings_.shm_dir);
+  if (!is_definitions && settings_.flight_recorder && *settings_.flight_recorder < room / 2) {
+    return *settings_.flight_recorder + Ring::header_size;
+  }
+  // Each ring takes a small share of what is left, so that hundreds of threads fit a container's 64 MB.
+  const std::size_t share = room / 96 / Ring::min_slot_size * Ring::min_slot_size;
+  const std::size_t wanted = is_definitions ? definitions_size : settings_.flight_recorder.value_or(settings_.buffer_size);
+  return std::max(std::min(wanted, share) + Ring::header_size, Ring::min_size);
+}
+
+StreamStorage SpoolTransport::open_stream(std::uint32_t thread) {
+  const bool is_definitions = thread == definitions_thread;
+  const StreamId stream{.process = block().id, .rank = block().rank, .thread = thread};
+  StreamStorage storage;
+  storage.memory = create_shared(spool_->ring_file(stream), ring_size(thread));
+  if (storage.memory) {
+    storage.ring = Ring::create({storage.memory.data(), storage.memory.size()}, stream,
+                                settings_.flight_recorder && !is_definitions);
+    storage.dropped = &storage.ring.header().dropped;
+    announce_file();
+  } else {
+    const std::string message = fmt::format("{} has no room for a thread's buffer ({}), so its events are lost. {}",
+                                            settings_.shm_dir.string(), describe_errno(errno), memory_advice);
+    if (is_new_warning(message)) say(message);
+    auto& counters = block().dropped_without_ring;
+    storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
+  }
+  if (!is_definitions) ++block().threads;
+  return storage;
+}
+
+void SpoolTransport::announce_file() noexcept {
+  ++spool_->control().files_added;
+  ask_for_draining();
+}
+
+bool SpoolTransport::is_draining() noexcept {
+  try {
+    return !block().exited && !spool_->control().closed && ensure_collector(*spool_, installation_, environment_);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+void SpoolTransport::finish() {
+  block().exited = true;
+  ask_for_draining();
+  const auto revive = [this] { return !spool_->control().closed && ensure_collector(*spool_, installation_, environment_); };
+  const Descriptor collector = try_open(spool_->collector_lock(), O_RDONLY);
+  // A launcher and `hpctrace run` wait for the collector. A shell does not, so without them the process must.
+  const bool must_wait = spool_->control().launcher == 0 && !environment_.get(run_id_variable);
+  if (!revive() || !must_wait) return;
+  lock(collector);
+}
+
+}  // namespace hpctrace

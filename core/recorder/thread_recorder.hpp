@@ -1,0 +1,90 @@
+// One thread's recording state.
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "core/ring/ring_writer.hpp"
+#include "core/support/file.hpp"
+
+namespace hpctrace {
+
+class DirectStream;
+class Transport;
+
+struct AddressRange {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+
+  [[nodiscard]] bool contains(std::uintptr_t address) const { return address >= begin && address < end; }
+};
+
+// Where one stream's records go: into a ring, or else straight to `direct`. With neither, they are only counted.
+struct StreamStorage {
+  Mapping memory;
+  Ring ring;
+  DirectStream* direct = nullptr;
+  std::atomic<std::uint64_t>* dropped = nullptr;
+};
+
+class ThreadRecorder final : public RingWriter {
+ public:
+  ThreadRecorder(Transport* transport, StreamStorage storage, ClockKind clock) noexcept;
+  ~ThreadRecorder() override;
+
+  [[nodiscard]] Ticks now() const noexcept { return read_ticks(clock()); }
+
+  // Appends, and sees to it that the trace knows the module of each call site.
+  template <Layout layout = Layout::compact, class... Fields>
+  [[gnu::always_inline]] char* add(Ticks time, const Event<Fields...>& event,
+                                   const std::type_identity_t<Fields>&... values) noexcept {
+    (know(values), ...);
+    return append<layout>(time, event, values...);
+  }
+
+  void mark_pause() noexcept {
+    if (!paused_) begin_pause();
+  }
+  // Appends without ending the pause.
+  template <class... Fields>
+  char* add_during_pause(const Event<Fields...>& event, const std::type_identity_t<Fields>&... values) noexcept {
+    stays_paused_ = true;
+    char* const start = append<Layout::literal>(now(), event, values...);
+    stays_paused_ = false;
+    if (paused_) interrupt();
+    return start;
+  }
+
+  // In a forked child, where the ring is still the parent's.
+  void abandon() noexcept;
+
+ private:
+  static constexpr unsigned page_bits = 12;
+
+  template <class T>
+  void know(const T& /*value*/) noexcept {}
+  void know(Site site) noexcept {
+    const std::uintptr_t page = static_cast<std::uintptr_t>(site) >> page_bits;
+    if (known_pages_[page % known_pages_.size()] != page) [[unlikely]] learn(site);
+  }
+  [[gnu::visibility("default")]] void learn(Site site) noexcept;
+  [[gnu::visibility("default")]] void begin_pause() noexcept;
+
+  void on_filling() noexcept override;
+  bool wait_for_room(bool first_try) noexcept override;
+  void on_unstored(std::string_view record) noexcept override;
+  void on_interrupted(Ticks time) noexcept override;
+
+  std::array<std::uintptr_t, 256> known_pages_{};
+  std::vector<AddressRange> known_modules_;
+  bool paused_ = false;
+  bool stays_paused_ = false;
+
+  Transport* transport_;
+  StreamStorage storage_;
+  std::chrono::steady_clock::time_point waiting_since_;
+  // The count of released packets when this thread last gave up waiting. It waits again once that has moved.
+  std::optional<std::uint64_t> gave_up_at_;
+};
+
+}  // namespace hpctrace

@@ -1,0 +1,41 @@
+// The way out of the process: through shared memory to the collector, or directly to LTTng.
+#pragma once
+
+#include "core/recorder/thread_recorder.hpp"
+
+namespace hpctrace {
+
+class DirectStream {
+ public:
+  virtual void emit(std::string_view record) noexcept = 0;
+  // Ends the stream and frees it.
+  virtual void close() noexcept = 0;
+
+ protected:
+  ~DirectStream() = default;
+};
+
+// A transport lasts as long as the process: the OpenMP runtime calls back after all destructors have run.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  [[nodiscard]] virtual ClockKind clock() const = 0;
+  [[nodiscard]] virtual std::atomic<std::uint8_t>& paused() = 0;
+  virtual StreamStorage open_stream(std::uint32_t thread) = 0;
+
+  virtual void add_events(std::string_view /*schema*/) {}
+  virtual void set_rank(int /*rank*/) {}
+  virtual bool is_new_warning(std::string_view message) = 0;
+
+  virtual void ask_for_draining() noexcept {}
+  // False if nobody will ever empty a ring.
+  virtual bool is_draining() noexcept { return false; }
+  // After the process's last event.
+  virtual void finish() {}
+};
+
+// What libhpctrace-direct.so exports, under the name `hpctrace_open_direct`.
+using OpenDirect = Transport*(int rank);
+
+}  // namespace hpctrace

@@ -1,0 +1,22 @@
+# One back end for each MPI, named after the library file that it serves.
+file(GLOB templates templates/*.in)
+add_custom_target(back_ends)
+
+foreach(name IN LISTS mpi_names)
+  set(wrappers ${CMAKE_CURRENT_BINARY_DIR}/${name}_wrappers.cpp)
+  add_custom_command(OUTPUT ${wrappers}
+    COMMAND hpctrace-generate ${CMAKE_CURRENT_SOURCE_DIR}/templates ${wrappers} ${mpi_${name}_flags}
+    DEPENDS hpctrace-generate ${templates} ${mpi_${name}_library}
+    COMMENT "Generating wrappers for ${mpi_${name}_library}")
+  # They hold nothing to clean up, and an exception from a program's error handler still passes through them.
+  set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-Wno-deprecated-declarations")
+
+  set(target back_end_${name})
+  hpctrace_in_process_library(${target} lib/hpctrace/mpi COMPONENT back_ends
+    ${wrappers} back_end.cpp call.cpp definitions.cpp fortran.cpp polls.cpp unrecorded.cpp volumes.cpp)
+  target_compile_options(${target} PRIVATE ${mpi_${name}_flags})
+  target_link_libraries(${target} PRIVATE hpctrace-recorder ${mpi_${name}_library})
+  cmake_path(GET mpi_${name}_library FILENAME file)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file} NO_SONAME ON)
+  add_dependencies(back_ends ${target})
+endforeach()

@@ -1,0 +1,20 @@
+hpctrace_static_library(hpctrace_mpi_meanings mpi/meanings.cpp)
+target_link_libraries(hpctrace_mpi_meanings PRIVATE hpctrace_core)
+
+add_executable(hpctrace-generate generator/header.cpp generator/main.cpp generator/mpi_wrapper.cpp)
+target_include_directories(hpctrace-generate SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
+target_link_libraries(hpctrace-generate PRIVATE hpctrace_settings hpctrace_mpi_meanings hpctrace_core fmt::fmt ${LIBCLANG_LIBRARY})
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ctf/preamble.tsdl)
+file(READ ctf/preamble.tsdl preamble)
+file(CONFIGURE OUTPUT preamble.tsdl.inc CONTENT "R\"tsdl(@preamble@)tsdl\"" @ONLY)
+
+hpctrace_static_library(hpctrace_traces
+  ctf/durable_file.cpp ctf/finished_trace.cpp ctf/metadata.cpp ctf/stream_reader.cpp ctf/stream_writer.cpp ctf/tsdl.cpp
+  direct/babeltrace_graph.cpp direct/direct_trace.cpp direct/event_class.cpp
+  raw/packet_index.cpp raw/process_definitions.cpp raw/raw_trace.cpp raw/stream_cursor.cpp
+  source/binary.cpp source/branches.cpp source/source_line.cpp source/symbolizer.cpp
+  trace/assembler.cpp trace/catalog.cpp trace/condition.cpp trace/merge.cpp trace/site_resolver.cpp trace/trace.cpp)
+target_include_directories(hpctrace_traces PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(hpctrace_traces
+  PUBLIC hpctrace_core fmt::fmt PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdw PkgConfig::babeltrace2)

@@ -1,0 +1,32 @@
+// A new file that is written front to back, and is safely on disk when finished.
+#pragma once
+
+#include <vector>
+
+#include "core/support/file.hpp"
+
+namespace hpctrace::ctf {
+
+class DurableFile {
+ public:
+  explicit DurableFile(fs::path path);
+
+  // Where to put the next bytes. `size` is at most 256 KiB.
+  char* room_for(std::size_t size);
+  void advance(std::size_t size) { used_ += size; }
+  void finish();
+
+ private:
+  void write_out();
+
+  fs::path path_;
+  Descriptor file_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  std::size_t written_ = 0;
+};
+
+// Makes a file's content, or a folder's entries, survive a power cut.
+void make_durable(const fs::path& path);
+
+}  // namespace hpctrace::ctf

@@ -1,0 +1,110 @@
+#include "tools/ctf/metadata.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/format/packet.hpp"
+#include "core/support/text.hpp"
+#include "tools/ctf/tsdl.hpp"
+#include "tools/trace/trace.hpp"
+
+namespace hpctrace::ctf {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view opening = "/* CTF 1.8 */\n/* hpctrace format ";
+constexpr std::string_view closing = " */";
+
+json describe(const Contents& contents, const trace::Catalog& catalog) {
+  const trace::Condition& condition = contents.condition;
+  json types = json::array();
+  for (const auto& [id, type] : contents.types) types.push_back(fmt::format("{} {}", id, type->signature()));
+  json sites = json::array();
+  for (trace::SiteId id = 1; id < catalog.site_count(); ++id) {
+    const SourceLine& site = catalog.site(id);
+    sites.push_back({site.function, site.file, site.line, site.is_approximate});
+  }
+  return {{"number_width", contents.number_width},
+          {"events_by_rank", contents.events_by_rank},
+          {"types", types},
+          {"sites", sites},
+          {"transport", condition.transport},
+          {"program", condition.program},
+          {"origin", condition.origin},
+          {"end", condition.end.count()},
+          {"world_size", condition.world_size},
+          {"left_out_ranks", condition.left_out_ranks},
+          {"unfinished_ranks", condition.unfinished_ranks},
+          {"lost", condition.lost},
+          {"damage", condition.damage},
+          {"notes", condition.notes}};
+}
+
+Contents interpret(const json& description, trace::Catalog& catalog) {
+  Contents contents;
+  contents.number_width = description.at("number_width") == 2 ? 2 : 4;
+  description.at("events_by_rank").get_to(contents.events_by_rank);
+  for (const json& entry : description.at("types")) {
+    const auto line = entry.get<std::string>();
+    contents.types[parse_event_type(line).id] = &catalog.add_type(line);
+  }
+  for (const json& site : description.at("sites")) catalog.append_site({site.at(0), site.at(1), site.at(2), site.at(3)});
+
+  trace::Condition& condition = contents.condition;
+  description.at("transport").get_to(condition.transport);
+  description.at("program").get_to(condition.program);
+  description.at("origin").get_to(condition.origin);
+  condition.end = trace::Time(description.at("end").get<std::int64_t>());
+  description.at("world_size").get_to(condition.world_size);
+  description.at("left_out_ranks").get_to(condition.left_out_ranks);
+  description.at("unfinished_ranks").get_to(condition.unfinished_ranks);
+  description.at("lost").get_to(condition.lost);
+  description.at("damage").get_to(condition.damage);
+  description.at("notes").get_to(condition.notes);
+  for (const auto& [rank, events] : contents.events_by_rank) condition.ranks.insert(rank);
+  return contents;
+}
+
+Mapping map_file(const fs::path& path) { return {try_open(path, O_RDONLY), Mapping::Access::read}; }
+
+}  // namespace
+
+std::string write_metadata(const Contents& contents, const trace::Catalog& catalog) {
+  std::string description;
+  for (const char letter : describe(contents, catalog).dump(-1, ' ', true, json::error_handler_t::replace)) {
+    // No name may end the comment.
+    description += letter == '*' ? std::string_view("\\u002a") : std::string_view(&letter, 1);
+  }
+  return fmt::format("{}{} {} {}{}\n\n{}", opening, format_version, checksum(description), description, closing, tsdl(contents, catalog));
+}
+
+bool is_our_metadata(const fs::path& path) { return map_file(path).bytes().starts_with(opening); }
+
+Contents read_metadata(const fs::path& path, trace::Catalog& catalog) {
+  const Mapping file = map_file(path);
+  std::string_view line = file.bytes().substr(std::min(opening.size(), file.size()));
+  line = line.substr(0, line.find('\n'));
+  const auto take_number = [&line] {
+    const std::string_view word = line.substr(0, line.find(' '));
+    line.remove_prefix(std::min(line.size(), word.size() + 1));
+    return parse_number<std::uint64_t>(word);
+  };
+  const auto version = take_number();
+  if (version > format_version) throw trace::newer_format(path.parent_path(), *version);
+  const auto sum = take_number();
+  line.remove_suffix(std::min(line.size(), closing.size()));
+
+  const std::string refusal = path.string() + " is damaged, and the events cannot be read without it. Restore it from "
+                                              "a copy; or, if raw/ was kept, remove ctf/ and run 'hpctrace finish'.";
+  if (!file.bytes().starts_with(opening) || !version || sum != checksum(line)) throw Error(refusal);
+  try {
+    return interpret(json::parse(line), catalog);
+  } catch (const json::exception&) {
+    throw Error(refusal);
+  }
+}
+
+}  // namespace hpctrace::ctf

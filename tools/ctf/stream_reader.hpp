@@ -1,0 +1,51 @@
+// Reads one rank's stream file, and trusts none of it.
+#pragma once
+
+#include "core/support/file.hpp"
+#include "tools/ctf/layout.hpp"
+
+namespace hpctrace::ctf {
+
+class StreamReader final : public trace::EventSource {
+ public:
+  struct Shared {
+    std::size_t number_width;
+    std::vector<const trace::Type*> types;  // By id.
+    // Sent where packets are missing, so that analyses know.
+    const trace::Type* gap;
+    const trace::Type* gap_end;
+    trace::Condition& condition;
+  };
+
+  StreamReader(fs::path path, int rank, std::uint64_t expected_events, const Shared& shared);
+
+  [[nodiscard]] trace::Time next_time() const override { return gap_ != 0 ? gap_time_ : event_.time; }
+  void read_until(trace::Time limit, trace::EventSink& sink) override;
+
+ private:
+  void advance();
+  bool decode();
+  bool open_next_packet();
+  void skip_to(std::uint64_t event_number);
+  void send_gap(trace::EventSink& sink);
+
+  fs::path path_;
+  Mapping file_;
+  std::uint64_t expected_events_;
+  const Shared& shared_;
+
+  std::size_t next_packet_ = 0;
+  std::size_t forgotten_ = 0;
+  std::string_view rest_;
+  std::optional<std::size_t> first_damage_;
+  std::uint64_t events_seen_ = 0;
+  std::uint64_t time_ = 0;
+  std::uint64_t gap_ = 0;
+  trace::Time gap_time_{};
+
+  trace::Event event_;
+  Scalars scalars_{};
+  std::array<std::string_view, max_variable_fields> variables_;
+};
+
+}  // namespace hpctrace::ctf

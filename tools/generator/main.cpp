@@ -1,0 +1,61 @@
+// hpctrace-generate TEMPLATES OUTPUT COMPILER_FLAG...: writes the wrappers for the mpi.h that the flags lead to.
+#include "core/support/file.hpp"
+#include "core/support/text.hpp"
+#include "tools/generator/mpi_wrapper.hpp"
+
+namespace hpctrace::generator {
+namespace {
+
+// Replaces each @name@. A piece of several lines keeps the indentation of its place.
+std::string fill(const fs::path& template_file, const Pieces& pieces) {
+  const std::string text = read_file(template_file).value_or("");
+  if (text.empty()) fail_on("read", template_file);
+  std::string result;
+  for (std::size_t at = 0;;) {
+    const std::size_t open = text.find('@', at);
+    result += text.substr(at, open - at);
+    if (open == std::string::npos) return result;
+    at = text.find('@', open + 1) + 1;
+    const std::string& piece = pieces.at(text.substr(open + 1, at - open - 2));
+    const std::string indentation = result.substr(result.rfind('\n') + 1);
+    if (!trim(indentation).empty() || text[at] != '\n') {
+      result += piece;
+      continue;
+    }
+    result.resize(result.size() - indentation.size());
+    for (const std::string_view line : split(piece, "\n")) result.append(indentation).append(line).append("\n");
+    ++at;
+  }
+}
+
+bool is_wrapped(const Function& function) {
+  const bool is_constant = function.name.ends_with("_FN") || function.name.ends_with("_FN_NULL") || function.name.ends_with("_FN_NULL_C");
+  return (function.name.starts_with("MPI_") || function.name.starts_with("MPIX_")) && !is_constant;
+}
+
+void generate(const fs::path& templates, const fs::path& output, const std::vector<std::string>& flags) {
+  std::vector<Function> functions = read_header("mpi.h", flags);
+  std::erase_if(functions, [](const Function& function) { return !is_wrapped(function); });
+  Pieces whole;
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    const Wrapper wrapper = plan_wrapper(functions[index], index);
+    whole["wrappers"] += fill(templates / "events.in", wrapper.pieces);
+    whole["wrappers"] += fill(templates / (wrapper.is_poll ? "poll_wrapper.in" : "wrapper.in"), wrapper.pieces);
+    whole["table"] += fill(templates / "table_row.in", wrapper.pieces);
+  }
+  write_file(output, fill(templates / "wrappers.in", whole));
+}
+
+}  // namespace
+}  // namespace hpctrace::generator
+
+int main(int argc, char** argv) {
+  try {
+    if (argc < 3) throw hpctrace::Error("usage: hpctrace-generate TEMPLATES OUTPUT COMPILER_FLAG...");
+    hpctrace::generator::generate(argv[1], argv[2], {argv + 3, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    hpctrace::say(error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,77 @@
+#include "tools/raw/packet_index.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "core/ring/ring_reader.hpp"
+#include "tools/trace/trace.hpp"
+
+namespace hpctrace::raw {
+
+PacketIndex::PacketIndex(const NodeFolder& node) {
+  // Memory first: a packet that leaves it meanwhile is then on disk.
+  if (const auto spool = node.spool()) read_spool(*spool);
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(node.path(), error), end; !error && entry != end; entry.increment(error)) {
+    std::error_code ignored;
+    const fs::path name = entry->path().filename();
+    if (entry->is_regular_file(ignored) && name != "metadata" && name.extension() != ".idx") read_file(entry->path());
+  }
+}
+
+void PacketIndex::read_spool(const fs::path& path) {
+  try {
+    const Spool spool = Spool::attach(path);
+    is_running_ = std::ranges::any_of(spool.process_files(), is_locked);
+    for (const fs::path& file : spool.ring_files()) {
+      const Mapping memory = open_shared(file);
+      const Ring ring = Ring::attach({memory.data(), memory.size()});
+      if (ring) scan(copies_.emplace_back(snapshot(ring, spool.control().clock)), nullptr, file);
+    }
+  } catch (const Error&) {
+    // The collector has just removed it, so all is on disk.
+    return;
+  }
+}
+
+void PacketIndex::read_file(const fs::path& path) {
+  const Mapping& file = files_.emplace_back(try_open(path, O_RDONLY), Mapping::Access::read);
+  if (path.filename().native().starts_with(NodeFolder::fallback_prefix) && file) used_fallback_ = true;
+  if (const auto offset = scan(file.bytes(), &file, path)) {
+    damage_.insert(fmt::format("{} has a broken packet at byte {}", path.string(), *offset));
+  }
+}
+
+std::optional<std::size_t> PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::path& path) {
+  constexpr std::size_t resident_bytes = std::size_t{4} << 20;
+  std::optional<std::size_t> first_damage;
+  std::size_t forgotten = 0;
+  for (std::size_t at = 0; (at = bytes.find(packet_magic, at)) != std::string_view::npos;) {
+    if (!starts_with_intact_packet(bytes.substr(at))) {
+      if (!first_damage) first_damage = at;
+      at += packet_magic.size();
+      continue;
+    }
+    const auto header = load<PacketHeader>(bytes.data() + at);
+    if (header.version > format_version) throw trace::newer_format(path, header.version);
+    add({bytes.substr(at, header.size), file});
+    at += header.size;
+    if (file != nullptr && at - forgotten > resident_bytes) file->forget(std::exchange(forgotten, at), at);
+  }
+  if (file != nullptr) file->forget(forgotten, bytes.size());
+  return first_damage;
+}
+
+void PacketIndex::add(const Packet& packet) {
+  const PacketHeader header = packet.header();
+  // A packet may have been stored twice, or copied while it was still open.
+  const auto [entry, is_new] = processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
+  if (!is_new && packet.bytes.size() > entry->second.bytes.size()) entry->second = packet;
+  if (is_new) bytes_ += packet.bytes.size();
+
+  if (!samples_) samples_.emplace(header.sealed_at, header.sealed_at);
+  if (header.sealed_at.ticks < samples_->first.ticks) samples_->first = header.sealed_at;
+  if (header.sealed_at.ticks > samples_->second.ticks) samples_->second = header.sealed_at;
+}
+
+}  // namespace hpctrace::raw

@@ -1,0 +1,58 @@
+// Finds the intact packets in a node's raw data, wherever they lie: in LTTng's stream files, in the collector's own
+// files, or still in shared memory.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "core/format/record.hpp"
+#include "core/job/spool.hpp"
+#include "core/job/trace_folder.hpp"
+
+namespace hpctrace::raw {
+
+struct Packet {
+  std::string_view bytes;
+  const Mapping* file;  // Null for a copy in memory.
+
+  [[nodiscard]] PacketHeader header() const { return load<PacketHeader>(bytes.data()); }
+  [[nodiscard]] std::string_view records() const { return bytes.substr(sizeof(PacketHeader)); }
+};
+
+// A stream's packets by sequence number.
+using Stream = std::map<std::uint64_t, Packet>;
+// A process's streams by thread.
+using ProcessStreams = std::map<std::uint32_t, Stream>;
+
+class PacketIndex {
+ public:
+  explicit PacketIndex(const NodeFolder& node);
+
+  [[nodiscard]] const std::map<std::uint64_t, ProcessStreams>& processes() const { return processes_; }
+  [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
+  [[nodiscard]] bool used_fallback() const { return used_fallback_; }
+  [[nodiscard]] bool is_running() const { return is_running_; }
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+  // The earliest and the latest; empty without packets.
+  [[nodiscard]] std::optional<std::pair<ClockSample, ClockSample>> clock_samples() const { return samples_; }
+
+ private:
+  void read_spool(const fs::path& path);
+  void read_file(const fs::path& path);
+  // Returns the offset of the first packet that is damaged.
+  std::optional<std::size_t> scan(std::string_view bytes, const Mapping* file, const fs::path& path);
+  void add(const Packet& packet);
+
+  std::deque<Mapping> files_;
+  std::deque<std::string> copies_;
+  std::map<std::uint64_t, ProcessStreams> processes_;
+  std::set<std::string> damage_;
+  std::optional<std::pair<ClockSample, ClockSample>> samples_;
+  std::uint64_t bytes_ = 0;
+  bool used_fallback_ = false;
+  bool is_running_ = false;
+};
+
+}  // namespace hpctrace::raw

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hpctrace {
+
+struct SourceLine {
+  std::string function;
+  std::string file;  // The binary, where there is no line.
+  int line = 0;
+  // The call is somewhere in what this line runs.
+  bool is_approximate = false;
+
+  auto operator<=>(const SourceLine&) const = default;
+
+  static SourceLine of_address(std::uint64_t address, std::string binary);
+
+  // "solve at /src/solver.c:88". "near" replaces "at" if it is approximate; without a line, "solve+0x1c in app".
+  [[nodiscard]] std::string full() const;
+  // The same without the file's folder.
+  [[nodiscard]] std::string brief() const;
+  // "solver.c:88", for sentences.
+  [[nodiscard]] std::string place() const;
+};
+
+}  // namespace hpctrace

@@ -1,0 +1,40 @@
+// How whole a trace is, and how it came about.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tools/trace/event.hpp"
+
+namespace hpctrace::trace {
+
+struct Condition {
+  std::string transport;  // "lttng", "file" or "direct".
+  std::string program;
+  std::int64_t origin = 0;  // Time 0, in nanoseconds since 1970.
+  Time end{};               // The last moment at which the job was seen.
+  std::uint64_t events = 0;
+
+  int world_size = 0;
+  std::set<int> ranks;
+  std::set<int> left_out_ranks;    // By the rank filter.
+  std::set<int> unfinished_ranks;  // They did not end normally, or have not ended yet.
+  bool is_running = false;
+
+  // By rank and thread; -1 where that is not known.
+  std::map<std::pair<int, int>, std::uint64_t> lost;
+  std::set<std::string> damage;
+  // What the user chose not to record, and warnings given during the run.
+  std::set<std::string> notes;
+
+  void include(const Condition& part);
+
+  [[nodiscard]] std::uint64_t lost_events() const;
+  [[nodiscard]] std::vector<int> missing_ranks() const;
+  // One sentence for each reason why the trace is not whole. None if it is.
+  [[nodiscard]] std::vector<std::string> flaws() const;
+};
+
+}  // namespace hpctrace::trace

@@ -1,0 +1,97 @@
+// Events as every reader gives them and every analysis takes them: typed, named, nested, and in nanoseconds.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "core/format/slice_stack.hpp"
+
+namespace hpctrace::trace {
+
+// Since the trace's origin.
+using Time = std::chrono::nanoseconds;
+inline constexpr Time never = Time::max();
+
+inline double to_seconds(Time time) { return std::chrono::duration<double>(time).count(); }
+
+using SiteId = std::uint32_t;
+inline constexpr SiteId unknown_site = 0;
+
+struct Type : EventType {
+  Type(EventType declared, std::uint32_t catalog_index)
+      : EventType(std::move(declared)), index(catalog_index), rules(*this) {
+    for (const Field& field : fields) {
+      if (field.kind == FieldKind::site) site = &field;
+      if (field.kind == FieldKind::duration) has_duration = true;
+    }
+  }
+  Type(const Type&) = delete;
+  Type& operator=(const Type&) = delete;
+
+  std::uint32_t index;  // Dense, for tables.
+  SliceRules rules;
+  const Field* site = nullptr;
+  bool has_duration = false;
+};
+
+struct Event {
+  const Type* type = nullptr;
+  Time time{};
+  int rank = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t depth = 0;  // Of a slice, from 1.
+  std::string_view label;   // Of an _enter.
+  SiteId site = unknown_site;
+  OmpContext context;
+  Values values;
+
+  // A field that the type lacks reads as 0 or empty, so that no trace can crash an analysis.
+  [[nodiscard]] std::uint64_t bits(const Field* field) const {
+    return field != nullptr && !field->is_variable() ? values.scalars[field->slot] : 0;
+  }
+  [[nodiscard]] int integer(const Field* field) const { return static_cast<int>(bits(field)); }
+  [[nodiscard]] std::string_view text(const Field* field) const {
+    return field != nullptr && field->is_variable() ? values.variables[field->slot] : std::string_view();
+  }
+  [[nodiscard]] std::string_view label_of(const Field* field) const {
+    return field != nullptr ? field->label(bits(field)) : std::string_view();
+  }
+  // By name: slow, for rare events.
+  [[nodiscard]] std::uint64_t bits(std::string_view name) const { return bits(type->find(name)); }
+  [[nodiscard]] int integer(std::string_view name) const { return integer(type->find(name)); }
+  [[nodiscard]] std::string_view text(std::string_view name) const { return text(type->find(name)); }
+  [[nodiscard]] std::string_view label_of(std::string_view name) const { return label_of(type->find(name)); }
+};
+
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+  virtual void add(const Event& event) = 0;
+};
+
+// Events in time order.
+class EventSource {
+ public:
+  virtual ~EventSource() = default;
+  // `never` once there are no more.
+  [[nodiscard]] virtual Time next_time() const = 0;
+  // Gives the next event, and all others before `limit`.
+  virtual void read_until(Time limit, EventSink& sink) = 0;
+};
+
+// What an analysis works out once for each type.
+template <class Entry>
+class PerType {
+ public:
+  Entry& operator[](const Type& type) {
+    if (type.index >= entries_.size()) [[unlikely]] entries_.resize(type.index + 1);
+    std::unique_ptr<Entry>& entry = entries_[type.index];
+    if (!entry) [[unlikely]] entry = std::make_unique<Entry>(type);
+    return *entry;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Entry>> entries_;
+};
+
+}  // namespace hpctrace::trace
