@@ -43,7 +43,7 @@ function(hpctrace_in_process_library name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "COMPONENT" "")
   add_library(${name} SHARED ${arg_UNPARSED_ARGUMENTS})
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-plt -fno-semantic-interposition>)
-  target_link_options(${name} PRIVATE -static-libstdc++ LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  target_link_options(${name} PRIVATE -static-libstdc++ LINKER:-z,defs LINKER:-z,nodelete LINKER:-Bsymbolic-functions
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
   if(arg_COMPONENT)
     hpctrace_place(${name} ${folder} COMPONENT ${arg_COMPONENT})

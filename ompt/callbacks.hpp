@@ -62,7 +62,8 @@ inline Id id_of(const ompt_data_t* task) noexcept { return task != nullptr ? tas
 // For the callbacks that stand for either end of a slice, or for both.
 template <class... Fields>
 [[gnu::always_inline]] inline void record_end(ompt_scope_endpoint_t endpoint, const Event<Fields...>& enter,
-                                              const Event<>& exit, const std::type_identity_t<Fields>&... values) noexcept {
+                                              const Event<>& exit,
+                                              const std::type_identity_t<Fields>&... values) noexcept {
   if (endpoint != ompt_scope_end) record(enter, values...);
   if (endpoint != ompt_scope_begin) record(exit);
 }

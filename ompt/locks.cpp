@@ -6,7 +6,8 @@ namespace {
 
 bool only_tests(ompt_mutex_t kind) { return kind == ompt_mutex_test_lock || kind == ompt_mutex_test_nest_lock; }
 
-void on_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/, ompt_wait_id_t lock, const void* call_site) noexcept {
+void on_acquire(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/, ompt_wait_id_t lock,
+                const void* call_site) noexcept {
   record(only_tests(kind) ? lock_test : lock_wait_enter, static_cast<LockKind>(kind), Hex64{lock}, site_at(call_site));
 }
 
@@ -29,7 +30,8 @@ void on_nest_lock(ompt_scope_endpoint_t endpoint, ompt_wait_id_t lock, const voi
   record(lock_nested, Hex64{lock}, deeper ? 1 : 0);
 }
 
-void on_init(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/, ompt_wait_id_t lock, const void* call_site) noexcept {
+void on_init(ompt_mutex_t kind, unsigned /*hint*/, unsigned /*implementation*/, ompt_wait_id_t lock,
+             const void* call_site) noexcept {
   record(lock_init, static_cast<LockKind>(kind), Hex64{lock}, site_at(call_site));
 }
 

@@ -47,7 +47,8 @@ void on_thread_end(ompt_data_t* /*thread*/) noexcept { record(thread_end); }
 void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* parallel, unsigned requested,
                        int flags, const void* call_site) noexcept {
   parallel->value = next_id();
-  record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, parallel->value, requested, site_at(call_site));
+  record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, parallel->value, requested,
+         site_at(call_site));
 }
 
 void on_parallel_end(ompt_data_t* parallel, ompt_data_t* /*task*/, int flags, const void* /*call_site*/) noexcept {
@@ -85,20 +86,23 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*pa
   record_end(endpoint, work_enter, work_exit, static_cast<WorkKind>(kind), count, site_at(call_site));
 }
 
-void on_dispatch(ompt_data_t* /*parallel*/, ompt_data_t* /*task*/, ompt_dispatch_t kind, ompt_data_t instance) noexcept {
+void on_dispatch(ompt_data_t* /*parallel*/, ompt_data_t* /*task*/, ompt_dispatch_t kind,
+                 ompt_data_t instance) noexcept {
   ompt_dispatch_chunk_t chunk{.start = kind == ompt_dispatch_iteration ? instance.value : 0, .iterations = 1};
   if (kind > ompt_dispatch_section) chunk = *static_cast<const ompt_dispatch_chunk_t*>(instance.ptr);
   record(dispatch, static_cast<ChunkKind>(kind), chunk.start, chunk.iterations);
 }
 
-void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t* /*parallel*/, ompt_data_t* /*task*/, const void* call_site) noexcept {
+void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t* /*parallel*/, ompt_data_t* /*task*/,
+               const void* call_site) noexcept {
   record_end(endpoint, masked_enter, masked_exit, site_at(call_site));
 }
 
 // A barrier is nothing but its wait, so one pair of records serves both.
 void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*parallel*/, ompt_data_t* /*task*/,
              const void* call_site) noexcept {
-  if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup) return on_task_wait(kind, endpoint, call_site);
+  if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup)
+    return on_task_wait(kind, endpoint, call_site);
   const bool joins = kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams;
   // Without its region, a worker's last barrier would seem to last through the serial time that follows.
   if (joins && gate.filtered[parallel_enter.id] != 0) return;
@@ -123,7 +127,8 @@ void on_cancel(ompt_data_t* /*task*/, int flags, const void* call_site) noexcept
 void on_flush(ompt_data_t* /*thread*/, const void* call_site) noexcept { record(flush, site_at(call_site)); }
 
 void on_error(ompt_severity_t severity, const char* message, std::size_t length, const void* call_site) noexcept {
-  record(error, severity == ompt_fatal ? 1 : 0, message != nullptr ? Text(message, length) : Text(), site_at(call_site));
+  record(error, severity == ompt_fatal ? 1 : 0, message != nullptr ? Text(message, length) : Text(),
+         site_at(call_site));
 }
 
 }  // namespace

@@ -9,14 +9,15 @@ void on_target(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int device, o
   record_end(endpoint, target_enter, target_exit, static_cast<TargetKind>(kind), device, site_at(call_site));
 }
 
-void on_data(ompt_scope_endpoint_t endpoint, ompt_data_t* /*target_task*/, ompt_data_t* /*target*/, ompt_id_t* /*operation_id*/,
-             ompt_target_data_op_t operation, void* from, int from_device, void* to, int to_device, std::size_t bytes,
-             const void* call_site) noexcept {
-  record_end(endpoint, target_data_enter, target_data_exit, static_cast<DataOperation>(operation), from_device, to_device,
-             address(from), address(to), bytes, site_at(call_site));
+void on_data(ompt_scope_endpoint_t endpoint, ompt_data_t* /*target_task*/, ompt_data_t* /*target*/,
+             ompt_id_t* /*operation_id*/, ompt_target_data_op_t operation, void* from, int from_device, void* to,
+             int to_device, std::size_t bytes, const void* call_site) noexcept {
+  record_end(endpoint, target_data_enter, target_data_exit, static_cast<DataOperation>(operation), from_device,
+             to_device, address(from), address(to), bytes, site_at(call_site));
 }
 
-void on_submit(ompt_scope_endpoint_t endpoint, ompt_data_t* /*target*/, ompt_id_t* /*operation_id*/, unsigned teams) noexcept {
+void on_submit(ompt_scope_endpoint_t endpoint, ompt_data_t* /*target*/, ompt_id_t* /*operation_id*/,
+               unsigned teams) noexcept {
   record_end(endpoint, kernel_enter, kernel_exit, teams);
 }
 

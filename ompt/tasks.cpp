@@ -15,7 +15,8 @@ struct RunningTask {
 std::vector<RunningTask>& running_tasks() {
   // A pointer, because a thread_local's destructor would run before the runtime's last callbacks.
   [[gnu::tls_model("initial-exec")]] static constinit thread_local std::vector<RunningTask>* tasks = nullptr;
-  if (tasks == nullptr) [[unlikely]] tasks = new std::vector<RunningTask>;
+  if (tasks == nullptr) [[unlikely]]
+    tasks = new std::vector<RunningTask>;
   return *tasks;
 }
 
@@ -50,11 +51,14 @@ void on_task_schedule(ompt_data_t* prior_data, ompt_task_status_t status, ompt_d
 
 void on_dependences(ompt_data_t* task, const ompt_dependence_t* dependences, int count) noexcept {
   for (const ompt_dependence_t& dependence : std::span(dependences, static_cast<std::size_t>(count))) {
-    record(task_depends, id_of(task), static_cast<DependenceKind>(dependence.dependence_type), Hex64{dependence.variable.value});
+    record(task_depends, id_of(task), static_cast<DependenceKind>(dependence.dependence_type),
+           Hex64{dependence.variable.value});
   }
 }
 
-void on_task_dependence(ompt_data_t* source, ompt_data_t* sink) noexcept { record(task_edge, id_of(source), id_of(sink)); }
+void on_task_dependence(ompt_data_t* source, ompt_data_t* sink) noexcept {
+  record(task_edge, id_of(source), id_of(sink));
+}
 
 void on_sync_region(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*parallel*/,
                     ompt_data_t* /*task*/, const void* call_site) noexcept {

@@ -9,7 +9,8 @@ namespace {
 // The commands of omp_control_tool, from omp.h.
 enum Command : std::uint8_t { start = 1, pause = 2, flush_buffers = 3, end = 4 };
 
-int on_control_tool(std::uint64_t command, std::uint64_t /*modifier*/, void* /*argument*/, const void* /*call_site*/) noexcept {
+int on_control_tool(std::uint64_t command, std::uint64_t /*modifier*/, void* /*argument*/,
+                    const void* /*call_site*/) noexcept {
   constexpr int success = 0;
   constexpr int ignored = 1;
   if (command < start || command > end) return ignored;

@@ -30,9 +30,11 @@ bool records_any(std::string_view group) {
 
 bool start() {
   std::vector<Declaration> declarations(events.begin(), events.end());
-  for (const Function& function : functions()) declarations.insert(declarations.end(), {*function.enter, *function.exit});
+  for (const Function& function : functions())
+    declarations.insert(declarations.end(), {*function.enter, *function.exit});
   if (!add_source(provider, "mpi", declarations)) return false;
-  explain(std::string("MPI back end: ") + module_of(&next_functions).dli_fname + ", for " + module_of(inside_mpi()).dli_fname);
+  explain(std::string("MPI back end: ") + module_of(&next_functions).dli_fname + ", for " +
+          module_of(inside_mpi()).dli_fname);
   treat_as_internal(inside_mpi());
   folds_polls = records_are_buffered();
   counts_messages = records_any("point-to-point");

@@ -42,7 +42,9 @@ bool follows_call_through_pointer([[maybe_unused]] const void* return_address) {
 
 // A binding may reach MPI_Send or MPI_Send_c.
 bool is_same_function(unsigned one, unsigned other) {
-  const auto plain = [](std::string_view name) { return name.ends_with("_c") ? name.substr(0, name.size() - 2) : name; };
+  const auto plain = [](std::string_view name) {
+    return name.ends_with("_c") ? name.substr(0, name.size() - 2) : name;
+  };
   return one == other || plain(functions()[one].name) == plain(functions()[other].name);
 }
 
@@ -57,7 +59,8 @@ bool is_internal_site(const void* return_address) {
   if (known >> 1 != address) {
     const Dl_info module = describe(return_address);
     const bool is_ours = module.dli_fbase == describe(&answers).dli_fbase;
-    known = address << 1 | (is_ours || (is_part_of_mpi(module) && !follows_call_through_pointer(return_address)) ? 1 : 0);
+    known =
+        address << 1 | (is_ours || (is_part_of_mpi(module) && !follows_call_through_pointer(return_address)) ? 1 : 0);
     answer.store(known, std::memory_order_relaxed);
   }
   return (known & 1) != 0;

@@ -14,7 +14,8 @@ template <class T, std::size_t usual>
 class ScratchArray {
  public:
   T* get(std::size_t size) {
-    if (size <= usual) [[likely]] return inside_.data();
+    if (size <= usual) [[likely]]
+      return inside_.data();
     outside_ = std::make_unique<T[]>(size);  // NOLINT(*-avoid-c-arrays)
     return outside_.get();
   }
@@ -28,7 +29,8 @@ class ScratchArray {
 class Completions {
  public:
   Completions(int count, const MPI_Request* requests, MPI_Status*& statuses, int status_count) noexcept
-      : count_(requests != nullptr && count > 0 ? static_cast<std::size_t>(count) : 0), handles_(handle_space_.get(count_)) {
+      : count_(requests != nullptr && count > 0 ? static_cast<std::size_t>(count) : 0),
+        handles_(handle_space_.get(count_)) {
     for (std::size_t i = 0; i < count_; ++i) handles_[i] = bits(requests[i]);
     if (statuses == MPI_STATUSES_IGNORE && count_ > 0) {
       statuses = status_space_.get(static_cast<std::size_t>(status_count));
@@ -67,7 +69,9 @@ class Completions {
     if (index >= count_ || handles_[index] == bits(MPI_REQUEST_NULL)) return;
     if (class_of(error) == MPI_ERR_IN_STATUS) error = status.MPI_ERROR;
     if (class_of(error) == MPI_ERR_PENDING) return;
-    const Outcome outcome = error != MPI_SUCCESS ? Outcome::failed : is_cancelled(status) ? Outcome::cancelled : Outcome::done;
+    const Outcome outcome = error != MPI_SUCCESS   ? Outcome::failed
+                            : is_cancelled(status) ? Outcome::cancelled
+                                                   : Outcome::done;
     // For a send, MPI leaves these undefined, and readers ignore them.
     const Arrival arrival = arrival_in(status, error, outcome != Outcome::cancelled);
     call.add(request_completed, Hex64{handles_[index]}, outcome, arrival.source, arrival.tag, arrival.bytes);

@@ -69,7 +69,8 @@ std::vector<MPI_Session>& open_sessions() {
 
 int world_of_sessions(MPI_Group* group) {
   const std::lock_guard guard(sessions_lock);
-  return open_sessions().empty() ? MPI_ERR_OTHER : PMPI_Group_from_session_pset(open_sessions().back(), "mpi://WORLD", group);
+  return open_sessions().empty() ? MPI_ERR_OTHER
+                                 : PMPI_Group_from_session_pset(open_sessions().back(), "mpi://WORLD", group);
 }
 #else
 int world_of_sessions(MPI_Group* /*group*/) { return MPI_ERR_OTHER; }
@@ -94,7 +95,8 @@ void add_members(Definitions& definitions, const std::vector<int>& ranks, bool r
 }
 
 void define_request(MPI_Request request, Traffic kind, MPI_Comm comm, int peer, int tag, Volume volume, Text function) {
-  Definitions().add(request_defined, handle(request), kind, handle(comm), peer, tag, volume.sent, volume.received, function);
+  Definitions().add(request_defined, handle(request), kind, handle(comm), peer, tag, volume.sent, volume.received,
+                    function);
   ++handles_defined;
 }
 
@@ -104,7 +106,8 @@ void begin_world() noexcept {
   static constinit std::atomic<bool> begun = false;
   if (begun || !world_is_valid() || begun.exchange(true)) return;
   announce_rank();
-  for (const auto& [comm, name] : {std::pair<MPI_Comm, const char*>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), {MPI_COMM_SELF, "MPI_COMM_SELF"}}) {
+  for (const auto& [comm, name] :
+       {std::pair<MPI_Comm, const char*>(MPI_COMM_WORLD, "MPI_COMM_WORLD"), {MPI_COMM_SELF, "MPI_COMM_SELF"}}) {
     define_communicator(comm, comm, MPI_COMM_NULL, name);
     name_communicator(comm, name);
   }
@@ -131,8 +134,9 @@ void define_communicator(MPI_Comm comm, MPI_Comm model, MPI_Comm parent, const s
   PMPI_Comm_test_inter(model, &is_inter);
   const Group world(world_group);
   const std::vector<int> local = Group([&](MPI_Group* group) { return PMPI_Comm_group(model, group); }).ranks_in(world);
-  const std::vector<int> remote =
-      Group([&](MPI_Group* group) { return is_inter != 0 ? PMPI_Comm_remote_group(model, group) : MPI_ERR_COMM; }).ranks_in(world);
+  const std::vector<int> remote = Group([&](MPI_Group* group) {
+                                    return is_inter != 0 ? PMPI_Comm_remote_group(model, group) : MPI_ERR_COMM;
+                                  }).ranks_in(world);
 
   Definitions definitions;
   add_members(definitions, local, false);
@@ -141,13 +145,20 @@ void define_communicator(MPI_Comm comm, MPI_Comm model, MPI_Comm parent, const s
   ++handles_defined;
 }
 
-void name_communicator(MPI_Comm comm, const char* name) noexcept { Definitions().add(comm_named, handle(comm), text(name)); }
+void name_communicator(MPI_Comm comm, const char* name) noexcept {
+  Definitions().add(comm_named, handle(comm), text(name));
+}
 
-void define_window(MPI_Win window, MPI_Comm comm) noexcept { Definitions().add(window_defined, handle(window), handle(comm)); }
+void define_window(MPI_Win window, MPI_Comm comm) noexcept {
+  Definitions().add(window_defined, handle(window), handle(comm));
+}
 
-void define_file(MPI_File file, const char* name) noexcept { Definitions().add(file_defined, handle(file), text(name)); }
+void define_file(MPI_File file, const char* name) noexcept {
+  Definitions().add(file_defined, handle(file), text(name));
+}
 
-void define_send(MPI_Request request, bool partitioned, MPI_Comm comm, int destination, int tag, Volume volume) noexcept {
+void define_send(MPI_Request request, bool partitioned, MPI_Comm comm, int destination, int tag,
+                 Volume volume) noexcept {
   define_request(request, partitioned ? Traffic::partitioned_send : Traffic::send, comm, destination, tag, volume, {});
 }
 

@@ -28,7 +28,8 @@ void define_window(MPI_Win window, MPI_Comm comm) noexcept;
 void define_file(MPI_File file, const char* name) noexcept;
 
 // Persistent requests.
-void define_send(MPI_Request request, bool partitioned, MPI_Comm comm, int destination, int tag, Volume volume) noexcept;
+void define_send(MPI_Request request, bool partitioned, MPI_Comm comm, int destination, int tag,
+                 Volume volume) noexcept;
 void define_receive(MPI_Request request, bool partitioned, MPI_Comm comm, int source, int tag) noexcept;
 void define_collective(MPI_Request request, const char* function, MPI_Comm comm, int root, Volume volume) noexcept;
 

@@ -13,7 +13,8 @@
 namespace hpctrace::pmpi {
 
 // Bindings of the same function: mpif.h and `use mpi`, then mpi_f08's four forms.
-inline constexpr auto fortran_suffixes = std::to_array<std::string_view>({"_", "_f08_", "_f08ts_", "_f08_large_", "_f08ts_large_"});
+inline constexpr auto fortran_suffixes =
+    std::to_array<std::string_view>({"_", "_f08_", "_f08ts_", "_f08_large_", "_f08ts_large_"});
 
 // The entry point to give the loader for one binding, which calls `binding`. Null if there is no room for more.
 void* fortran_entry(unsigned function, void* binding) noexcept;
@@ -49,13 +50,15 @@ template <unsigned index, class Result, class... Arguments, Result (*wrapper)(Ar
 struct FortranPaths<index, wrapper> {
   static Result through_profiling_name(Arguments... arguments) {
     auto* target = reinterpret_cast<decltype(wrapper)>(profiling_functions[index]);
-    if (is_awaited_by_fortran(index)) thread_state.next_override = reinterpret_cast<void*>(std::exchange(target, wrapper));
+    if (is_awaited_by_fortran(index))
+      thread_state.next_override = reinterpret_cast<void*>(std::exchange(target, wrapper));
     return target(arguments...);
   }
 
   // For a binding that never calls C: the C wrapper records around the binding instead.
   static void around_own_binding(const FortranArguments& arguments) {
-    thread_state.next_override = reinterpret_cast<void*>(+[](Arguments...) { return run_own_binding(sizeof...(Arguments)); });
+    thread_state.next_override =
+        reinterpret_cast<void*>(+[](Arguments...) { return run_own_binding(sizeof...(Arguments)); });
     [&]<std::size_t... i>(std::index_sequence<i...>) {
       wrapper(from_fortran<Arguments>(arguments[i])...);
     }(std::index_sequence_for<Arguments...>{});
@@ -65,7 +68,9 @@ struct FortranPaths<index, wrapper> {
 template <unsigned index, auto wrapper, bool has_own_fortran>
 Function describe(const char* name, const Declaration& enter, const Declaration& exit) noexcept {
   using Paths = FortranPaths<index, wrapper>;
-  Function function{name, reinterpret_cast<void*>(wrapper), reinterpret_cast<void*>(Paths::through_profiling_name), nullptr, &enter, &exit};
+  Function function{
+      name, reinterpret_cast<void*>(wrapper), reinterpret_cast<void*>(Paths::through_profiling_name), nullptr, &enter,
+      &exit};
   if constexpr (has_own_fortran) function.around_own_binding = Paths::around_own_binding;
   return function;
 }

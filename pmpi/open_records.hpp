@@ -7,7 +7,9 @@
 
 namespace hpctrace::pmpi {
 
-inline void add_to(char* counter, std::uint64_t amount) noexcept { store(counter, load<std::uint64_t>(counter) + amount); }
+inline void add_to(char* counter, std::uint64_t amount) noexcept {
+  store(counter, load<std::uint64_t>(counter) + amount);
+}
 
 // One T for each thread, made on first use. It keeps the static TLS small, of which a library that is opened late
 // gets only a few hundred bytes.

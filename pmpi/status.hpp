@@ -22,7 +22,8 @@ class StatusArgument {
 template <class Status>
 std::uint64_t bytes_in(const Status& status) noexcept {
   if constexpr (requires { status.count_hi_and_cancelled; }) {
-    return std::uint64_t{static_cast<unsigned>(status.count_hi_and_cancelled) >> 1} << 32 | static_cast<unsigned>(status.count_lo);
+    return std::uint64_t{static_cast<unsigned>(status.count_hi_and_cancelled) >> 1} << 32 |
+           static_cast<unsigned>(status.count_lo);
   } else if constexpr (requires { status._ucount; }) {
     return status._ucount;
   } else {

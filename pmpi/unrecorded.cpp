@@ -45,7 +45,8 @@ struct Counters {
 void count_unrecorded(Traffic kind, Hex64 object, int peer, int tag) noexcept {
   if ((gate.paused->load(std::memory_order_relaxed) & paused_for_good) != 0) return;
   Counters& counters = PerThread<Counters>::get();
-  const std::uint64_t hash = static_cast<std::uint64_t>(object) + bits_of(peer) * 7 + bits_of(tag) * 31 + bits_of(kind) * 67;
+  const std::uint64_t hash =
+      static_cast<std::uint64_t>(object) + bits_of(peer) * 7 + bits_of(tag) * 31 + bits_of(kind) * 67;
   Counters::Entry& entry = counters.entries[hash % counters.entries.size()];
   if (entry.generation == counters.generation && entry.object == object && entry.peer == peer && entry.tag == tag &&
       entry.kind == kind && counters.mark.is_at_end(this_thread()) &&

@@ -22,7 +22,8 @@ inline void count_send(MPI_Comm comm, int destination, int tag, bool has_request
 }
 
 inline void count_arrival(MPI_Comm comm, const Arrival& arrival) noexcept {
-  if (counts_messages && arrival.source >= 0) count_unrecorded(Traffic::receive, handle(comm), arrival.source, arrival.tag);
+  if (counts_messages && arrival.source >= 0)
+    count_unrecorded(Traffic::receive, handle(comm), arrival.source, arrival.tag);
 }
 
 inline void count_posted_receive(MPI_Comm comm, int source, int tag) noexcept {

@@ -51,7 +51,8 @@ std::uint64_t over_neighbours(MPI_Comm comm, Side side, const Blocks& blocks) {
 std::uint64_t Blocks::total(int peers) const noexcept {
   if (counts_ == nullptr && large_counts_ == nullptr) return bytes_of(count_ * peers, type_);
   std::uint64_t sum = 0;
-  for (int peer = 0; peer < peers; ++peer) sum += types_ != nullptr ? bytes(peer) : static_cast<std::uint64_t>(count(peer));
+  for (int peer = 0; peer < peers; ++peer)
+    sum += types_ != nullptr ? bytes(peer) : static_cast<std::uint64_t>(count(peer));
   return types_ != nullptr ? sum : bytes_of(static_cast<MPI_Count>(sum), type_);
 }
 
@@ -83,7 +84,8 @@ Volume gather(MPI_Comm comm, int root, const void* own_buffer, const Blocks& own
   const Place place(comm);
   Volume volume;
   if (place.is_root(root)) volume.received = all.total(place.peers);
-  if (Place::has_share(root)) volume.sent = place.is_root(root) && own_buffer == MPI_IN_PLACE ? all.bytes(place.rank) : own.bytes();
+  if (Place::has_share(root))
+    volume.sent = place.is_root(root) && own_buffer == MPI_IN_PLACE ? all.bytes(place.rank) : own.bytes();
   return volume;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/job/launcher.hpp"
+#include "core/job/salvage.hpp"
 
 namespace hpctrace {
 namespace {
@@ -16,11 +17,11 @@ constexpr auto storing_sleep = 1ms;
 }  // namespace
 
 Collector::Collector(const Spool& spool, const NodeFolder& node, const Settings& settings,
-                     const Installation& installation, bool recovering)
+                     const Installation& installation)
     : spool_(spool),
       clock_(spool.control().clock),
-      recovering_(recovering),
-      store_(spool, node, settings, installation, !recovering),
+
+      store_(spool, node, settings, installation),
       watch_(spool, node, settings, installation) {}
 
 void Collector::run() {
@@ -29,15 +30,14 @@ void Collector::run() {
     const std::uint32_t rings = bell.rings();
     find_new_files();
     const auto now = std::chrono::steady_clock::now();
-    const bool has_exited = std::ranges::any_of(processes_, [](const auto& entry) {
-      return !entry.second.ended && entry.second.block().exited;
-    });
+    const bool has_exited = std::ranges::any_of(
+        processes_, [](const auto& entry) { return !entry.second.ended && entry.second.block().exited; });
     const bool is_time_to_look = now >= next_look;
     if (is_time_to_look || has_exited) {
       next_look = now + idle_sleep;
       notice_ended_processes();
     }
-    if (!recovering_) watch();
+    watch();
     if (drain()) continue;
     if (streams_.empty() && job_has_ended()) break;
     bell.wait(rings, store_.is_busy() ? storing_sleep : idle_sleep);
@@ -75,15 +75,9 @@ void Collector::notice_ended_processes() {
   // One may have died between making a ring and announcing it.
   files_seen_.reset();
   find_new_files();
-  for (Process* process : ended) end_process(*process);
-}
-
-void Collector::end_process(Process& process) {
-  process.ended = true;
-  const ProcessBlock& block = process.block();
-  for (std::uint32_t thread = 0; thread < block.dropped_without_ring.size(); ++thread) {
-    const std::uint64_t dropped = block.dropped_without_ring.at(thread);
-    if (dropped != 0) store_.put_aside(end_of_stream({block.id, block.rank, thread}, 0, dropped, clock_));
+  for (Process* process : ended) {
+    process->ended = true;
+    store_.put_aside(ends_of_ringless_streams(process->block(), clock_));
   }
 }
 
@@ -135,7 +129,7 @@ bool Collector::job_has_ended() {
     return streams_.empty() && std::ranges::all_of(processes_, [](const auto& entry) { return entry.second.ended; });
   };
   if (!all_ended() || store_.is_busy()) return false;
-  if (!recovering_ && has_other_ranks(spool_.control().launcher, ranks_seen_)) return false;
+  if (has_other_ranks(spool_.control().launcher, ranks_seen_)) return false;
   const Descriptor door = spool_.hold_door();
   find_new_files();
   spool_.control().closed = all_ended();

@@ -11,9 +11,7 @@ namespace hpctrace {
 
 class Collector {
  public:
-  // When `recovering`, the job is long dead and only what it left behind is wanted.
-  Collector(const Spool& spool, const NodeFolder& node, const Settings& settings, const Installation& installation,
-            bool recovering);
+  Collector(const Spool& spool, const NodeFolder& node, const Settings& settings, const Installation& installation);
 
   // Returns with the node sealed and the spool gone.
   void run();
@@ -34,14 +32,14 @@ class Collector {
 
   void find_new_files();
   void notice_ended_processes();
-  void end_process(Process& process);
+
   bool drain();
   void watch();
   [[nodiscard]] bool job_has_ended();
 
   const Spool& spool_;
   ClockKind clock_;
-  bool recovering_;
+
   PacketStore store_;
   JobWatch watch_;
   std::optional<std::uint32_t> files_seen_;

@@ -20,7 +20,8 @@ JobWatch::JobWatch(const Spool& spool, NodeFolder node, const Settings& settings
 
 void JobWatch::count_stored(std::string_view packet) {
   const auto header = load<PacketHeader>(packet.data());
-  if (header.stream.thread != definitions_thread) control_.stored_size += packet.size() + growth_per_event * header.events;
+  if (header.stream.thread != definitions_thread)
+    control_.stored_size += packet.size() + growth_per_event * header.events;
 }
 
 void JobWatch::observe(std::uint64_t activity) {
@@ -54,7 +55,7 @@ void JobWatch::watch_for_hang(std::uint64_t activity, Seconds age) {
   say(fmt::format("no rank has made progress for {}:", format_seconds(settings_.hang_timeout->count())));
   where_.emplace([this] {
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    const std::vector<std::string> command{command_, "where", node_.path().parent_path().parent_path()};
+    const std::vector<std::string> command{command_, "where", node_.trace().path()};
     return execv(command_.c_str(), exec_array(command).data());
   });
 }

@@ -50,7 +50,9 @@ bool LttngChannel::try_connect() {
     return false;
   }
   // Only now: loaded before the session exists, lttng-ust would attach seconds late.
+  alarm(30);  // A collector that hangs here would hang mpiexec. One that dies is replaced.
   void* library = dlopen(provider_.c_str(), RTLD_NOW);
+  alarm(0);
   if (library == nullptr) throw Error(fmt::format("lttng-ust cannot be loaded: {}", dlerror()));
   tracepoint_ = static_cast<const PacketTracepoint*>(dlsym(library, "hpctrace_packet_tracepoint"));
   if (tracepoint_ == nullptr || !tracepoint_->prepare()) throw Error("lttng-ust did not join the private session");

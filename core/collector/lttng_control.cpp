@@ -56,11 +56,13 @@ bool asks_for_our_events(const lttng_session& session) {
     return rule.enabled != 0 && std::string_view(rule.name).starts_with("hpctrace");
   };
   return session.enabled != 0 &&
-         any_listed<lttng_channel>([&](auto* out) { return lttng_list_channels(handle.get(), out); },
-                                   [&](const lttng_channel& channel) {
-                                     return channel.enabled != 0 && any_listed<lttng_event>(
-                                         [&](auto* out) { return lttng_list_events(handle.get(), channel.name, out); }, is_ours);
-                                   });
+         any_listed<lttng_channel>(
+             [&](auto* out) { return lttng_list_channels(handle.get(), out); },
+             [&](const lttng_channel& channel) {
+               return channel.enabled != 0 &&
+                      any_listed<lttng_event>(
+                          [&](auto* out) { return lttng_list_events(handle.get(), channel.name, out); }, is_ours);
+             });
 }
 
 }  // namespace

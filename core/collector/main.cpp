@@ -26,21 +26,19 @@ void detach_from_job() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-bool all_nodes_sealed(const TraceFolder& folder) {
-  return std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed);
-}
+bool all_nodes_sealed(const TraceFolder& folder) { return std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed); }
 
-int collect(const fs::path& spool_path, bool recovering) {
+int collect(const fs::path& spool_path) {
   detach_from_job();
   const Installation installation = Installation::of_helper();
   const Settings settings = Settings::from(Environment::current());
   const Spool spool = Spool::attach(spool_path);
   const NodeFolder node(spool.control().node_folder.data());
-  Collector(spool, node, settings, installation, recovering).run();
+  Collector(spool, node, settings, installation).run();
 
   // `hpctrace run` keeps its claim locked, and finishes the trace itself to show progress.
-  const TraceFolder folder(node.path().parent_path().parent_path());
-  if (recovering || is_locked(folder.owner()) || !all_nodes_sealed(folder)) return 0;
+  const TraceFolder folder = node.trace();
+  if (is_locked(folder.owner()) || !all_nodes_sealed(folder)) return 0;
   // Whoever waits for our lock goes on waiting until the trace is finished.
   fcntl(collector_lock_descriptor, F_SETFD, 0);
   std::vector<std::string> command{installation.command(), "finish", folder.path()};
@@ -57,7 +55,7 @@ int main(int argc, char** argv) {
   try {
     const std::string_view job = argc > 1 ? argv[1] : "";
     if (job == "find-session") return has_session_for_our_events() ? 0 : 1;
-    if (argc == 3 && (job == "collect" || job == "recover")) return collect(argv[2], job == "recover");
+    if (argc == 3 && job == "collect") return collect(argv[2]);
     say("hpctrace-collector is started by the library. See 'hpctrace --help'.");
   } catch (const std::exception& error) {
     say(error.what());

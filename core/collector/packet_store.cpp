@@ -23,17 +23,18 @@ bool append_whole(const Descriptor& file, std::string_view packet) {
 }  // namespace
 
 PacketStore::PacketStore(const Spool& spool, NodeFolder node, const Settings& settings,
-                         const Installation& installation, bool use_lttng)
+                         const Installation& installation)
     : node_(std::move(node)), suffix_(std::to_string(getpid())), verbose_(settings.verbose) {
   reserve_ = try_open(file(NodeFolder::reserve_prefix), O_WRONLY | O_CREAT | O_EXCL);
   allocate(reserve_, reserve_size);
   // Made now, while there is room for them.
   fallback_ = try_open(file(NodeFolder::fallback_prefix), O_WRONLY | O_CREAT | O_EXCL);
   try_open(node_.notes(), O_WRONLY | O_CREAT);
-  if (!use_lttng) return;
+
   if (spool.control().collectors_started > 1) tell(node_, "the collector died, and a new one has taken over.");
   try {
-    lttng_ = std::make_unique<LttngChannel>(installation, spool.path() / ("lttng-" + suffix_), file(NodeFolder::lttng_prefix));
+    lttng_ = std::make_unique<LttngChannel>(installation, spool.path() / ("lttng-" + suffix_),
+                                            file(NodeFolder::lttng_prefix));
   } catch (const std::exception& error) {
     give_up_on_lttng(error.what());
   }
@@ -135,7 +136,8 @@ void PacketStore::seal() {
   std::error_code ignored;
   if (size_of(fallback_) == 0) fs::remove(file(NodeFolder::fallback_prefix), ignored);
   // Renaming needs no free space.
-  fs::resize_file(file(NodeFolder::reserve_prefix), static_cast<std::uintmax_t>(lseek(reserve_.get(), 0, SEEK_CUR)), ignored);
+  fs::resize_file(file(NodeFolder::reserve_prefix), static_cast<std::uintmax_t>(lseek(reserve_.get(), 0, SEEK_CUR)),
+                  ignored);
   if (node_.is_sealed()) return;
   fs::rename(file(NodeFolder::reserve_prefix), node_.seal(), ignored);
 }

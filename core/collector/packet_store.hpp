@@ -14,8 +14,7 @@ namespace hpctrace {
 
 class PacketStore {
  public:
-  PacketStore(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation,
-              bool use_lttng);
+  PacketStore(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation);
 
   [[nodiscard]] bool accepts(const RingReader& ring) const;
   void put(std::string_view packet, RingReader& ring);

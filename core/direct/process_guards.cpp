@@ -15,7 +15,8 @@ namespace {
 thread_local sigset_t mask_before_fork;
 
 bool is_loaded(std::string_view library) {
-  return std::ranges::any_of(loaded_modules(), [&](const auto& module) { return module.file_name().starts_with(library); });
+  return std::ranges::any_of(loaded_modules(),
+                             [&](const auto& module) { return module.file_name().starts_with(library); });
 }
 
 int guarded_close(int fd) { return lttng_ust_safe_close_fd(fd, close); }
@@ -34,7 +35,8 @@ void guarded_closefrom(int first) { guarded_close_range(static_cast<unsigned>(st
 
 void guard_against_fork() {
   if (is_loaded("liblttng-ust-fork")) return;
-  pthread_atfork([] { lttng_ust_before_fork(&mask_before_fork); }, [] { lttng_ust_after_fork_parent(&mask_before_fork); },
+  pthread_atfork([] { lttng_ust_before_fork(&mask_before_fork); },
+                 [] { lttng_ust_after_fork_parent(&mask_before_fork); },
                  [] { lttng_ust_after_fork_child(&mask_before_fork); });
 }
 

@@ -13,7 +13,8 @@ constexpr const char* signature = "hpctrace";
 
 // All fields are byte-aligned, so a payload is written in one piece.
 template <unsigned bytes, bool is_signed, unsigned base = 10>
-constexpr struct lttng_ust_type_integer integer{{lttng_ust_type_integer}, sizeof(struct lttng_ust_type_integer), 8 * bytes, 8, is_signed, 0, base};
+constexpr struct lttng_ust_type_integer integer{
+    {lttng_ust_type_integer}, sizeof(struct lttng_ust_type_integer), 8 * bytes, 8, is_signed, 0, base};
 constexpr struct lttng_ust_type_float real{{lttng_ust_type_float}, sizeof real, 64 - DBL_MANT_DIG, DBL_MANT_DIG, 8, 0};
 constexpr struct lttng_ust_type_string text{{lttng_ust_type_string}, sizeof text, lttng_ust_string_encoding_UTF8};
 constexpr struct lttng_ust_type_sequence list{
@@ -28,7 +29,10 @@ const lttng_ust_type_common* type_of(const Field& field) {
     case FieldKind::real: return &real.parent;
     case FieldKind::text: return &text.parent;
     case FieldKind::list: return &list.parent;
-    default: return wide ? &integer<8, false>.parent : field.width == 4 ? &integer<4, false>.parent : &integer<1, false>.parent;
+    default:
+      return wide               ? &integer<8, false>.parent
+             : field.width == 4 ? &integer<4, false>.parent
+                                : &integer<1, false>.parent;
   }
 }
 
@@ -59,7 +63,9 @@ class Payload {
     }
   }
 
-  [[nodiscard]] std::string_view stored() const { return {bytes_.data(), static_cast<std::size_t>(end_ - bytes_.data())}; }
+  [[nodiscard]] std::string_view stored() const {
+    return {bytes_.data(), static_cast<std::size_t>(end_ - bytes_.data())};
+  }
   [[nodiscard]] const char* for_filter() const { return reinterpret_cast<const char*>(filter_.data()); }
 
  private:
@@ -87,7 +93,9 @@ void probe(void* rule, const Payload& payload) {
   const auto* event = static_cast<const lttng_ust_event_common*>(rule);
   lttng_ust_probe_ctx context{.struct_size = sizeof context, .ip = __builtin_return_address(0)};
   const auto is_accepted = [&] {
-    return is_set(event->enabled) && (!is_set(event->eval_filter) || event->run_filter(event, payload.for_filter(), &context, nullptr) == LTTNG_UST_EVENT_FILTER_ACCEPT);
+    return is_set(event->enabled) &&
+           (!is_set(event->eval_filter) ||
+            event->run_filter(event, payload.for_filter(), &context, nullptr) == LTTNG_UST_EVENT_FILTER_ACCEPT);
   };
   if (event->type == LTTNG_UST_EVENT_TYPE_NOTIFIER) {
     const auto* notifier = static_cast<const lttng_ust_event_notifier*>(event->child);
@@ -122,25 +130,30 @@ TypedTracepoint::TypedTracepoint(EventType type, const lttng_ust_probe_desc& pro
   }
   for (const lttng_ust_event_field& field : fields_) field_list_.push_back(&field);
 
-  class_ = {sizeof class_, field_list_.data(), field_list_.size(), reinterpret_cast<void (*)()>(probe), signature, &provider};
+  class_ = {sizeof class_, field_list_.data(), field_list_.size(), reinterpret_cast<void (*)()>(probe),
+            signature,     &provider};
   description_ = {sizeof description_, type_.name.c_str(), &provider, &class_, nullptr, nullptr};
   tracepoint_ = {sizeof tracepoint_, provider.provider_name, type_.name.c_str(), 0, nullptr, nullptr, signature};
 }
 
 void TypedTracepoint::add_field(std::string name, const lttng_ust_type_common* type, bool filterable) {
-  fields_.push_back({sizeof(lttng_ust_event_field), names_.emplace_back(std::move(name)).c_str(), type, 0, !filterable});
+  fields_.push_back(
+      {sizeof(lttng_ust_event_field), names_.emplace_back(std::move(name)).c_str(), type, 0, !filterable});
 }
 
-const lttng_ust_type_common* TypedTracepoint::enumeration_for(const Field& field, const lttng_ust_probe_desc& provider) {
+const lttng_ust_type_common* TypedTracepoint::enumeration_for(const Field& field,
+                                                              const lttng_ust_probe_desc& provider) {
   Enumeration& enumeration = *enumerations_.emplace_back(std::make_unique<Enumeration>());
   enumeration.name = type_.provider + "_" + type_.name + "_" + field.name;
   for (const Field::Label& label : field.labels) {
-    enumeration.entries.push_back({sizeof(lttng_ust_enum_entry), {label.value, 0}, {label.value, 0}, label.name.c_str(), 0});
+    enumeration.entries.push_back(
+        {sizeof(lttng_ust_enum_entry), {label.value, 0}, {label.value, 0}, label.name.c_str(), 0});
   }
   for (const lttng_ust_enum_entry& entry : enumeration.entries) enumeration.entry_list.push_back(&entry);
   enumeration.description = {sizeof(lttng_ust_enum_desc), enumeration.name.c_str(), enumeration.entry_list.data(),
                              static_cast<unsigned>(enumeration.entry_list.size()), &provider};
-  enumeration.type = {{lttng_ust_type_enum}, sizeof enumeration.type, &enumeration.description, &integer<1, false>.parent};
+  enumeration.type = {
+      {lttng_ust_type_enum}, sizeof enumeration.type, &enumeration.description, &integer<1, false>.parent};
   return &enumeration.type.parent;
 }
 
@@ -149,7 +162,8 @@ void TypedTracepoint::fire(const TypedEvent& event) const noexcept {
   const Payload payload(type_, event);
   lttng_ust_urcu_read_lock();
   const lttng_ust_tracepoint_probe* rule = __atomic_load_n(&tracepoint_.probes, __ATOMIC_ACQUIRE);
-  for (; rule != nullptr && rule->func != nullptr; ++rule) reinterpret_cast<decltype(&probe)>(rule->func)(rule->data, payload);
+  for (; rule != nullptr && rule->func != nullptr; ++rule)
+    reinterpret_cast<decltype(&probe)>(rule->func)(rule->data, payload);
   lttng_ust_urcu_read_unlock();
 }
 
@@ -160,7 +174,8 @@ TypedProvider::TypedProvider(std::vector<EventType> types) : name_(types.at(0).p
     events_.push_back(&tracepoint.description_);
     call_sites_.push_back(&tracepoint.tracepoint_);
   }
-  description_ = {sizeof description_,      name_.c_str(),           events_.data(), static_cast<unsigned>(events_.size()),
+  description_ = {sizeof description_,      name_.c_str(),
+                  events_.data(),           static_cast<unsigned>(events_.size()),
                   LTTNG_UST_PROVIDER_MAJOR, LTTNG_UST_PROVIDER_MINOR};
   lttng_ust_tracepoint_module_register(call_sites_.data(), static_cast<int>(call_sites_.size()));
   lttng_ust_probe_register(&description_);

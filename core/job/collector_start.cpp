@@ -46,7 +46,8 @@ class HiddenLaunch {
     auto& launch = *static_cast<HiddenLaunch*>(self);
     setsid();  // Launchers kill whole process groups.
     static_cast<void>(signal(SIGCHLD, SIG_DFL));
-    const pid_t helper = clone(in_grandchild, launch.stacks_.data() + 2 * stack_size, CLONE_VM | CLONE_VFORK | SIGCHLD, self);
+    const pid_t helper =
+        clone(in_grandchild, launch.stacks_.data() + 2 * stack_size, CLONE_VM | CLONE_VFORK | SIGCHLD, self);
     int status = 0;
     if (helper < 0 || (launch.waits_ && waitpid(helper, &status, 0) < 0)) return 127;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 127;

@@ -25,7 +25,7 @@ std::string identity_of(pid_t pid) {
 
 // The nearest ancestor that is no part of this rank. Scripts may stand in between.
 pid_t find_daemon(const Environment& environment) {
-  const auto identity = [](const Environment& of) { 
+  const auto identity = [](const Environment& of) {
     return std::tuple(launched_rank(of), of.get("PMI_RANK"), of.get("PMIX_RANK"));
   };
   pid_t ancestor = getppid();
@@ -50,7 +50,8 @@ std::string job_name(const Environment& environment, pid_t daemon) {
     name += environment.get(variable).value_or("");
   }
   if (!name.empty()) return name;
-  if (const auto step = environment.get("SLURM_STEP_ID")) return environment.get("SLURM_JOB_ID").value_or("") + "." + *step;
+  if (const auto step = environment.get("SLURM_STEP_ID"))
+    return environment.get("SLURM_JOB_ID").value_or("") + "." + *step;
   return identity_of(daemon);
 }
 

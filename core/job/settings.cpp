@@ -23,9 +23,16 @@ T choose(std::string_view text, Choices<T> choices, const char* advice) {
 }
 
 bool parse_switch(std::string_view text) {
-  return choose<bool>(
-      text, {{"1", true}, {"on", true}, {"true", true}, {"yes", true}, {"0", false}, {"off", false}, {"false", false}, {"no", false}},
-      "Use on or off.");
+  return choose<bool>(text,
+                      {{"1", true},
+                       {"on", true},
+                       {"true", true},
+                       {"yes", true},
+                       {"0", false},
+                       {"off", false},
+                       {"false", false},
+                       {"no", false}},
+                      "Use on or off.");
 }
 
 double parse_amount(std::string_view text, Choices<double> units, const char* advice) {
@@ -44,8 +51,20 @@ std::size_t parse_size(std::string_view text) {
   constexpr double t = g * k;
   const char* advice = "Give a size of at least 64K, such as 512K, 16M or 2G; a bare number is MiB.";
   const double bytes = parse_amount(text,
-                                    {{"", m}, {"b", 1}, {"k", k}, {"kb", k}, {"kib", k}, {"m", m}, {"mb", m}, {"mib", m},
-                                     {"g", g}, {"gb", g}, {"gib", g}, {"t", t}, {"tb", t}, {"tib", t}},
+                                    {{"", m},
+                                     {"b", 1},
+                                     {"k", k},
+                                     {"kb", k},
+                                     {"kib", k},
+                                     {"m", m},
+                                     {"mb", m},
+                                     {"mib", m},
+                                     {"g", g},
+                                     {"gb", g},
+                                     {"gib", g},
+                                     {"t", t},
+                                     {"tb", t},
+                                     {"tib", t}},
                                     advice);
   if (bytes < 64 * k) throw Error(advice);
   return static_cast<std::size_t>(bytes);

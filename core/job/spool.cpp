@@ -12,7 +12,7 @@ namespace {
 fs::path control_file(const fs::path& spool) { return spool / "control"; }
 
 bool is_private_folder(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   return lstat(path.c_str(), &status) != 0 || (S_ISDIR(status.st_mode) && status.st_uid == geteuid());
 }
 

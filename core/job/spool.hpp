@@ -32,7 +32,7 @@ struct Control {
   std::atomic<bool> outside_limits;
   std::atomic<std::uint32_t> collectors_started;
   std::atomic<std::uint32_t> files_added;
-  std::atomic<std::uint64_t> stored_size;  // What the finished trace is expected to take.
+  std::atomic<std::uint64_t> stored_size;               // What the finished trace is expected to take.
   std::array<std::atomic<std::uint32_t>, 64> warnings;  // Checksums of those given.
   Bell collector_bell;
 };

@@ -32,11 +32,19 @@ bool stake(const fs::path& path, const std::string& claimant) {
 
 }  // namespace
 
-std::optional<fs::path> NodeFolder::spool() const {
-  const auto path = read_file(spool_link());
-  std::error_code ignored;
-  if (!path || !fs::is_directory(*path, ignored)) return std::nullopt;
-  return *path;
+TraceFolder NodeFolder::trace() const { return TraceFolder(path_.parent_path().parent_path()); }
+
+std::optional<Spool> NodeFolder::spool() const {
+  try {
+    Spool spool = Spool::attach(read_file(spool_link()).value_or(""));
+    // A folder that was moved still owns its spool. A copy does not, while the original is there.
+    const fs::path owner = spool.control().node_folder.data();
+    std::error_code ignored;
+    if (!fs::exists(owner, ignored) || fs::equivalent(owner, path_, ignored)) return spool;
+  } catch (const Error&) {
+    return std::nullopt;  // The collector has removed it, so all is on disk.
+  }
+  return std::nullopt;
 }
 
 TraceFolder TraceFolder::candidate(const std::optional<fs::path>& wanted, int number) {

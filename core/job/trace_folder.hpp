@@ -4,21 +4,26 @@
 //   hpctrace.xml    its Trace Compass analysis
 //   raw/owner       who claimed the folder: `hpctrace run`, which keeps the file locked, or the job itself
 //   raw/job         the one job that may write here
+//   raw/keep        the user wants raw/ kept after finishing
 //   raw/NODE/       what one node's collector stored
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "core/job/spool.hpp"
 #include "core/support/file.hpp"
 
 namespace hpctrace {
+
+class TraceFolder;
 
 class NodeFolder {
  public:
   explicit NodeFolder(fs::path path) : path_(std::move(path)) {}
 
   [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] TraceFolder trace() const;
   // Holds the path of the node's spool.
   [[nodiscard]] fs::path spool_link() const { return path_ / "spool"; }
   // What the collector has to tell about the trace, a line each.
@@ -27,7 +32,7 @@ class NodeFolder {
   [[nodiscard]] fs::path seal() const { return path_ / "sealed"; }
   [[nodiscard]] bool is_sealed() const { return fs::exists(seal()); }
   // The spool, if this is that node and it is still there.
-  [[nodiscard]] std::optional<fs::path> spool() const;
+  [[nodiscard]] std::optional<Spool> spool() const;
 
   // Prefixes of the places that hold packets.
   static constexpr std::string_view lttng_prefix = "lttng-";
@@ -50,6 +55,7 @@ class TraceFolder {
   [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
   [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
   [[nodiscard]] fs::path owner() const { return raw() / "owner"; }
+  [[nodiscard]] fs::path keep_mark() const { return raw() / "keep"; }
   [[nodiscard]] fs::path analysis_xml() const { return path_ / "hpctrace.xml"; }
   [[nodiscard]] NodeFolder node(const std::string& host) const { return NodeFolder(raw() / host); }
   [[nodiscard]] std::vector<NodeFolder> nodes() const;

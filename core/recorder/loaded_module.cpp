@@ -94,7 +94,8 @@ void LoadedModule::overwrite(std::uintptr_t slot, void* value) const {
   const auto page_of = [page_size](std::uintptr_t address) { return address - address % page_size; };
   const bool read_only = std::ranges::any_of(segments_, [&](const auto& segment) {
     const std::uintptr_t begin = bias_ + segment.p_vaddr;
-    return segment.p_type == PT_GNU_RELRO && AddressRange{page_of(begin), page_of(begin + segment.p_memsz)}.contains(slot);
+    return segment.p_type == PT_GNU_RELRO &&
+           AddressRange{page_of(begin), page_of(begin + segment.p_memsz)}.contains(slot);
   });
   if (read_only && mprotect(at<void>(page_of(slot)), page_size, PROT_READ | PROT_WRITE) != 0) return;
   std::atomic_ref(*at<void*>(slot)).store(value);

@@ -7,12 +7,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <mutex>
 
 #include "core/format/core_events.hpp"
 #include "core/format/schema.hpp"
 #include "core/job/collector_start.hpp"
+#include "core/recorder/loaded_module.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/spool_transport.hpp"
 #include "core/support/text.hpp"
@@ -54,13 +56,14 @@ Transport* open_direct(const Installation& installation) {
 void open_transport() {
   const Installation installation = find_installation();
   const Mode mode = process->settings.mode;
-  process->is_buffered =
-      mode == Mode::collector || (mode == Mode::automatic && !user_session_wants_events(installation, process->environment));
+  process->is_buffered = mode == Mode::collector ||
+                         (mode == Mode::automatic && !user_session_wants_events(installation, process->environment));
   process->transport = process->is_buffered
                            ? new SpoolTransport(process->settings, process->launch, installation, process->environment)
                            : open_direct(installation);
   explain(fmt::format("clock: {}", process->is_buffered ? describe(process->transport->clock()) : "LTTng's"));
-  explain(process->is_buffered ? "transport: shared memory to the collector" : "transport: direct, into your LTTng session");
+  explain(process->is_buffered ? "transport: shared memory to the collector"
+                               : "transport: direct, into your LTTng session");
 }
 
 ThreadRecorder* open_stream(std::uint32_t thread) {
@@ -115,13 +118,23 @@ void describe_process() {
   const ClockSample sample = sample_clock(process->transport->clock());
   const std::int64_t wall_time = read_nanoseconds(CLOCK_REALTIME);
   Definitions definitions;
-  definitions.add(core::process_start, getpid(), process->launch.ranks, count(sample.ticks), sample.monotonic, wall_time, host_name(), program_invocation_short_name);
+  definitions.add(core::process_start, getpid(), process->launch.ranks, count(sample.ticks), sample.monotonic,
+                  wall_time, host_name(), program_invocation_short_name);
   if (left_out || !settings.include.empty() || !settings.exclude.empty()) {
     definitions.add(core::filter, left_out ? 1 : 0, fmt::format("{}", fmt::join(settings.include, ",")),
                     fmt::format("{}", fmt::join(settings.exclude, ",")));
   }
   if (left_out) process->transport->paused() |= paused_for_good;
   if (settings.start_paused) process->transport->paused() |= paused_by_program;
+}
+
+void warn_about_libgomp() {
+  const std::vector<LoadedModule> modules = loaded_modules();
+  const auto is_loaded = [&](std::string_view library) {
+    return std::ranges::any_of(modules, [&](const auto& module) { return module.file_name().starts_with(library); });
+  };
+  if (process->settings.keep_libgomp || !is_loaded("libgomp") || is_loaded("libomp") || is_loaded("libiomp")) return;
+  warn("OpenMP is not traced, because libgomp has no tool interface. Add libomp.so.5 to LD_PRELOAD.");
 }
 
 void start() {
@@ -139,6 +152,7 @@ void start() {
   declare(core::provider, core::events);
   describe_process();
   define_loaded_modules();
+  warn_about_libgomp();
   for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
 }
 

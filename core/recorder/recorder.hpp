@@ -27,7 +27,8 @@ inline ThreadRecorder& this_thread() noexcept {
 
 inline bool is_wanted(EventId id) noexcept {
   const std::uint8_t paused = gate.paused->load(std::memory_order_relaxed);
-  if ((paused | gate.filtered[id]) == 0) [[likely]] return true;
+  if ((paused | gate.filtered[id]) == 0) [[likely]]
+    return true;
   if (paused != 0 && current_recorder != nullptr) current_recorder->mark_pause();
   return false;
 }

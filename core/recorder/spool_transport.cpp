@@ -103,7 +103,8 @@ std::size_t SpoolTransport::ring_size(std::uint32_t thread) const {
   }
   // Each ring takes a small share of what is left, so that hundreds of threads fit a container's 64 MB.
   const std::size_t share = room / 96 / Ring::min_slot_size * Ring::min_slot_size;
-  const std::size_t wanted = is_definitions ? definitions_size : settings_.flight_recorder.value_or(settings_.buffer_size);
+  const std::size_t wanted =
+      is_definitions ? definitions_size : settings_.flight_recorder.value_or(settings_.buffer_size);
   return std::max(std::min(wanted, share) + Ring::header_size, Ring::min_size);
 }
 
@@ -144,10 +145,13 @@ bool SpoolTransport::is_draining() noexcept {
 void SpoolTransport::finish() {
   block().exited = true;
   ask_for_draining();
-  const auto revive = [this] { return !spool_->control().closed && ensure_collector(*spool_, installation_, environment_); };
+  const auto revive = [this] {
+    return !spool_->control().closed && ensure_collector(*spool_, installation_, environment_);
+  };
   const Descriptor collector = try_open(spool_->collector_lock(), O_RDONLY);
   // A launcher and `hpctrace run` wait for the collector. A shell does not, so without them the process must.
-  const bool must_wait = spool_->control().launcher == 0 && !environment_.get(run_id_variable);
+  const TraceFolder folder = NodeFolder(spool_->control().node_folder.data()).trace();
+  const bool must_wait = spool_->control().launcher == 0 && !is_locked(folder.owner());
   if (!revive() || !must_wait) return;
   lock(collector);
 }

@@ -65,14 +65,15 @@ class ThreadRecorder final : public RingWriter {
   void know(const T& /*value*/) noexcept {}
   void know(Site site) noexcept {
     const std::uintptr_t page = static_cast<std::uintptr_t>(site) >> page_bits;
-    if (known_pages_[page % known_pages_.size()] != page) [[unlikely]] learn(site);
+    if (known_pages_[page % known_pages_.size()] != page) [[unlikely]]
+      learn(site);
   }
   [[gnu::visibility("default")]] void learn(Site site) noexcept;
   [[gnu::visibility("default")]] void begin_pause() noexcept;
 
   void on_filling() noexcept override;
   bool wait_for_room(bool first_try) noexcept override;
-  void on_unstored(std::string_view record) noexcept override;
+  [[gnu::visibility("default")]] void on_unstored(std::string_view record) noexcept override;
   void on_interrupted(Ticks time) noexcept override;
 
   std::array<std::uintptr_t, 256> known_pages_{};

@@ -19,6 +19,8 @@ class RingReader {
   void close(std::uint32_t process_threads = 0);
   [[nodiscard]] bool is_closed() const { return end_packet_.has_value(); }
 
+  [[nodiscard]] std::string end_packet() const { return end_packet_.value_or(""); }
+
   [[nodiscard]] bool has_packet() const;
   // The next packet, sealed in place. It stays there until it is released.
   std::string_view take();

@@ -25,7 +25,8 @@ inline std::int64_t read_nanoseconds(clockid_t clock) noexcept {
 
 inline Ticks read_ticks([[maybe_unused]] ClockKind kind) noexcept {
 #if defined(__x86_64__)
-  if (kind == ClockKind::cycle_counter) [[likely]] return Ticks{__rdtsc()};
+  if (kind == ClockKind::cycle_counter) [[likely]]
+    return Ticks{__rdtsc()};
 #endif
   return Ticks{static_cast<std::uint64_t>(read_nanoseconds(CLOCK_MONOTONIC))};
 }

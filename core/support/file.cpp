@@ -38,7 +38,7 @@ Descriptor open_file(const fs::path& path, int flags, mode_t mode) {
 }
 
 std::size_t size_of(const Descriptor& file) noexcept {
-  struct stat status {};
+  struct stat status{};
   return fstat(file.get(), &status) == 0 ? static_cast<std::size_t>(status.st_size) : 0;
 }
 
@@ -114,7 +114,7 @@ bool allocate(const Descriptor& file, std::size_t size) noexcept {
 }
 
 std::size_t free_bytes(const fs::path& folder) noexcept {
-  struct statvfs status {};
+  struct statvfs status{};
   return statvfs(folder.c_str(), &status) == 0 ? status.f_bavail * status.f_frsize : 0;
 }
 

@@ -1,7 +1,9 @@
 #include "core/support/process.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +33,8 @@ bool defines(std::string_view entry, std::string_view name) {
 
 Environment Environment::current() {
   Environment environment;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) environment.entries_.emplace_back(*entry);
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry)
+    environment.entries_.emplace_back(*entry);
   return environment;
 }
 
@@ -86,6 +89,12 @@ std::vector<pid_t> children_of(pid_t parent) {
     if (status && status->parent == parent && !status->zombie) children.push_back(*pid);
   }
   return children;
+}
+
+std::size_t usable_cpus() {
+  cpu_set_t cpus{};
+  const int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : get_nprocs();
+  return static_cast<std::size_t>(std::max(count, 1));
 }
 
 std::string host_name() {

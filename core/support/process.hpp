@@ -42,6 +42,7 @@ struct ProcessStatus {
 std::optional<ProcessStatus> status_of(pid_t pid);
 std::vector<std::string> command_line_of(pid_t pid);
 std::vector<pid_t> children_of(pid_t parent);
+std::size_t usable_cpus();
 std::string host_name();
 std::uint64_t random_id();
 

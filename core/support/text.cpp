@@ -103,6 +103,13 @@ std::string printable(std::string_view text) {
   return clean;
 }
 
+std::string shell_word(std::string_view text) {
+  if (text.find_first_of(" \t\n'\"\\$`&|;<>()*?[]{}#~!") == std::string_view::npos) return std::string(text);
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
+  return quoted + "'";
+}
+
 void say(std::string_view message) noexcept {
   const auto piece = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
   const std::array line{piece("hpctrace: "), piece(message), piece("\n")};

@@ -37,6 +37,9 @@ std::string format_ranks(std::span<const int> ranks);
 // Replaces control characters, so that a name from the program cannot drive the terminal.
 std::string printable(std::string_view text);
 
+// Quoted, if a shell would not take it as one word.
+std::string shell_word(std::string_view text);
+
 // Writes "hpctrace: MESSAGE" as one line on stderr, past the program's stdio buffers.
 void say(std::string_view message) noexcept;
 

@@ -7,7 +7,8 @@
 
 namespace hpctrace::ctf {
 
-FinishedTrace::FinishedTrace(fs::path folder) : folder_(std::move(folder)), contents_(read_metadata(folder_ / "metadata", catalog_)) {}
+FinishedTrace::FinishedTrace(fs::path folder)
+    : folder_(std::move(folder)), contents_(read_metadata(folder_ / "metadata", catalog_)) {}
 
 trace::Condition FinishedTrace::stored_condition() const {
   trace::Condition condition = contents_.condition;
@@ -17,11 +18,12 @@ trace::Condition FinishedTrace::stored_condition() const {
 
 trace::Condition FinishedTrace::read(trace::EventSink& sink) {
   trace::Condition condition = contents_.condition;
-  StreamReader::Shared shared{.number_width = contents_.number_width,
-                              .types = {},
-                              .gap = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_enter}))),
-                              .gap_end = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_exit}))),
-                              .condition = condition};
+  StreamReader::Shared shared{
+      .number_width = contents_.number_width,
+      .types = {},
+      .gap = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_enter}))),
+      .gap_end = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_exit}))),
+      .condition = condition};
   for (const auto& [id, type] : contents_.types) {
     shared.types.resize(id + 1);
     shared.types[id] = type;

@@ -28,13 +28,15 @@ struct PacketStart {
 inline constexpr std::size_t checked_from = offsetof(PacketStart, first_time);
 
 // In bytes; 0 for a text or list.
-inline std::size_t stored_width(const Field& field) { return field.kind == FieldKind::site ? sizeof(trace::SiteId) : field.width; }
+inline std::size_t stored_width(const Field& field) {
+  return field.kind == FieldKind::site ? sizeof(trace::SiteId) : field.width;
+}
 
 inline std::string stream_file_name(int rank) { return "rank_" + std::to_string(rank); }
 
 // What a reader needs beyond the stream files.
 struct Contents {
-  std::size_t number_width = 4;  // Of rank, thread and omp_thread: 2 wherever that is enough.
+  std::size_t number_width = 4;                       // Of rank, thread and omp_thread: 2 wherever that is enough.
   std::map<std::uint32_t, const trace::Type*> types;  // Those that occur, by id.
   std::map<int, std::uint64_t> events_by_rank;
   trace::Condition condition;

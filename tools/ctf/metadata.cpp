@@ -51,7 +51,8 @@ Contents interpret(const json& description, trace::Catalog& catalog) {
     const auto line = entry.get<std::string>();
     contents.types[parse_event_type(line).id] = &catalog.add_type(line);
   }
-  for (const json& site : description.at("sites")) catalog.append_site({site.at(0), site.at(1), site.at(2), site.at(3)});
+  for (const json& site : description.at("sites"))
+    catalog.append_site({site.at(0), site.at(1), site.at(2), site.at(3)});
 
   trace::Condition& condition = contents.condition;
   description.at("transport").get_to(condition.transport);
@@ -78,7 +79,8 @@ std::string write_metadata(const Contents& contents, const trace::Catalog& catal
     // No name may end the comment.
     description += letter == '*' ? std::string_view("\\u002a") : std::string_view(&letter, 1);
   }
-  return fmt::format("{}{} {} {}{}\n\n{}", opening, format_version, checksum(description), description, closing, tsdl(contents, catalog));
+  return fmt::format("{}{} {} {}{}\n\n{}", opening, format_version, checksum(description), description, closing,
+                     tsdl(contents, catalog));
 }
 
 bool is_our_metadata(const fs::path& path) { return map_file(path).bytes().starts_with(opening); }
@@ -97,8 +99,9 @@ Contents read_metadata(const fs::path& path, trace::Catalog& catalog) {
   const auto sum = take_number();
   line.remove_suffix(std::min(line.size(), closing.size()));
 
-  const std::string refusal = path.string() + " is damaged, and the events cannot be read without it. Restore it from "
-                                              "a copy; or, if raw/ was kept, remove ctf/ and run 'hpctrace finish'.";
+  const std::string refusal = path.string() +
+                              " is damaged, and the events cannot be read without it. Restore it from "
+                              "a copy; or, if raw/ was kept, remove ctf/ and run 'hpctrace finish'.";
   if (!file.bytes().starts_with(opening) || !version || sum != checksum(line)) throw Error(refusal);
   try {
     return interpret(json::parse(line), catalog);

@@ -63,7 +63,10 @@ std::string_view intact_packet(std::string_view bytes) {
 }  // namespace
 
 StreamReader::StreamReader(fs::path path, int rank, std::uint64_t expected_events, const Shared& shared)
-    : path_(std::move(path)), file_(try_open(path_, O_RDONLY), Mapping::Access::read), expected_events_(expected_events), shared_(shared) {
+    : path_(std::move(path)),
+      file_(try_open(path_, O_RDONLY), Mapping::Access::read),
+      expected_events_(expected_events),
+      shared_(shared) {
   event_.rank = rank;
   event_.values = {scalars_.data(), variables_.data()};
   advance();
@@ -115,7 +118,8 @@ bool StreamReader::decode() {
   }
   event_.site = static_cast<trace::SiteId>(event_.bits(type.site));
   event_.context = {};
-  if (type.has_omp_context()) event_.context = {static_cast<std::uint32_t>(bytes.number(number_width)), bytes.number(8)};
+  if (type.has_omp_context())
+    event_.context = {static_cast<std::uint32_t>(bytes.number(number_width)), bytes.number(8)};
   rest_ = bytes.rest();
   return bytes.is_intact();
 }
@@ -156,7 +160,13 @@ void StreamReader::skip_to(std::uint64_t event_number) {
 void StreamReader::send_gap(trace::EventSink& sink) {
   const Scalars scalars{std::exchange(gap_, 0)};
   for (const trace::Type* type : {shared_.gap, shared_.gap_end}) {
-    sink.add({.type = type, .time = gap_time_, .rank = event_.rank, .depth = 1, .label = "lost", .context = {}, .values = {scalars.data(), variables_.data()}});
+    sink.add({.type = type,
+              .time = gap_time_,
+              .rank = event_.rank,
+              .depth = 1,
+              .label = "lost",
+              .context = {},
+              .values = {scalars.data(), variables_.data()}});
   }
 }
 

@@ -22,7 +22,8 @@ char* put_string(char* cursor, std::string_view text) {
 }  // namespace
 
 StreamWriter::Plan::Plan(const trace::Type& type) {
-  for (const Field& field : type.fields) steps.push_back({field.kind, field.slot, static_cast<std::uint8_t>(stored_width(field))});
+  for (const Field& field : type.fields)
+    steps.push_back({field.kind, field.slot, static_cast<std::uint8_t>(stored_width(field))});
 }
 
 StreamWriter::StreamWriter(const fs::path& path, std::size_t number_width) : file_(path), number_width_(number_width) {}
@@ -31,7 +32,8 @@ void StreamWriter::add(const trace::Event& event) {
   const trace::Type& type = *event.type;
   const auto time = std::max(static_cast<std::uint64_t>(event.time.count()), last_time_);
   // A packet's first time is whole, so a new one also bridges a gap that 32 bits cannot.
-  if (cursor_ >= limit_ || (time - last_time_) >> 32 != 0) [[unlikely]] begin_packet(time);
+  if (cursor_ >= limit_ || (time - last_time_) >> 32 != 0) [[unlikely]]
+    begin_packet(time);
   last_time_ = time;
   ++events_;
   Plan& plan = plans_[type];

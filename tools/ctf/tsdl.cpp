@@ -47,7 +47,8 @@ std::string declare(std::uint32_t id, const trace::Type& type) {
   if (type.shape == Shape::enter) fields += declare("string", "name");
   for (const Field& field : type.fields) fields += declare(field);
   if (type.has_omp_context()) fields += declare("number", "omp_thread") + declare("u64", "parallel");
-  return fmt::format("\nevent {{\n\tname = \"{}\";\n\tid = {};\n\tfields := struct {{\n{}\t}};\n}};\n", type.full_name(), id, fields);
+  return fmt::format("\nevent {{\n\tname = \"{}\";\n\tid = {};\n\tfields := struct {{\n{}\t}};\n}};\n",
+                     type.full_name(), id, fields);
 }
 
 }  // namespace
@@ -58,11 +59,11 @@ std::string tsdl(const Contents& contents, const trace::Catalog& catalog) {
     sites += fmt::format("{}\t{} = {}", id == 0 ? "" : ",\n", quoted_text(catalog.site(id).full()), id);
   }
   const trace::Condition& condition = contents.condition;
-  std::string text = fmt::format(fmt::runtime(preamble), fmt::arg("number_bits", 8 * contents.number_width),
-                                 fmt::arg("format", format_version), fmt::arg("transport", quoted_text(condition.transport)),
-                                 fmt::arg("program", quoted_text(condition.program)),
-                                 fmt::arg("origin_seconds", condition.origin / 1'000'000'000),
-                                 fmt::arg("origin_nanoseconds", condition.origin % 1'000'000'000), fmt::arg("sites", sites));
+  std::string text = fmt::format(
+      fmt::runtime(preamble), fmt::arg("number_bits", 8 * contents.number_width), fmt::arg("format", format_version),
+      fmt::arg("transport", quoted_text(condition.transport)), fmt::arg("program", quoted_text(condition.program)),
+      fmt::arg("origin_seconds", condition.origin / 1'000'000'000),
+      fmt::arg("origin_nanoseconds", condition.origin % 1'000'000'000), fmt::arg("sites", sites));
   for (const auto& [id, type] : contents.types) text += declare(id, *type);
   return text;
 }

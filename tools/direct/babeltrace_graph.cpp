@@ -13,9 +13,10 @@ void check(int status) {
   if (status == 0) return;
   const Owned<const bt_error> error(bt_current_thread_take_error(), bt_error_release);
   const bool has_cause = error && bt_error_get_cause_count(error.get()) > 0;
-  throw Error(std::string("libbabeltrace2 cannot read the LTTng trace: ") +
-              (has_cause ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error.get(), 0)) : "no reason given") +
-              ". If the session still runs, 'lttng stop' it first.");
+  throw Error(
+      std::string("libbabeltrace2 cannot read the LTTng trace: ") +
+      (has_cause ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error.get(), 0)) : "no reason given") +
+      ". If the session still runs, 'lttng stop' it first.");
 }
 
 Owned<const bt_plugin> find_plugin(const char* name) {
@@ -46,7 +47,8 @@ bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator* 
     }
     bt_message_put_ref(message);
   }
-  return visitor.failure ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
+  return visitor.failure ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
+                         : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
 }
 
 }  // namespace
@@ -57,7 +59,8 @@ void read_messages(const std::vector<fs::path>& folders, const std::function<voi
   const Owned<bt_graph> graph(bt_graph_create(0), bt_graph_put_ref);
 
   const bt_component_filter* muxer = nullptr;
-  check(bt_graph_add_filter_component(graph.get(), bt_plugin_borrow_filter_component_class_by_name_const(utilities.get(), "muxer"),
+  check(bt_graph_add_filter_component(graph.get(),
+                                      bt_plugin_borrow_filter_component_class_by_name_const(utilities.get(), "muxer"),
                                       "muxer", nullptr, BT_LOGGING_LEVEL_NONE, &muxer));
   std::uint64_t connected = 0;
   for (const fs::path& folder : folders) {
@@ -66,7 +69,8 @@ void read_messages(const std::vector<fs::path>& folders, const std::function<voi
     check(bt_value_map_insert_empty_array_entry(parameters.get(), "inputs", &inputs));
     check(bt_value_array_append_string_element(inputs, folder.c_str()));
     const bt_component_source* source = nullptr;
-    check(bt_graph_add_source_component(graph.get(), bt_plugin_borrow_source_component_class_by_name_const(ctf.get(), "fs"),
+    check(bt_graph_add_source_component(graph.get(),
+                                        bt_plugin_borrow_source_component_class_by_name_const(ctf.get(), "fs"),
                                         folder.c_str(), parameters.get(), BT_LOGGING_LEVEL_NONE, &source));
     for (std::uint64_t port = 0; port < bt_component_source_get_output_port_count(source); ++port) {
       check(bt_graph_connect_ports(graph.get(), bt_component_source_borrow_output_port_by_index_const(source, port),

@@ -15,13 +15,15 @@ class Importer {
   Importer(trace::Catalog& catalog, trace::EventSink& sink)
       : catalog_(catalog),
         sink_(sink),
-        unknown_past_(catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::overwritten})))) {
+        unknown_past_(
+            catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::overwritten})))) {
     condition_.transport = "direct";
   }
 
   void add(const bt_message* message) {
     switch (bt_message_get_type(message)) {
-      case BT_MESSAGE_TYPE_STREAM_BEGINNING: return learn_classes(bt_message_stream_beginning_borrow_stream_const(message));
+      case BT_MESSAGE_TYPE_STREAM_BEGINNING:
+        return learn_classes(bt_message_stream_beginning_borrow_stream_const(message));
       case BT_MESSAGE_TYPE_EVENT: return add_event(message);
       case BT_MESSAGE_TYPE_DISCARDED_EVENTS: {
         std::uint64_t count = 1;
@@ -77,7 +79,12 @@ class Importer {
 
   void doubt(int rank) {
     const Scalars zeros{};
-    sink_.add({.type = &unknown_past_, .time = condition_.end, .rank = rank, .label = {}, .context = {}, .values = {zeros.data(), nullptr}});
+    sink_.add({.type = &unknown_past_,
+               .time = condition_.end,
+               .rank = rank,
+               .label = {},
+               .context = {},
+               .values = {zeros.data(), nullptr}});
   }
 
   trace::Catalog& catalog_;
@@ -94,7 +101,8 @@ class Importer {
 
 bool has_our_events(const fs::path& folder) {
   const Mapping metadata(try_open(folder / "metadata", O_RDONLY), Mapping::Access::read);
-  return metadata.bytes().find("\"hpctrace_") != std::string_view::npos && metadata.bytes().find("\"lttng-ust\"") != std::string_view::npos;
+  return metadata.bytes().find("\"hpctrace_") != std::string_view::npos &&
+         metadata.bytes().find("\"lttng-ust\"") != std::string_view::npos;
 }
 
 }  // namespace

@@ -61,9 +61,10 @@ Function describe(CXCursor cursor) {
     const CXCursor argument = clang_Cursor_getArgument(cursor, static_cast<unsigned>(i));
     const CXType type = clang_getCursorType(argument);
     std::string name = take(clang_getCursorSpelling(argument));
-    function.parameters.push_back({.name = name.empty() ? "argument" + std::to_string(i) : std::move(name),
-                                   .type = describe(type),
-                                   .pointee = type.kind == CXType_Pointer ? describe(clang_getPointeeType(type)) : CType{}});
+    function.parameters.push_back(
+        {.name = name.empty() ? "argument" + std::to_string(i) : std::move(name),
+         .type = describe(type),
+         .pointee = type.kind == CXType_Pointer ? describe(clang_getPointeeType(type)) : CType{}});
   }
   return function;
 }
@@ -71,7 +72,8 @@ Function describe(CXCursor cursor) {
 void check_diagnostics(CXTranslationUnit unit) {
   std::string errors;
   for (unsigned i = 0; i < clang_getNumDiagnostics(unit); ++i) {
-    const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> found(clang_getDiagnostic(unit, i), clang_disposeDiagnostic);
+    const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> found(clang_getDiagnostic(unit, i),
+                                                                          clang_disposeDiagnostic);
     if (clang_getDiagnosticSeverity(found.get()) < CXDiagnostic_Error) continue;
     errors += "\n" + take(clang_formatDiagnostic(found.get(), clang_defaultDiagnosticDisplayOptions()));
   }
@@ -85,8 +87,8 @@ std::vector<Function> read_header(const std::string& header, const std::vector<s
   CXUnsavedFile file{.Filename = "header.c", .Contents = source.c_str(), .Length = source.size()};
   const std::unique_ptr<void, decltype(&clang_disposeIndex)> index(clang_createIndex(0, 0), clang_disposeIndex);
   const std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit(
-      clang_parseTranslationUnit(index.get(), file.Filename, exec_array(flags).data(), static_cast<int>(flags.size()), &file, 1,
-                                 CXTranslationUnit_SkipFunctionBodies),
+      clang_parseTranslationUnit(index.get(), file.Filename, exec_array(flags).data(), static_cast<int>(flags.size()),
+                                 &file, 1, CXTranslationUnit_SkipFunctionBodies),
       clang_disposeTranslationUnit);
   if (!unit) throw Error("libclang could not read " + header);
   check_diagnostics(unit.get());

@@ -29,7 +29,8 @@ std::string fill(const fs::path& template_file, const Pieces& pieces) {
 }
 
 bool is_wrapped(const Function& function) {
-  const bool is_constant = function.name.ends_with("_FN") || function.name.ends_with("_FN_NULL") || function.name.ends_with("_FN_NULL_C");
+  const bool is_constant =
+      function.name.ends_with("_FN") || function.name.ends_with("_FN_NULL") || function.name.ends_with("_FN_NULL_C");
   return (function.name.starts_with("MPI_") || function.name.starts_with("MPIX_")) && !is_constant;
 }
 

@@ -65,7 +65,8 @@ struct Steps {
 class Planner {
  public:
   explicit Planner(Function function) : function_(std::move(function)), meaning_(mpi::meaning_of(function_.name)) {
-    for (Parameter& parameter : function_.parameters) parameter.name = mpi::standard_name(function_.name, parameter.name);
+    for (Parameter& parameter : function_.parameters)
+      parameter.name = mpi::standard_name(function_.name, parameter.name);
     returns_code_ = function_.result.spelling == "int" && !function_.name.ends_with("_toint");
     exit_.add("return_value", function_.result, "returned");
     for (const Parameter& parameter : function_.parameters) add_argument(parameter);
@@ -105,14 +106,16 @@ class Planner {
 
 void Planner::add_argument(const Parameter& parameter) {
   const std::string& name = parameter.name;
-  const bool points_to_handle = is_handle(parameter.pointee) && !name.starts_with("array_of") && !name.ends_with("types");
+  const bool points_to_handle =
+      is_handle(parameter.pointee) && !name.starts_with("array_of") && !name.ends_with("types");
   if (parameter.type.spelling == "const char *" && mpi::takes_text_on_every_rank(function_.name)) {
     enter_.add(name, "Text", fmt::format("text({})", name));
   } else if (points_to_handle && meaning_.updates_handle && !(meaning_.operation == "Mrecv" && name == "request")) {
     enter_.add(name, parameter.pointee, fmt::format("value_at({}, true)", name));
   } else {
     enter_.add(name, parameter.type, name);
-    const bool points_to_number = parameter.pointee.kind == Kind::signed_integer && mpi::is_number_output(function_.name, name);
+    const bool points_to_number =
+        parameter.pointee.kind == Kind::signed_integer && mpi::is_number_output(function_.name, name);
     if (returns_code_ && (points_to_handle || points_to_number)) {
       exit_.add(name, parameter.pointee, fmt::format("value_at({}, succeeded)", name));
     }
@@ -127,7 +130,8 @@ void Planner::add_volume(bool receives) {
 
 void Planner::add_status() {
   steps_.first += "const StatusArgument own_status(status);\n";
-  const std::string found = meaning_.poll_failed.empty() ? "true" : fmt::format("succeeded && !({})", meaning_.poll_failed);
+  const std::string found =
+      meaning_.poll_failed.empty() ? "true" : fmt::format("succeeded && !({})", meaning_.poll_failed);
   steps_.conclude += fmt::format("const Arrival arrival = arrival_in(*status, returned, {});\n", found);
   exit_.add("status_source", "std::int32_t", "arrival.source");
   exit_.add("status_tag", "std::int32_t", "arrival.tag");
@@ -146,12 +150,15 @@ void Planner::add_point_to_point() {
 
   if (meaning_.timing == Timing::persistent) {
     const bool partitioned = find("partitions") != nullptr;
-    steps_.last += sends ? fmt::format("if (succeeded) define_send(*request, {}, comm, dest, tag, {});\n", partitioned, meaning_.volume)
-                         : fmt::format("if (succeeded) define_receive(*request, {}, comm, source, tag);\n", partitioned);
+    steps_.last += sends
+                       ? fmt::format("if (succeeded) define_send(*request, {}, comm, dest, tag, {});\n", partitioned,
+                                     meaning_.volume)
+                       : fmt::format("if (succeeded) define_receive(*request, {}, comm, source, tag);\n", partitioned);
     return;
   }
   const bool has_request = find("request") != nullptr;
-  if (sends) steps_.unrecorded += fmt::format("if (succeeded) count_send(comm, dest, {}, {});\n", send_tag, has_request);
+  if (sends)
+    steps_.unrecorded += fmt::format("if (succeeded) count_send(comm, dest, {}, {});\n", send_tag, has_request);
   if (posts_receive && has_status) {
     const std::string found = meaning_.poll_failed.empty() ? "true" : "succeeded && *flag != 0";
     steps_.unrecorded += fmt::format("count_arrival(comm, arrival_in(*status, returned, {}));\n", found);
@@ -165,7 +172,8 @@ void Planner::add_completion() {
   const std::string status = pick({"array_of_statuses"}, "status");
   const bool by_value = meaning_.operation == "Request_get_status";
   const std::string requests = pick({"array_of_requests"}, by_value ? "&request" : "request");
-  steps_.prepare += fmt::format("Completions completions({}, {}, {}, {});\n", count, requests, status, status == "status" ? "1" : count);
+  steps_.prepare += fmt::format("Completions completions({}, {}, {}, {});\n", count, requests, status,
+                                status == "status" ? "1" : count);
   if (count != "1") enter_.add("requests", "List", "completions.awaited()");
 
   const std::string done = find("flag") != nullptr ? "flag" : "nullptr";
@@ -196,8 +204,8 @@ void Planner::add_meaning() {
     case Role::collective:
       add_volume(true);
       if (meaning_.timing == Timing::persistent) {
-        steps_.last += fmt::format("if (succeeded) define_collective(*request, \"{}\", comm, {}, {});\n", function_.name,
-                                   pick({"root"}, "no_root"), meaning_.volume);
+        steps_.last += fmt::format("if (succeeded) define_collective(*request, \"{}\", comm, {}, {});\n",
+                                   function_.name, pick({"root"}, "no_root"), meaning_.volume);
       } else {
         steps_.unrecorded += "if (succeeded) count_collective(comm);\n";
       }
@@ -216,7 +224,8 @@ void Planner::add_meaning() {
 
 void Planner::add_definitions() {
   std::string definition;
-  if (meaning_.role == Role::initialize) definition = find("session") != nullptr ? "begin_session(*session)" : "begin_world()";
+  if (meaning_.role == Role::initialize)
+    definition = find("session") != nullptr ? "begin_session(*session)" : "begin_world()";
   if (meaning_.role == Role::open_file) definition = "define_file(*fh, filename)";
   if (meaning_.role == Role::name_communicator) definition = "name_communicator(comm, comm_name)";
   if (meaning_.operation == "Session_finalize") steps_.first += "end_session(value_at(session, true));\n";
@@ -226,9 +235,11 @@ void Planner::add_definitions() {
     if (parameter.pointee.spelling != "MPI_Comm") continue;
     // The two sides of a new intercommunicator come from different parents. A copy in the making cannot be asked.
     const bool joins_groups = is_one_of(meaning_.operation, {"Intercomm_create", "Comm_accept", "Comm_connect"});
-    const std::string parent = joins_groups ? "MPI_COMM_NULL" : pick({"comm", "comm_old", "intercomm"}, "MPI_COMM_NULL");
+    const std::string parent =
+        joins_groups ? "MPI_COMM_NULL" : pick({"comm", "comm_old", "intercomm"}, "MPI_COMM_NULL");
     const bool makes_parent = parent == parameter.name;
-    const std::string key = meaning_.operation == "Comm_create_group" ? "std::to_string(tag)" : pick({"stringtag"}, "\"\"");
+    const std::string key =
+        meaning_.operation == "Comm_create_group" ? "std::to_string(tag)" : pick({"stringtag"}, "\"\"");
     definition = fmt::format("define_communicator(*{0}, {1}, {2}, {3})", parameter.name,
                              meaning_.operation.starts_with("Comm_idup") ? "comm" : "*" + parameter.name,
                              makes_parent ? "MPI_COMM_NULL" : parent, key);
@@ -237,7 +248,9 @@ void Planner::add_definitions() {
 }
 
 Wrapper Planner::result(std::size_t index) const {
-  const auto joined = [](const std::vector<std::string>& items, const char* glue) { return fmt::format("{}", fmt::join(items, glue)); };
+  const auto joined = [](const std::vector<std::string>& items, const char* glue) {
+    return fmt::format("{}", fmt::join(items, glue));
+  };
   std::vector<std::string> declarations;
   std::vector<std::string> arguments;
   for (const Parameter& parameter : function_.parameters) {

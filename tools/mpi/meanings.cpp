@@ -131,7 +131,8 @@ constexpr auto renamed = std::to_array<std::array<std::string_view, 3>>({
 // clang-format on
 
 const Operation* find_operation(std::string_view name) {
-  const auto* found = std::ranges::find_if(operations, [name](const Operation& row) { return matches(row.names, name); });
+  const auto* found =
+      std::ranges::find_if(operations, [name](const Operation& row) { return matches(row.names, name); });
   return found == operations.end() ? nullptr : found;
 }
 
@@ -153,7 +154,8 @@ Meaning meaning_of(std::string_view function) {
   if (row == nullptr) {
     const bool is_persistent = name.ends_with("_init");
     std::string blocking(is_persistent ? name.substr(0, name.size() - 5) : name);
-    if (!is_persistent && name.size() > 1 && name[0] == 'I') blocking = static_cast<char>(name[1] - 'a' + 'A') + blocking.substr(2);
+    if (!is_persistent && name.size() > 1 && name[0] == 'I')
+      blocking = static_cast<char>(name[1] - 'a' + 'A') + blocking.substr(2);
     row = find_operation(blocking);
     if (row != nullptr) {
       meaning.operation = blocking;
@@ -168,10 +170,12 @@ Meaning meaning_of(std::string_view function) {
     if (matches(names, name)) meaning.poll_failed = failed;
   }
   meaning.group = group_of(name, meaning.role);
-  meaning.has_own_fortran = matches("*_get_attr *_set_attr Attr_get Attr_put *_create_keyval Keyval_create *_create_errhandler "
- "Errhandler_create Op_create Type_match_size Info_get Info_get_nthkey Info_get_string", name);
-  meaning.updates_handle =
-      matches("*_free Type_commit Comm_disconnect File_close Session_finalize Start Cancel Wait Test Mrecv Imrecv", name);
+  meaning.has_own_fortran = matches(
+      "*_get_attr *_set_attr Attr_get Attr_put *_create_keyval Keyval_create *_create_errhandler "
+      "Errhandler_create Op_create Type_match_size Info_get Info_get_nthkey Info_get_string",
+      name);
+  meaning.updates_handle = matches(
+      "*_free Type_commit Comm_disconnect File_close Session_finalize Start Cancel Wait Test Mrecv Imrecv", name);
   return meaning;
 }
 
@@ -189,7 +193,8 @@ bool takes_text_on_every_rank(std::string_view function) {
 
 bool is_number_output(std::string_view function, std::string_view name) {
   return !bare(function).starts_with("T_") &&
-         matches("rank size flag count provided index outcount result newrank rank_source rank_dest errorclass *keyval", name) &&
+         matches("rank size flag count provided index outcount result newrank rank_source rank_dest errorclass *keyval",
+                 name) &&
          !matches("Graph* *_free*", bare(function));
 }
 

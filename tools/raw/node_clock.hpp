@@ -10,7 +10,8 @@ class NodeClock {
  public:
   NodeClock() = default;
   // `time_of_first` is the trace time of the first sample.
-  NodeClock(ClockSample first, ClockSample last, trace::Time time_of_first) : first_(first.ticks), offset_(time_of_first) {
+  NodeClock(ClockSample first, ClockSample last, trace::Time time_of_first)
+      : first_(first.ticks), offset_(time_of_first) {
     const double rate = (static_cast<double>(last.monotonic) - static_cast<double>(first.monotonic)) /
                         static_cast<double>(std::max<std::uint64_t>(last.ticks - first.ticks, 1));
     if (rate > 0 && rate < 1000) scaled_rate_ = static_cast<std::uint64_t>(rate * (1ULL << scale));

@@ -3,34 +3,23 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "core/ring/ring_reader.hpp"
+#include "core/job/salvage.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace::raw {
 
 PacketIndex::PacketIndex(const NodeFolder& node) {
   // Memory first: a packet that leaves it meanwhile is then on disk.
-  if (const auto spool = node.spool()) read_spool(*spool);
+  if (const auto spool = node.spool()) {
+    is_running_ = has_running_process(*spool);
+    scan(copies_.emplace_back(salvage(*spool)), nullptr, spool->path());
+  }
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(node.path(), error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(node.path(), error), end; !error && entry != end;
+       entry.increment(error)) {
     std::error_code ignored;
     const fs::path name = entry->path().filename();
     if (entry->is_regular_file(ignored) && name != "metadata" && name.extension() != ".idx") read_file(entry->path());
-  }
-}
-
-void PacketIndex::read_spool(const fs::path& path) {
-  try {
-    const Spool spool = Spool::attach(path);
-    is_running_ = std::ranges::any_of(spool.process_files(), is_locked);
-    for (const fs::path& file : spool.ring_files()) {
-      const Mapping memory = open_shared(file);
-      const Ring ring = Ring::attach({memory.data(), memory.size()});
-      if (ring) scan(copies_.emplace_back(snapshot(ring, spool.control().clock)), nullptr, file);
-    }
-  } catch (const Error&) {
-    // The collector has just removed it, so all is on disk.
-    return;
   }
 }
 
@@ -65,7 +54,8 @@ std::optional<std::size_t> PacketIndex::scan(std::string_view bytes, const Mappi
 void PacketIndex::add(const Packet& packet) {
   const PacketHeader header = packet.header();
   // A packet may have been stored twice, or copied while it was still open.
-  const auto [entry, is_new] = processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
+  const auto [entry, is_new] =
+      processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
   if (!is_new && packet.bytes.size() > entry->second.bytes.size()) entry->second = packet;
   if (is_new) bytes_ += packet.bytes.size();
 

@@ -39,7 +39,6 @@ class PacketIndex {
   [[nodiscard]] std::optional<std::pair<ClockSample, ClockSample>> clock_samples() const { return samples_; }
 
  private:
-  void read_spool(const fs::path& path);
   void read_file(const fs::path& path);
   // Returns the offset of the first packet that is damaged.
   std::optional<std::size_t> scan(std::string_view bytes, const Mapping* file, const fs::path& path);

@@ -28,11 +28,13 @@ void TypeTable::add_schema_text(std::string_view text) {
 }
 
 const trace::Type* TypeTable::named(std::string_view name) const {
-  const auto found = std::ranges::find_if(types_, [name](const trace::Type* type) { return type != nullptr && type->name == name; });
+  const auto found =
+      std::ranges::find_if(types_, [name](const trace::Type* type) { return type != nullptr && type->name == name; });
   return found == types_.end() ? nullptr : *found;
 }
 
-ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Catalog& catalog) : streams(process), types(catalog) {
+ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Catalog& catalog)
+    : streams(process), types(catalog) {
   for (const auto& [thread, stream] : streams) {
     const PacketHeader last = stream.rbegin()->second.header();
     rank = last.stream.rank;

@@ -19,8 +19,13 @@ class RawTrace::RankSource final : public trace::EventSource {
   RankSource(RawTrace& trace, int rank, Condition& part) {
     std::uint32_t first_thread = 0;
     for (const auto& [definitions, node] : trace.ranks_.at(rank)) {
-      processes_.push_back(std::unique_ptr<ProcessReading>(new ProcessReading{
-          *definitions, node->clock, part, {trace.catalog_, trace.symbolizer_, rank, part}, trace.bytes_read_, trace.last_packets_}));
+      processes_.push_back(
+          std::unique_ptr<ProcessReading>(new ProcessReading{*definitions,
+                                                             node->clock,
+                                                             part,
+                                                             {trace.catalog_, trace.symbolizer_, rank, part},
+                                                             trace.bytes_read_,
+                                                             trace.last_packets_}));
       add_streams(*processes_.back(), first_thread);
       first_thread += definitions->threads;
     }
@@ -37,12 +42,13 @@ class RawTrace::RankSource final : public trace::EventSource {
     });
     // Definitions have the highest thread number, and must come first among events of the same time.
     for (const auto& [thread, stream] : std::views::reverse(definitions.streams)) {
-      streams_.add(std::make_unique<StreamCursor>(process, stream, first_thread + (thread == definitions_thread ? 0 : thread)));
+      streams_.add(
+          std::make_unique<StreamCursor>(process, stream, first_thread + (thread == definitions_thread ? 0 : thread)));
     }
     const std::size_t expected = std::size_t{definitions.threads} + 1;
     if (definitions.streams.size() < expected && !process.condition.is_running) {
-      process.condition.damage.insert(
-          fmt::format("rank {} lacks {}", definitions.rank, counted(expected - definitions.streams.size(), "whole stream")));
+      process.condition.damage.insert(fmt::format("rank {} lacks {}", definitions.rank,
+                                                  counted(expected - definitions.streams.size(), "whole stream")));
     }
   }
 
@@ -80,7 +86,8 @@ void RawTrace::set_clocks() {
   };
   std::optional<std::int64_t> origin;
   for (const Node& node : nodes_) {
-    if (const auto* first = first_process(node)) origin = std::min(origin.value_or(INT64_MAX), first->started_wall_time);
+    if (const auto* first = first_process(node))
+      origin = std::min(origin.value_or(INT64_MAX), first->started_wall_time);
   }
   shared_.origin = origin.value_or(0);
   for (Node& node : nodes_) {
@@ -108,7 +115,8 @@ Condition RawTrace::combine(const std::deque<Condition>& parts) const {
   for (const Condition& part : parts) whole.include(part);
   // A writer that died leaves half a packet, of which there is then another copy. That is no loss.
   for (const Node& node : nodes_) {
-    if (!whole.lost.empty() || !whole.damage.empty()) whole.damage.insert(node.index.damage().begin(), node.index.damage().end());
+    if (!whole.lost.empty() || !whole.damage.empty())
+      whole.damage.insert(node.index.damage().begin(), node.index.damage().end());
   }
   for (const std::string& file : symbolizer_.unreadable_files()) {
     whole.notes.insert(file + " is gone or was rebuilt, so its call sites have no source lines.");

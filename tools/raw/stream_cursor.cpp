@@ -14,8 +14,8 @@ StreamCursor::StreamCursor(ProcessReading& process, const Stream& stream, std::u
       end_(stream.end()),
       is_definitions_(stream.begin()->second.header().stream.thread == definitions_thread),
       failed_polls_(types_.named("failed_polls")),
- polling_enter_(types_.named("polling_enter")),
- polling_exit_(types_.named("polling_exit")) {
+      polling_enter_(types_.named("polling_enter")),
+      polling_exit_(types_.named("polling_exit")) {
   if (!is_definitions_ && process.last_packets != 0 && stream.size() > process.last_packets) {
     next_packet_ = std::prev(end_, static_cast<std::ptrdiff_t>(process.last_packets));
     starts_late_ = true;
@@ -41,7 +41,8 @@ void StreamCursor::read_until(Time limit, trace::EventSink& sink) {
 void StreamCursor::advance() {
   const bool decoded = decoder_.next(types_);
   const trace::Type* type = types_(decoder_.id());
-  if (!decoded || polling_until_ || type->has_duration || decoder_.id() == core::schema.id) [[unlikely]] return advance_slowly(decoded);
+  if (!decoded || polling_until_ || type->has_duration || decoder_.id() == core::schema.id) [[unlikely]]
+    return advance_slowly(decoded);
   ++events_seen_;
   type_ = type;
   time_ = std::max(time_, process_.clock.time(decoder_.ticks()));
@@ -84,7 +85,8 @@ bool StreamCursor::open_next_packet() {
     }
   }
   if (next_packet_ == end_) {
-    if (!has_ended_ && !process_.condition.is_running) report_damage("lacks its end, so its last events may be missing");
+    if (!has_ended_ && !process_.condition.is_running)
+      report_damage("lacks its end, so its last events may be missing");
     return false;
   }
   const bool is_first = packet_ == nullptr;
@@ -105,7 +107,8 @@ bool StreamCursor::open_next_packet() {
 }
 
 void StreamCursor::mark_gap(std::uint64_t events, const PacketHeader& next) {
-  process_.condition.lost[{process_.definitions.rank, is_definitions_ ? -1 : static_cast<int>(thread_.number)}] += events;
+  process_.condition.lost[{process_.definitions.rank, is_definitions_ ? -1 : static_cast<int>(thread_.number)}] +=
+      events;
   if (is_definitions_) return report_damage("is incomplete");
   end_polling();
   mark(types_(core::lost_enter.id), time_, events);

@@ -82,7 +82,8 @@ std::string function_above(Dwarf_Die* unit, std::string_view file, int line) {
 
 }  // namespace
 
-Binary::Binary(std::string path, std::string_view build_id) : path_(std::move(path)), session_(dwfl_begin(&callbacks), dwfl_end) {
+Binary::Binary(std::string path, std::string_view build_id)
+    : path_(std::move(path)), session_(dwfl_begin(&callbacks), dwfl_end) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path_, ignored)) return;
   Dwfl_Module* module = dwfl_report_elf(session_.get(), path_.c_str(), path_.c_str(), -1, 0, true);
@@ -120,10 +121,12 @@ void Binary::read_imports() {
       const auto type = GELF_R_TYPE(relocation.r_info);
       GElf_Sym symbol{};
       if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-          gelf_getsym(elf_getdata(symbols, nullptr), static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) == nullptr) {
+          gelf_getsym(elf_getdata(symbols, nullptr), static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) ==
+              nullptr) {
         continue;
       }
-      if (const char* name = elf_strptr(elf_, symbols_header.sh_link, symbol.st_name)) imports_.emplace(relocation.r_offset, name);
+      if (const char* name = elf_strptr(elf_, symbols_header.sh_link, symbol.st_name))
+        imports_.emplace(relocation.r_offset, name);
     }
   }
 }
@@ -135,7 +138,8 @@ void Binary::read_units() {
     Dwarf_Addr base = 0;
     Dwarf_Addr begin = 0;
     Dwarf_Addr end = 0;
-    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &begin, &end)) > 0;) units_->try_emplace(begin, Unit{end, *unit});
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &begin, &end)) > 0;)
+      units_->try_emplace(begin, Unit{end, *unit});
   }
 }
 
@@ -190,7 +194,8 @@ std::string_view Binary::code(std::uint64_t address, std::size_t size) const {
         segment.p_offset + offset >= file_size) {
       continue;
     }
-    return std::string_view(bytes, file_size).substr(segment.p_offset + offset, std::min(size, segment.p_filesz - offset));
+    return std::string_view(bytes, file_size)
+        .substr(segment.p_offset + offset, std::min(size, segment.p_filesz - offset));
   }
   return {};
 }

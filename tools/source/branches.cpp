@@ -23,7 +23,8 @@ std::optional<Branch> through_slot(const Binary& binary, std::uint64_t from, std
 std::optional<Branch> to_address(const Binary& binary, std::uint64_t from, std::optional<std::uint64_t> target) {
   if (!target) return std::nullopt;
   const Binary::Symbol* function = binary.function_at(*target);
-  if (function != nullptr) return function->address == *target ? std::optional(Branch{from, function->name, function}) : std::nullopt;
+  if (function != nullptr)
+    return function->address == *target ? std::optional(Branch{from, function->name, function}) : std::nullopt;
   // A PLT entry, with or without control-flow protection.
   for (const std::string_view jump : {"\xff\x25"sv, "\xf3\x0f\x1e\xfa\xff\x25"sv, "\xf3\x0f\x1e\xfa\xf2\xff\x25"sv}) {
     if (auto found = through_slot(binary, from, operand(binary.code(*target, 16), *target, jump))) return found;
@@ -49,7 +50,8 @@ std::vector<Branch> tail_calls_in(const Binary& binary, const Binary::Symbol& fu
     const bool is_conditional = code.size() > 1 && code[0] == '\x0f' && (code[1] & 0xf0) == 0x80;
     auto target = operand(code, at, is_conditional ? code.substr(0, 2) : "\xe9");
     if (!target) target = operand<std::int8_t>(code, at, "\xeb");
-    const auto branch = target ? to_address(binary, at, target) : through_slot(binary, at, operand(code, at, "\xff\x25"));
+    const auto branch =
+        target ? to_address(binary, at, target) : through_slot(binary, at, operand(code, at, "\xff\x25"));
     if (branch && branch->local_target != &function) found.push_back(*branch);
   }
   return found;

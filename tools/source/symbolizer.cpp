@@ -28,7 +28,8 @@ class Symbolizer::TailCallSearch {
   void follow_import(std::string_view name) {
     for (const Module& module : process_) {
       Binary& binary = symbolizer_.open(module);
-      if (const Binary::Symbol* function = binary ? binary.function_named(name) : nullptr) return search(binary, *function);
+      if (const Binary::Symbol* function = binary ? binary.function_named(name) : nullptr)
+        return search(binary, *function);
     }
   }
 

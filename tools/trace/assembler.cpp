@@ -31,7 +31,13 @@ Assembler::Thread& Assembler::thread(std::uint32_t number) {
 }
 
 void Assembler::add(Thread& thread, const Type& type, Time time, Values values, EventSink& sink) {
-  Event event{.type = &type, .time = time, .rank = rank_, .thread = thread.number, .label = {}, .context = {}, .values = values};
+  Event event{.type = &type,
+              .time = time,
+              .rank = rank_,
+              .thread = thread.number,
+              .label = {},
+              .context = {},
+              .values = values};
   if (type.shape == Shape::exit) {
     // One without a beginning is late, or its beginning was not recorded.
     const std::size_t depth = thread.slices.depth_ended_by(type);
@@ -88,7 +94,8 @@ void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
   if (special == Special::region) {
     if (const auto region = regions_.extract(subject)) {
       for (Thread* worker : region.mapped().workers) {
-        if (!worker->details.empty() && worker->details.front().subject == subject) end_slices_down_to(0, *worker, event.time, sink);
+        if (!worker->details.empty() && worker->details.front().subject == subject)
+          end_slices_down_to(0, *worker, event.time, sink);
       }
     }
   } else if (special == Special::task) {
@@ -111,7 +118,13 @@ void Assembler::end_slices_down_to(std::size_t depth, Thread& thread, Time time,
     // The call's outcome is not known, and must not read as success.
     Scalars scalars{};
     scalars[0] = enter.is_openmp() ? thread.details.back().subject : UINT32_MAX;
-    Event event{.type = exit, .time = time, .rank = rank_, .thread = thread.number, .label = {}, .context = {}, .values = {scalars.data(), blanks.data()}};
+    Event event{.type = exit,
+                .time = time,
+                .rank = rank_,
+                .thread = thread.number,
+                .label = {},
+                .context = {},
+                .values = {scalars.data(), blanks.data()}};
     leave(thread, event, sink);
   }
 }
@@ -138,13 +151,15 @@ void Assembler::take_note(const Event& event) {
     condition_.notes.emplace("only the last events of each thread were kept.");
   } else if (name == "filter") {
     if (event.bits("rank_left_out") != 0) condition_.left_out_ranks.insert(rank_);
-    if (!event.text("include").empty()) condition_.notes.insert(fmt::format("only {} was recorded.", event.text("include")));
+    if (!event.text("include").empty())
+      condition_.notes.insert(fmt::format("only {} was recorded.", event.text("include")));
     if (!event.text("exclude").empty()) condition_.notes.insert(fmt::format("{} was left out.", event.text("exclude")));
   }
 }
 
 std::string_view Assembler::openmp_label(const Handling& handling, const Event& event) {
-  const std::uint64_t key = std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | (event.bits(handling.kind) & 0xff);
+  const std::uint64_t key =
+      std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | (event.bits(handling.kind) & 0xff);
   const auto [entry, is_new] = labels_.try_emplace(key);
   if (is_new) entry->second = construct_name(event) + " " + catalog_.site(event.site).brief();
   return entry->second;

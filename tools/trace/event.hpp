@@ -84,9 +84,11 @@ template <class Entry>
 class PerType {
  public:
   Entry& operator[](const Type& type) {
-    if (type.index >= entries_.size()) [[unlikely]] entries_.resize(type.index + 1);
+    if (type.index >= entries_.size()) [[unlikely]]
+      entries_.resize(type.index + 1);
     std::unique_ptr<Entry>& entry = entries_[type.index];
-    if (!entry) [[unlikely]] entry = std::make_unique<Entry>(type);
+    if (!entry) [[unlikely]]
+      entry = std::make_unique<Entry>(type);
     return *entry;
   }
 

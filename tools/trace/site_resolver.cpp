@@ -1,5 +1,7 @@
 #include "tools/trace/site_resolver.hpp"
 
+#include <filesystem>
+
 #include "core/support/text.hpp"
 
 namespace hpctrace::trace {
@@ -11,7 +13,8 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 
 // An address in one of these is not the program's: its code ended in a tail call, or the runtime acted by itself.
 bool is_runtime(const Module& module) {
-  return starts_with_any(fs::path(module.path).filename().native(), {"libomp", "libiomp", "libgomp", "libhpctrace"});
+  return starts_with_any(std::filesystem::path(module.path).filename().native(),
+                         {"libomp", "libiomp", "libgomp", "libhpctrace"});
 }
 
 // Whether a function of this name could have caused such an event.
@@ -49,7 +52,8 @@ SiteId SiteResolver::look_up(const Key& key, const Type& type) {
 
 SiteId SiteResolver::find(std::uint64_t address, const Type& type, SiteId enclosing) {
   if (address == 0) return enclosing;
-  const auto module = std::ranges::find_if(modules_, [address](const Module& m) { return address >= m.begin && address < m.end; });
+  const auto module =
+      std::ranges::find_if(modules_, [address](const Module& m) { return address >= m.begin && address < m.end; });
   if (module == modules_.end()) return catalog_.add_site(SourceLine::of_address(address, "unknown code"));
   if (is_runtime(*module) && enclosing != unknown_site) {
     SourceLine line = catalog_.site(enclosing);

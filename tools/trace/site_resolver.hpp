@@ -16,7 +16,8 @@ class SiteResolver {
   SiteId resolve(std::uint64_t address, const Type& type, SiteId enclosing) {
     const Key key{address, type.index, enclosing};
     Recent& recent = recent_[(address ^ type.index) % recent_.size()];
-    if (recent.key != key) [[unlikely]] recent = {key, look_up(key, type)};
+    if (recent.key != key) [[unlikely]]
+      recent = {key, look_up(key, type)};
     return recent.site;
   }
 

@@ -1,0 +1,55 @@
+#include "core/job/salvage.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/ring/ring_reader.hpp"
+
+namespace hpctrace {
+namespace {
+
+bool is_running(const fs::path& process_file) {
+  const Mapping memory = open_shared(process_file);
+  const auto* block = memory.as<ProcessBlock>();
+  return block != nullptr && !block->exited && is_locked(process_file);
+}
+
+}  // namespace
+
+bool has_running_process(const Spool& spool) { return std::ranges::any_of(spool.process_files(), is_running); }
+
+std::string salvage(const Spool& spool) {
+  const ClockKind clock = spool.control().clock;
+  std::string packets;
+  std::map<std::uint64_t, std::uint32_t> threads_of_ended;
+  for (const fs::path& file : spool.process_files()) {
+    const Mapping memory = open_shared(file);
+    const auto* block = memory.as<ProcessBlock>();
+    if (block == nullptr || is_running(file)) continue;
+    threads_of_ended[block->id] = block->threads;
+    packets += ends_of_ringless_streams(*block, clock);
+  }
+  for (const fs::path& file : spool.ring_files()) {
+    const Mapping memory = open_shared(file);
+    const Ring ring = Ring::attach({memory.data(), memory.size()});
+    if (!ring) continue;
+    packets += snapshot(ring, clock);
+    const auto ended = threads_of_ended.find(ring.header().stream.process);
+    if (ended == threads_of_ended.end()) continue;
+    RingReader reader(ring, clock);
+    reader.close(ended->second);
+    packets += reader.end_packet();
+  }
+  return packets;
+}
+
+std::string ends_of_ringless_streams(const ProcessBlock& process, ClockKind clock) {
+  std::string packets;
+  for (std::uint32_t thread = 0; thread < process.dropped_without_ring.size(); ++thread) {
+    const std::uint64_t dropped = process.dropped_without_ring.at(thread);
+    if (dropped != 0) packets += end_of_stream({process.id, process.rank, thread}, 0, dropped, clock);
+  }
+  return packets;
+}
+
+}  // namespace hpctrace

@@ -1,0 +1,19 @@
+// Reads a spool from outside, without disturbing it: for a job that still runs, and for one whose collector is gone.
+#pragma once
+
+#include <string>
+
+#include "core/job/spool.hpp"
+
+namespace hpctrace {
+
+// Whether any process may still record.
+bool has_running_process(const Spool& spool);
+
+// Copies of all packets still in the rings. The streams of a process that is gone get their ends.
+std::string salvage(const Spool& spool);
+
+// The ends of the streams that never got a ring, which say how many events each lost.
+std::string ends_of_ringless_streams(const ProcessBlock& process, ClockKind clock);
+
+}  // namespace hpctrace

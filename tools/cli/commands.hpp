@@ -1,0 +1,24 @@
+// The one place where commands are registered.
+#pragma once
+
+#include "tools/cli/command.hpp"
+
+namespace hpctrace::cli {
+
+Command run_command();
+Command report_command();
+Command where_command();
+Command finish_command();
+Command doctor_command();
+
+inline std::vector<Command> all_commands() {
+  return {
+      run_command(),
+      // report_command(),
+      // where_command(),
+      finish_command(),
+      // doctor_command(),
+  };
+}
+
+}  // namespace hpctrace::cli

@@ -1,0 +1,65 @@
+#include "tools/cli/summary.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/support/text.hpp"
+#include "tools/finish/finish.hpp"
+
+namespace hpctrace::cli {
+namespace {
+
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (is_shown_) static_cast<void>(std::fputs("\r\033[K", stderr));
+  }
+
+  void show(double share) {
+    if (isatty(STDERR_FILENO) == 0) return;
+    is_shown_ = true;
+    fmt::print(stderr, "\rhpctrace: finishing the trace, {:.0f}%", 100 * share);
+  }
+
+ private:
+  bool is_shown_ = false;
+};
+
+std::uint64_t size_of_files(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  for (const auto& entry : fs::directory_iterator(folder)) bytes += entry.is_regular_file() ? entry.file_size() : 0;
+  return bytes;
+}
+
+// Relative, where it lies below the working folder.
+std::string as_typed(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path relative = path.lexically_relative(fs::current_path(ignored));
+  return shell_word((relative.empty() || *relative.begin() == ".." ? path : relative).string());
+}
+
+std::optional<trace::Condition> finish_with_progress(const TraceFolder& folder, bool keep_raw) {
+  ProgressLine line;
+  return finish_trace(folder, Installation::of_command(), keep_raw, [&](double share) { line.show(share); });
+}
+
+}  // namespace
+
+bool finish_and_summarise(const TraceFolder& folder, bool keep_raw) {
+  const auto condition = finish_with_progress(folder, keep_raw);
+  if (!condition) return false;
+  const std::string path = as_typed(folder.path());
+  const std::vector<std::string> flaws = condition->flaws();
+  say(fmt::format("the trace is in {}: {}, {}, {}. {}", path, counted(condition->ranks.size(), "rank"),
+                  counted(condition->events, "event"), format_bytes(size_of_files(folder.ctf())),
+                  flaws.empty() ? "It is whole." : "It is not whole:"));
+  for (const std::string& flaw : flaws) say("  " + flaw);
+  say(fmt::format("next: hpctrace {} {}", condition->unfinished_ranks.empty() ? "report" : "where", path));
+  say("or open its ctf/ in Trace Compass, with its hpctrace.xml.");
+  return true;
+}
+
+}  // namespace hpctrace::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/job/trace_folder.hpp"
+
+namespace hpctrace::cli {
+
+// Finishes the trace, with progress on a terminal, and says on stderr where it is, how whole, and what to do next.
+// False if the job recorded nothing.
+bool finish_and_summarise(const TraceFolder& folder, bool keep_raw);
+
+}  // namespace hpctrace::cli

@@ -1,0 +1,119 @@
+#include "tools/finish/finish.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/job/salvage.hpp"
+#include "core/support/text.hpp"
+#include "tools/ctf/durable_file.hpp"
+#include "tools/ctf/finished_trace.hpp"
+
+namespace hpctrace {
+namespace {
+
+// Of folders that are half made or half removed.
+constexpr std::string_view scratch_prefix = ".hpctrace-scratch-";
+
+fs::path scratch_folder(const TraceFolder& folder) {
+  return folder.path() / fmt::format("{}{}", scratch_prefix, getpid());
+}
+
+void remove_scratch(const TraceFolder& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder.path(), ignored)) {
+    if (entry.path().filename().native().starts_with(scratch_prefix)) fs::remove_all(entry.path(), ignored);
+  }
+}
+
+trace::Condition publish(raw::RawTrace& raw, const TraceFolder& folder, const Installation& installation,
+                         const Progress& progress) {
+  try {
+    const fs::path scratch = scratch_folder(folder);
+    if (mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
+    trace::Condition condition = write_ctf(raw, scratch, progress);
+    if (const auto analysis = read_file(installation.analysis_xml())) write_file(folder.analysis_xml(), *analysis);
+    if (rename(scratch.c_str(), folder.ctf().c_str()) != 0) fail_on("create", folder.ctf());
+    ctf::make_durable(folder.path());
+    return condition;
+  } catch (const Error& error) {
+    remove_scratch(folder);
+    throw Error(
+        fmt::format("{0}. The raw data is kept, and 'hpctrace report' reads it. Once that is mended, run: "
+                    "hpctrace finish {1}",
+                    error.what(), shell_word(folder.path().string())));
+  }
+}
+
+// Only once ctf/ is safely written.
+void clear_raw(const TraceFolder& folder, bool keep) {
+  if (!fs::exists(folder.owner())) return;
+  if (keep) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
+  keep = keep || fs::exists(folder.keep_mark());
+  for (const NodeFolder& node : folder.nodes()) {
+    const auto spool = node.spool();
+    if (!spool) continue;
+    if (keep) write_file(node.seal(), salvage(*spool));
+    spool->remove();
+  }
+  if (keep) return;
+  std::error_code ignored;
+  fs::rename(folder.raw(), scratch_folder(folder), ignored);
+  remove_scratch(folder);
+}
+
+}  // namespace
+
+bool is_job_running(const TraceFolder& folder) {
+  return std::ranges::any_of(folder.nodes(), [](const NodeFolder& node) {
+    const auto spool = node.spool();
+    return spool && has_running_process(*spool);
+  });
+}
+
+void wait_for_collector(const TraceFolder& folder) {
+  // The collector removes its spool before it finishes the trace, so this never waits for our own process.
+  for (const NodeFolder& node : folder.nodes()) {
+    for (auto spool = node.spool(); spool && is_locked(spool->collector_lock()) && !has_running_process(*spool);) {
+      usleep(2000);
+    }
+  }
+}
+
+Descriptor hold_folder(const TraceFolder& folder) {
+  Descriptor handle = try_open(folder.path(), O_RDONLY | O_DIRECTORY);
+  lock(handle);
+  return handle;
+}
+
+std::optional<trace::Condition> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
+                                             const Progress& progress) {
+  wait_for_collector(folder);
+  if (is_job_running(folder)) {
+    throw Error(
+        fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
+                    "'hpctrace where' and 'hpctrace report' read it as it stands.",
+                    folder.path().string()));
+  }
+  const Descriptor held = hold_folder(folder);
+  remove_scratch(folder);
+  trace::Condition condition;
+  if (fs::exists(folder.ctf())) {
+    condition = ctf::FinishedTrace(folder.ctf()).stored_condition();
+  } else {
+    raw::RawTrace raw(folder);
+    if (raw.ranks().empty()) {
+      clear_raw(folder, !folder.nodes().empty());
+      return std::nullopt;
+    }
+    condition = publish(raw, folder, installation, progress);
+  }
+  // What could not be read today may yet be restored.
+  clear_raw(folder, keep_raw || !condition.damage.empty());
+  return condition;
+}
+
+}  // namespace hpctrace

@@ -1,0 +1,54 @@
+#include "tools/finish/open_trace.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "tools/ctf/finished_trace.hpp"
+#include "tools/ctf/metadata.hpp"
+#include "tools/direct/direct_trace.hpp"
+#include "tools/finish/finish.hpp"
+
+namespace hpctrace {
+namespace {
+
+std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent) {
+  constexpr std::size_t large = std::size_t{512} << 20;
+  constexpr std::size_t tail = std::size_t{16} << 20;
+  auto raw = std::make_unique<raw::RawTrace>(folder);
+  if (raw->ranks().empty()) {
+    throw Error(folder.path().string() + " holds no events: its job has not called MPI or started OpenMP.");
+  }
+  if (extent == Extent::recent && raw->bytes() > large) raw->keep_to_the_last(tail);
+  return raw;
+}
+
+}  // namespace
+
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
+  const TraceFolder folder(path);
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored) || access(path.c_str(), R_OK | X_OK) != 0) throw not_a_trace(path);
+  wait_for_collector(folder);
+  const Descriptor held = hold_folder(folder);
+  if (fs::exists(folder.analysis_xml(), ignored) ? fs::exists(folder.ctf(), ignored)
+                                                 : ctf::is_our_metadata(folder.ctf() / "metadata")) {
+    return std::make_unique<ctf::FinishedTrace>(folder.ctf());
+  }
+  if (fs::exists(folder.owner(), ignored)) return open_raw(folder, extent);
+  if (ctf::is_our_metadata(path / "metadata")) return std::make_unique<ctf::FinishedTrace>(path);
+  if (auto found = direct::DirectTrace::find(path); !found.empty()) {
+    return std::make_unique<direct::DirectTrace>(std::move(found));
+  }
+  throw not_a_trace(path);
+}
+
+Error not_a_trace(const fs::path& path) {
+  std::error_code ignored;
+  const std::string reason = access(path.c_str(), R_OK) != 0   ? describe_errno(errno)
+                             : fs::is_directory(path, ignored) ? "it holds no events of hpctrace"
+                                                               : "it is not a folder";
+  return Error{fmt::format("{} is not a trace ({}). Give the folder that 'hpctrace run' named when it ended.",
+                           path.string(), reason)};
+}
+
+}  // namespace hpctrace

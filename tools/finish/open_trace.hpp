@@ -1,0 +1,21 @@
+// Opens whatever a user may call a trace: a trace folder in any state, its ctf/, or an LTTng session's output.
+#pragma once
+
+#include <memory>
+
+#include "tools/trace/trace.hpp"
+
+namespace hpctrace {
+
+enum class Extent : bool {
+  whole,
+  // Enough to tell where each thread is now: of a large unfinished trace, only the last part.
+  recent
+};
+
+// Throws Error if `path` is no trace.
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent = Extent::whole);
+
+Error not_a_trace(const fs::path& path);
+
+}  // namespace hpctrace

@@ -1,0 +1,16 @@
+// The pass from raw packets to CTF, in parallel by rank.
+#pragma once
+
+#include <functional>
+
+#include "tools/raw/raw_trace.hpp"
+
+namespace hpctrace {
+
+// Told now and then what share is done, from 0 to 1.
+using Progress = std::function<void(double)>;
+
+// `folder` exists and is empty. Returns with all of it safely on disk.
+trace::Condition write_ctf(raw::RawTrace& raw, const fs::path& folder, const Progress& progress);
+
+}  // namespace hpctrace

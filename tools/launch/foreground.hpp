@@ -1,0 +1,17 @@
+// Running the user's command as if we were not there.
+#pragma once
+
+#include "core/support/process.hpp"
+
+namespace hpctrace::launch {
+
+// Adds a library to LD_PRELOAD, whatever characters its folder's name holds.
+void preload(const fs::path& library, Environment& environment);
+
+// Returns only if the command cannot be run: after a message, with the status that a shell would give.
+int replace_process(const std::vector<std::string>& command, const Environment& environment);
+
+// Passes on the signals that are sent to us alone. Returns the status as a shell gives it.
+int run_in_foreground(const std::vector<std::string>& command, const Environment& environment);
+
+}  // namespace hpctrace::launch

@@ -1,0 +1,19 @@
+// GCC's OpenMP runtime has no tool interface, but GCC's code also runs on LLVM's.
+#pragma once
+
+#include "core/support/process.hpp"
+
+namespace hpctrace::launch {
+
+inline constexpr const char* libomp = "libomp.so.5";
+
+struct RuntimeSwap {
+  bool is_possible = false;
+  // For the user: what will happen, and why.
+  std::string explanation;
+};
+
+// Empty if no program among `words` uses libgomp.
+std::optional<RuntimeSwap> plan_runtime_swap(const std::vector<std::string>& words, const Environment& environment);
+
+}  // namespace hpctrace::launch
