@@ -1,6 +1,7 @@
 # Finds each MPI to build a back end for. For every NAME in `mpi_names` it sets:
 #   mpi_NAME_flags      how to compile against it
 #   mpi_NAME_library    the real file of the library that defines the C functions
+#   mpi_NAME_compiler   its mpicc
 # CMake's FindMPI serves one MPI a build, so this asks the compiler wrappers itself.
 
 set(compilers ${HPCTRACE_MPI_COMPILERS})
@@ -49,6 +50,7 @@ foreach(compiler IN LISTS compilers)
     # The last keeps Open MPI's MPI-1 functions declared, which its library still has.
     set(mpi_${name}_flags ${flags} -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX -DOMPI_OMIT_MPI1_COMPAT_DECLS=0)
     set(mpi_${name}_library ${library})
+    set(mpi_${name}_compiler ${compiler})
     message(STATUS "MPI back end: ${library}")
   endif()
 endforeach()
