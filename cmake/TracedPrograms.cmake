@@ -56,7 +56,7 @@ function(traced_program name source)
     string(REPLACE "@" ${folder} depends "${arg_DEPENDS}")
     add_custom_command(OUTPUT ${folder}/${name} WORKING_DIRECTORY ${folder} DEPENDS ${source} ${depends} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E env MPICH_CC=${c_compiler} OMPI_CC=${c_compiler}
-        ${${label}_${language}} -g -O1 ${source} -o ${name} ${flags})
+        ${${label}_${language}} -g -O1 -I${PROJECT_SOURCE_DIR} ${source} -o ${name} ${flags})
     list(APPEND outputs ${folder}/${name})
   endforeach()
   add_custom_target(program_${name} ALL DEPENDS ${outputs})

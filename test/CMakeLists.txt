@@ -19,3 +19,5 @@ endfunction()
 
 add_subdirectory(cases)
 add_subdirectory(recording)
+add_subdirectory(messages)
+add_subdirectory(openmp)

@@ -6,7 +6,7 @@ target_link_libraries(hpctrace-packet-provider PRIVATE PkgConfig::lttng_ust)
 hpctrace_place(hpctrace-packet-provider lib/hpctrace)
 
 add_executable(hpctrace-collector
-  collector.cpp job_watch.cpp lttng_channel.cpp lttng_control.cpp lttng_daemon.cpp lttng_privacy.cpp main.cpp
+  collector.cpp job_watch.cpp lttng_channel.cpp lttng_control.cpp lttng_daemon.cpp lttng_privacy.cpp lttng_trial.cpp main.cpp
   packet_store.cpp)
 target_link_libraries(hpctrace-collector PRIVATE hpctrace_core fmt::fmt PkgConfig::lttng_ctl)
 set_target_properties(hpctrace-collector PROPERTIES ENABLE_EXPORTS ON)

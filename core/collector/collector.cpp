@@ -35,6 +35,7 @@ void Collector::run() {
     const bool is_time_to_look = now >= next_look;
     if (is_time_to_look || has_exited) {
       next_look = now + idle_sleep;
+      spool_.control().last_seen = read_ticks(clock_);
       notice_ended_processes();
     }
     watch();

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 
 #include "core/collector/collector.hpp"
 #include "core/collector/lttng_control.hpp"
+#include "core/collector/lttng_trial.hpp"
 #include "core/job/collector_start.hpp"
 #include "core/support/text.hpp"
 
@@ -55,6 +57,13 @@ int main(int argc, char** argv) {
   try {
     const std::string_view job = argc > 1 ? argv[1] : "";
     if (job == "find-session") return has_session_for_our_events() ? 0 : 1;
+    if (argc == 3 && job == "try-lttng") {
+      // No descriptor of LTTng's may take the number that the daemon's children close.
+      dup2(STDERR_FILENO, collector_lock_descriptor);
+      detach_from_job();
+      std::puts(try_lttng(Installation::of_helper(), argv[2]).c_str());
+      return 0;
+    }
     if (argc == 3 && job == "collect") return collect(argv[2]);
     say("hpctrace-collector is started by the library. See 'hpctrace --help'.");
   } catch (const std::exception& error) {

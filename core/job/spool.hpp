@@ -28,7 +28,8 @@ struct Control {
   std::int64_t started;  // On CLOCK_MONOTONIC.
   std::array<char, 4096> node_folder;
 
-  std::atomic<bool> closed;  // The collector has seen the job end; nobody may join.
+  std::atomic<bool> closed;      // The collector has seen the job end; nobody may join.
+  std::atomic<Ticks> last_seen;  // When a collector last looked: the end of a job that was killed with it.
   std::atomic<bool> outside_limits;
   std::atomic<std::uint32_t> collectors_started;
   std::atomic<std::uint32_t> files_added;

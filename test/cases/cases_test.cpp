@@ -4,14 +4,6 @@
 namespace hpctrace::test {
 namespace {
 
-using testing::Each;
-using testing::ElementsAre;
-using testing::EndsWith;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::SizeIs;
-using testing::UnorderedElementsAre;
-
 SUITE_ON_EACH_MPI(Cases, "ignored_args");
 SUITE_ON_EACH_MPI(FortranCases, "fortran_bindings");
 SUITE_ON_EACH_MPI(Mpi4Cases, "large_count");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "test/support/events.hpp"
+#include "test/support/matchers.hpp"
 
 namespace hpctrace::test {
 

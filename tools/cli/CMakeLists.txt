@@ -1,8 +1,9 @@
 add_executable(hpctrace
   ../launch/foreground.cpp ../launch/libgomp.cpp ../launch/linking.cpp
-  finish.cpp main.cpp run.cpp summary.cpp)
+  ../doctor/machine.cpp ../doctor/program.cpp
+  doctor.cpp finish.cpp main.cpp report.cpp run.cpp summary.cpp where.cpp)
 target_compile_definitions(hpctrace PRIVATE HPCTRACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hpctrace PRIVATE hpctrace_traces CLI11::CLI11)
+target_link_libraries(hpctrace PRIVATE hpctrace_views CLI11::CLI11 PkgConfig::libdw)
 # CLI11 takes long to optimise, and parses one short line.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 hpctrace_place(hpctrace bin)

@@ -13,11 +13,7 @@ Command doctor_command();
 
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),
-      // report_command(),
-      // where_command(),
-      finish_command(),
-      // doctor_command(),
+      run_command(), report_command(), where_command(), finish_command(), doctor_command(),
   };
 }
 

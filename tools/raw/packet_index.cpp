@@ -12,6 +12,7 @@ PacketIndex::PacketIndex(const NodeFolder& node) {
   // Memory first: a packet that leaves it meanwhile is then on disk.
   if (const auto spool = node.spool()) {
     is_running_ = has_running_process(*spool);
+    if (!is_running_) last_seen_ = spool->control().last_seen;
     scan(copies_.emplace_back(salvage(*spool)), nullptr, spool->path());
   }
   std::error_code error;

@@ -34,6 +34,8 @@ class PacketIndex {
   [[nodiscard]] const std::set<std::string>& damage() const { return damage_; }
   [[nodiscard]] bool used_fallback() const { return used_fallback_; }
   [[nodiscard]] bool is_running() const { return is_running_; }
+  // Packets that are salvaged long after a job was killed must not make it seem to have run until then.
+  [[nodiscard]] Ticks last_seen() const { return last_seen_; }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   // The earliest and the latest; empty without packets.
   [[nodiscard]] std::optional<std::pair<ClockSample, ClockSample>> clock_samples() const { return samples_; }
@@ -50,6 +52,7 @@ class PacketIndex {
   std::set<std::string> damage_;
   std::optional<std::pair<ClockSample, ClockSample>> samples_;
   std::uint64_t bytes_ = 0;
+  Ticks last_seen_{UINT64_MAX};
   bool used_fallback_ = false;
   bool is_running_ = false;
 };

@@ -22,6 +22,7 @@ class RawTrace::RankSource final : public trace::EventSource {
       processes_.push_back(
           std::unique_ptr<ProcessReading>(new ProcessReading{*definitions,
                                                              node->clock,
+                                                             node->index.last_seen(),
                                                              part,
                                                              {trace.catalog_, trace.symbolizer_, rank, part},
                                                              trace.bytes_read_,

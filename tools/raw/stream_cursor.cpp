@@ -93,7 +93,8 @@ bool StreamCursor::open_next_packet() {
   packet_ = &(next_packet_++)->second;
   const PacketHeader header = packet_->header();
   has_ended_ = (header.flags & PacketHeader::ends_stream) != 0;
-  process_.condition.end = std::max(process_.condition.end, process_.clock.time(header.sealed_at.ticks));
+  process_.condition.end =
+      std::max(process_.condition.end, process_.clock.time(std::min(header.sealed_at.ticks, process_.last_seen)));
   if (header.first_event > events_seen_) {
     if (is_first && (starts_late_ || (header.flags & PacketHeader::flight_recorder) != 0)) {
       mark(types_(core::overwritten.id), Time{}, header.first_event);

@@ -13,6 +13,7 @@ namespace hpctrace::raw {
 struct ProcessReading {
   const ProcessDefinitions& definitions;
   NodeClock clock;
+  Ticks last_seen;
   trace::Condition& condition;
   trace::Assembler assembler;
   std::atomic<std::uint64_t>& bytes_read;

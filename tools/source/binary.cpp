@@ -82,15 +82,16 @@ std::string function_above(Dwarf_Die* unit, std::string_view file, int line) {
 
 }  // namespace
 
-Binary::Binary(std::string path, std::string_view build_id)
+Binary::Binary(std::string path, std::optional<std::string_view> build_id)
     : path_(std::move(path)), session_(dwfl_begin(&callbacks), dwfl_end) {
+  unsetenv("DEBUGINFOD_URLS");  // Nothing may wait for a server, nor tell one what the user runs.
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path_, ignored)) return;
   Dwfl_Module* module = dwfl_report_elf(session_.get(), path_.c_str(), path_.c_str(), -1, 0, true);
   dwfl_report_end(session_.get(), nullptr, nullptr);
   GElf_Addr bias = 0;
   elf_ = dwfl_module_getelf(module, &bias);
-  if (elf_ == nullptr || build_id_of(module) != build_id) return;
+  if (elf_ == nullptr || (build_id && build_id_of(module) != *build_id)) return;
   module_ = module;
   read_symbols();
   read_imports();
@@ -141,6 +142,11 @@ void Binary::read_units() {
     for (std::ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &begin, &end)) > 0;)
       units_->try_emplace(begin, Unit{end, *unit});
   }
+}
+
+bool Binary::has_source_lines() const {
+  Dwarf_Addr bias = 0;
+  return dwfl_module_getdwarf(module_, &bias) != nullptr;
 }
 
 SourceLine Binary::line_at(std::uint64_t address) {

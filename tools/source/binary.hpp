@@ -24,9 +24,10 @@ class Binary {
   };
 
   // Empty if the file is gone, or is no longer the one that ran.
-  Binary(std::string path, std::string_view build_id);
+  Binary(std::string path, std::optional<std::string_view> build_id);
   explicit operator bool() const { return module_ != nullptr; }
 
+  [[nodiscard]] bool has_source_lines() const;
   [[nodiscard]] SourceLine line_at(std::uint64_t address);
 
   [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;

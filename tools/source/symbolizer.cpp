@@ -45,8 +45,7 @@ class Symbolizer::TailCallSearch {
   std::set<const Binary::Symbol*> visited_;
 };
 
-// Finishing must not wait for a server, nor tell one what the user runs.
-Symbolizer::Symbolizer() { unsetenv("DEBUGINFOD_URLS"); }
+Symbolizer::Symbolizer() = default;
 
 Symbolizer::~Symbolizer() = default;
 

@@ -26,7 +26,6 @@ std::uint64_t Condition::lost_events() const {
 }
 
 std::vector<int> Condition::missing_ranks() const {
-  constexpr int largest_job = 1 << 22;  // A damaged size must not fill the memory.
   std::vector<int> missing;
   for (int rank = 0; rank < std::min(world_size, largest_job); ++rank) {
     if (!ranks.contains(rank)) missing.push_back(rank);

@@ -10,6 +10,8 @@
 
 namespace hpctrace::trace {
 
+inline constexpr int largest_job = 1 << 22;  // In ranks. A damaged size must not fill the memory.
+
 struct Condition {
   std::string transport;  // "lttng", "file" or "direct".
   std::string program;

@@ -14,6 +14,9 @@ inline constexpr Time never = Time::max();
 
 inline double to_seconds(Time time) { return std::chrono::duration<double>(time).count(); }
 
+// From a duration field. The bound keeps sums from overflowing, whatever a damaged trace says.
+inline Time duration_of(std::uint64_t bits) { return Time(std::min<std::uint64_t>(bits, std::uint64_t{1} << 55)); }
+
 using SiteId = std::uint32_t;
 inline constexpr SiteId unknown_site = 0;
 

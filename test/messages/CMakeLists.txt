@@ -1,0 +1,9 @@
+traced_program(point_to_point programs/point_to_point.c FLAGS -fopenmp)
+traced_program(communicators programs/communicators.c)
+traced_program(collectives programs/collectives.c)
+traced_program(mpi4 programs/mpi4.c MPI4)
+traced_program(random_traffic programs/random_traffic.c)
+traced_program(libother_tool.so programs/other_tool.c FLAGS -shared -fPIC)
+traced_program(outside_main programs/outside_main.c)
+
+hpctrace_tests(messages_test environments_test.cpp matching_test.cpp)

@@ -1,0 +1,9 @@
+/* Calls OpenACC, which libgomp has and libomp lacks. Prints "1". */
+#include <openacc.h>
+#include <stdio.h>
+
+int main(void) {
+#pragma omp parallel num_threads(1)
+  printf("%d\n", acc_get_num_devices(acc_device_host));
+  return 0;
+}

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "tools/trace/event.hpp"
+
+namespace hpctrace::analysis {
+
+using trace::Event;
+using trace::SiteId;
+using trace::Time;
+
+struct ThreadId {
+  int rank = 0;
+  std::uint32_t thread = 0;
+  auto operator<=>(const ThreadId&) const = default;
+};
+
+// An ordered map that is quick when keys repeat, as they do from one event to the next.
+template <class Key, class State>
+class RecentMap {
+ public:
+  RecentMap() = default;
+  RecentMap(const RecentMap&) = delete;
+  RecentMap& operator=(const RecentMap&) = delete;
+
+  State& operator[](const Key& key) {
+    if (last_ == nullptr || last_->first != key) [[unlikely]]
+      last_ = &*states_.try_emplace(key).first;
+    return last_->second;
+  }
+  [[nodiscard]] const State* find(const Key& key) const {
+    const auto found = states_.find(key);
+    return found == states_.end() ? nullptr : &found->second;
+  }
+  [[nodiscard]] auto begin() const { return states_.begin(); }
+  [[nodiscard]] auto end() const { return states_.end(); }
+  auto begin() { return states_.begin(); }
+  auto end() { return states_.end(); }
+
+ private:
+  std::map<Key, State> states_;
+  std::pair<const Key, State>* last_ = nullptr;
+};
+
+template <class State>
+using ByThread = RecentMap<ThreadId, State>;
+template <class State>
+using ByRank = RecentMap<int, State>;
+
+// Gives each event to several analyses.
+template <class... Sinks>
+class Together final : public trace::EventSink {
+ public:
+  explicit Together(Sinks&... sinks) : sinks_(sinks...) {}
+  void add(const Event& event) override {
+    std::apply([&](auto&... sink) { (sink.add(event), ...); }, sinks_);
+  }
+
+ private:
+  std::tuple<Sinks&...> sinks_;
+};
+
+}  // namespace hpctrace::analysis

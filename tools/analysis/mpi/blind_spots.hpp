@@ -1,0 +1,26 @@
+// What the trace does not show of one rank's MPI calls.
+#pragma once
+
+#include "tools/trace/event.hpp"
+
+namespace hpctrace::analysis {
+
+struct BlindSpots {
+  // Takes the core's events.
+  void note(const trace::Event& event);
+
+  // Whether a request made at that time may have completed unseen.
+  [[nodiscard]] bool may_hide_completion(trace::Time since) const { return since < hides_completions_until; }
+  // Whether its handle may since have gone to a request that was not recorded.
+  [[nodiscard]] bool may_hide_reuse(trace::Time since) const {
+    return may_hide_completion(since) && since < last_hidden_post;
+  }
+
+  bool has_lost_order = false;  // Calls are missing that were not counted.
+  bool is_partial = false;      // Some of its traffic may be missing.
+  bool hides_cancel = false;
+  trace::Time hides_completions_until{};
+  trace::Time last_hidden_post{};
+};
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,90 @@
+#include "tools/analysis/mpi/communicators.hpp"
+
+#include <algorithm>
+
+#include "tools/trace/condition.hpp"
+
+namespace hpctrace::analysis {
+
+void Group::add_run(int first, int stride, int count) {
+  if (count > 0 && count <= trace::largest_job - size()) runs_.push_back({size(), size() + count, first, stride});
+}
+
+int Group::world_rank(int member) const {
+  if (member < 0 || member >= size()) return stranger;
+  const Run& run = *std::ranges::upper_bound(runs_, member, {}, &Run::end);
+  const std::int64_t rank = run.first + std::int64_t{run.stride} * (member - run.begin);
+  return rank >= 0 && rank < trace::largest_job ? static_cast<int>(rank) : stranger;
+}
+
+std::vector<int> Communicator::members() const {
+  std::vector<int> ranks;
+  for (const Group* group : groups) {
+    for (int member = 0; member < group->size(); ++member) ranks.push_back(group->world_rank(member));
+  }
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+std::string Communicator::name() const {
+  return given_name.empty() ? "communicator " + std::to_string(id) : given_name;
+}
+
+void Communicators::define(const Event& event) {
+  Rank& rank = ranks_[event.rank];
+  const std::string& name = event.type->name;
+  if (name == "constants") {
+    rank.any_source = event.integer("any_source");
+    rank.any_tag = event.integer("any_tag");
+    rank.proc_null = event.integer("proc_null");
+    rank.root = event.integer("root");
+  } else if (name == "comm_members") {
+    rank.next_groups.at(event.bits("remote") != 0 ? 1 : 0)
+        .add_run(event.integer("first"), event.integer("stride"), event.integer("count"));
+  } else if (name == "comm_defined") {
+    add_communicator(rank, event);
+  } else if (name == "comm_named") {
+    if (const Communicator* named = find(event.rank, event.bits("comm")).communicator)
+      all_[named->id].given_name = event.text("comm_name");
+  } else if (name == "window_defined") {
+    rank.windows[event.bits("win")] = find(event.rank, event.bits("comm"));
+  }
+}
+
+void Communicators::add_communicator(Rank& rank, const Event& event) {
+  const Group* local = &*groups_.insert(std::exchange(rank.next_groups[0], {})).first;
+  const Group* remote = &*groups_.insert(std::exchange(rank.next_groups[1], {})).first;
+  // The two sides of an intercommunicator see its groups the other way round.
+  const auto [one, other] = *local < *remote ? std::pair(local, remote) : std::pair(remote, local);
+  const Origin origin{find(event.rank, event.bits("parent")).communicator, event.text("key"), one, other};
+  std::vector<Communicator*>& siblings = by_origin_[origin];
+  const std::size_t ordinal = rank.made[origin]++;
+  if (ordinal == siblings.size()) {
+    siblings.push_back(&all_.emplace_back(Communicator{static_cast<std::uint32_t>(all_.size()), {}, {one, other}}));
+  }
+  if (event.text("key") == "MPI_COMM_WORLD") world_ = siblings[ordinal];
+  rank.handles[event.bits("comm")] = {siblings[ordinal], remote->size() > 0 ? remote : local};
+}
+
+Membership Communicators::find(int rank, std::uint64_t handle) {
+  const auto& handles = ranks_[rank].handles;
+  const auto found = handles.find(handle);
+  return found == handles.end() ? Membership{} : found->second;
+}
+
+Membership Communicators::of_window(int rank, std::uint64_t window) const {
+  const Rank* own = ranks_.find(rank);
+  return own != nullptr && own->windows.contains(window) ? own->windows.at(window) : Membership{};
+}
+
+int Communicators::peer(int rank, const Membership& in, int argument) {
+  if (argument >= 0) return in.peers != nullptr ? in.peers->world_rank(argument) : stranger;
+  const Rank& own = ranks_[rank];
+  return argument == own.any_source ? wildcard : argument == own.proc_null ? nobody : stranger;
+}
+
+int Communicators::root(int rank, const Membership& in, int argument) {
+  return argument == ranks_[rank].root ? rank : std::max(peer(rank, in, argument), nobody);
+}
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,91 @@
+// Gives each communicator one identity across ranks, from its parent, its members and its order of creation.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "tools/analysis/by_thread.hpp"
+
+namespace hpctrace::analysis {
+
+// Stand where a world rank or a tag would.
+inline constexpr int wildcard = -1;
+inline constexpr int nobody = -2;    // MPI_PROC_NULL.
+inline constexpr int stranger = -3;  // Of another job, or not known.
+
+// World ranks, as runs with a constant stride.
+class Group {
+ public:
+  void add_run(int first, int stride, int count);
+  [[nodiscard]] int size() const { return runs_.empty() ? 0 : runs_.back().end; }
+  [[nodiscard]] int world_rank(int member) const;
+  auto operator<=>(const Group&) const = default;
+
+ private:
+  struct Run {
+    int begin;
+    int end;
+    int first;
+    int stride;
+    auto operator<=>(const Run&) const = default;
+  };
+  std::vector<Run> runs_;
+};
+
+struct Communicator {
+  std::uint32_t id = 0;
+  std::string given_name;
+  std::array<const Group*, 2> groups{};  // One is empty, unless it is an intercommunicator.
+
+  [[nodiscard]] int size() const { return groups[0]->size() + groups[1]->size(); }
+  [[nodiscard]] bool is_inter() const { return groups[0]->size() > 0 && groups[1]->size() > 0; }
+  [[nodiscard]] std::vector<int> members() const;
+  [[nodiscard]] std::string name() const;
+};
+
+// A communicator as one rank sees it.
+struct Membership {
+  const Communicator* communicator = nullptr;  // Null if the trace does not define it.
+  const Group* peers = nullptr;                // Those that the rank's arguments name.
+};
+
+class Communicators {
+ public:
+  // Takes any MPI definition, and ignores those that are not its own.
+  void define(const Event& event);
+
+  Membership find(int rank, std::uint64_t handle);
+  [[nodiscard]] Membership of_window(int rank, std::uint64_t window) const;
+  // From an argument, as this rank's MPI spells it.
+  int peer(int rank, const Membership& in, int argument);
+  int tag(int rank, int argument) { return argument == ranks_[rank].any_tag ? wildcard : argument; }
+  int root(int rank, const Membership& in, int argument);
+
+  [[nodiscard]] const std::deque<Communicator>& all() const { return all_; }
+  [[nodiscard]] const Communicator* world() const { return world_; }
+
+ private:
+  // Parent, key and both groups.
+  using Origin = std::tuple<const Communicator*, std::string, const Group*, const Group*>;
+  struct Rank {
+    int any_source = -2;
+    int any_tag = -1;
+    int proc_null = -1;
+    int root = -3;
+    std::array<Group, 2> next_groups;  // Local and remote.
+    std::unordered_map<std::uint64_t, Membership> handles;
+    std::unordered_map<std::uint64_t, Membership> windows;
+    std::map<Origin, std::size_t> made;
+  };
+
+  void add_communicator(Rank& rank, const Event& event);
+
+  ByRank<Rank> ranks_;
+  std::set<Group> groups_;
+  std::map<Origin, std::vector<Communicator*>> by_origin_;
+  std::deque<Communicator> all_;
+  const Communicator* world_ = nullptr;
+};
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,53 @@
+#include "tools/analysis/mpi/volumes.hpp"
+
+#include <bit>
+
+namespace hpctrace::analysis {
+namespace {
+
+void add_to(Volumes::Amount& amount, std::uint64_t sent, std::uint64_t received) {
+  ++amount.count;
+  amount.sent += sent;
+  amount.received += received;
+}
+
+}  // namespace
+
+void MatchedVolumes::on_message(const Operation& send, const Operation& receive, bool is_ordered) {
+  add_to(volumes_.messages[{send.rank, receive.rank}], send.sent_bytes, receive.received_bytes);
+  add_to(volumes_.messages_by_communicator[send.in.communicator->id], send.sent_bytes, receive.received_bytes);
+  ++volumes_.sizes.at(std::bit_width(receive.received_bytes));
+  if (is_ordered && receive.completed.exit < send.posted.enter) ++volumes_.clock_violations;
+}
+
+void MatchedVolumes::on_collective(std::span<const OperationPtr> parts) {
+  ++volumes_.collectives[{parts.front()->in.communicator->id, std::string(parts.front()->collective)}].matched;
+}
+
+void MatchedVolumes::on_operation(const Operation& operation) {
+  if (operation.kind != Operation::Kind::collective || operation.state == Operation::State::withdrawn ||
+      operation.in.communicator == nullptr)
+    return;
+  add_to(volumes_.collectives[{operation.in.communicator->id, std::string(operation.collective)}], operation.sent_bytes,
+         operation.received_bytes);
+}
+
+void AccessVolumes::add(const Event& event) {
+  const CallForm& form = forms_[*event.type];
+  if (form.kind == CallForm::Kind::definition && event.type->name == "file_defined") {
+    file_names_[{event.rank, event.bits("fh")}] = event.text("filename");
+  }
+  const bool is_file = form.meaning.role == mpi::Role::file_access;
+  if (!is_file && form.meaning.role != mpi::Role::one_sided) return;
+  auto& [target, file] = subjects_[{event.rank, event.thread}];
+  if (form.kind == CallForm::Kind::enter) {
+    const Group* peers = communicators_.of_window(event.rank, event.bits(form.window)).peers;
+    target = peers != nullptr ? peers->world_rank(event.integer("target_rank")) : stranger;
+    file = event.bits("fh");
+  } else if (event.bits(form.return_value) == 0 && (is_file || target >= 0)) {
+    add_to(is_file ? volumes_.files[file_names_[{event.rank, file}]] : volumes_.one_sided[{event.rank, target}],
+           event.bits(form.sent_bytes), event.bits(form.received_bytes));
+  }
+}
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,60 @@
+// How much data moved, and between whom.
+#pragma once
+
+#include "tools/analysis/mpi/call_form.hpp"
+#include "tools/analysis/mpi/operation.hpp"
+
+namespace hpctrace::analysis {
+
+struct Volumes {
+  struct Amount {
+    std::uint64_t count = 0;
+    std::uint64_t sent = 0;
+    std::uint64_t received = 0;
+  };
+  struct Collective : Amount {
+    std::uint64_t matched = 0;  // Those in which every member's part was found.
+  };
+  using RankPair = std::pair<int, int>;
+
+  std::map<RankPair, Amount> messages;
+  // Entry n counts the messages whose size needs n bits.
+  std::array<std::uint64_t, 65> sizes{};
+  std::uint64_t clock_violations = 0;
+  std::map<std::pair<std::uint32_t, std::string>, Collective> collectives;  // By communicator and operation.
+  std::map<std::uint32_t, Amount> messages_by_communicator;
+  std::map<RankPair, Amount> one_sided;  // By origin and target.
+  std::map<std::string, Amount> files;
+};
+
+// Messages and collectives.
+class MatchedVolumes final : public TrafficListener {
+ public:
+  explicit MatchedVolumes(Volumes& volumes) : volumes_(volumes) {}
+
+  void on_message(const Operation& send, const Operation& receive, bool is_ordered) override;
+  void on_collective(std::span<const OperationPtr> parts) override;
+  void on_operation(const Operation& operation) override;
+
+ private:
+  Volumes& volumes_;
+};
+
+// One-sided calls and file accesses, which have no other end.
+class AccessVolumes final : public trace::EventSink {
+ public:
+  AccessVolumes(Volumes& volumes, const Communicators& communicators)
+      : volumes_(volumes), communicators_(communicators) {}
+
+  void add(const Event& event) override;
+
+ private:
+  Volumes& volumes_;
+  const Communicators& communicators_;
+  trace::PerType<CallForm> forms_;
+  std::map<std::pair<int, std::uint64_t>, std::string> file_names_;
+  // What each thread's open call adds to: a target rank, or a file.
+  ByThread<std::pair<int, std::uint64_t>> subjects_;
+};
+
+}  // namespace hpctrace::analysis

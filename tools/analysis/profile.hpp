@@ -1,0 +1,81 @@
+// Time and counts for each rank, name and call site, and what each thread is in when the trace ends.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "tools/analysis/by_thread.hpp"
+
+namespace hpctrace::analysis {
+
+class Profile final : public trace::EventSink {
+ public:
+  struct Row {
+    int rank = 0;
+    Source source = Source::other;
+    std::string name;
+    SiteId site = trace::unknown_site;
+    std::uint64_t count = 0;
+    Time time{};  // With all that is nested in it.
+  };
+
+  struct OpenMpCounts {
+    std::uint64_t parallel_regions = 0;
+    std::uint64_t implicit_tasks = 0;
+    std::uint64_t explicit_tasks = 0;
+  };
+
+  struct OpenSlice {
+    Row* row;
+    Time since;
+    std::uint32_t depth;
+  };
+
+  struct Thread {
+    std::vector<OpenSlice> slices;
+    // The calls of the run of failed polls that is the last thing the thread did.
+    std::vector<OpenSlice> polls;
+    OpenSlice last_left{};  // With the time of its end.
+    std::uint64_t poll_count = 0;
+    Time last_poll{};
+    bool is_worker = false;
+    bool has_ended = false;
+
+    // The mean time from one poll to the next; empty unless the thread is still polling at `end`.
+    [[nodiscard]] std::optional<Time> polling_interval(Time end) const;
+    // Its calls; or else its polls; or else its innermost OpenMP construct.
+    [[nodiscard]] std::vector<OpenSlice> open_calls(Time end) const;
+  };
+
+  void add(const Event& event) override;
+  // Counts the time of the slices that are still open.
+  void finish(Time end);
+
+  [[nodiscard]] const std::deque<Row>& rows() const { return rows_; }
+  [[nodiscard]] const ByRank<OpenMpCounts>& openmp() const { return openmp_; }
+  [[nodiscard]] const ByThread<Thread>& threads() const { return threads_; }
+
+ private:
+  struct Handling {
+    enum class Kind : std::uint8_t { none, enter, exit, polling, failed_polls, thread_begin, thread_stop, gap };
+    explicit Handling(const trace::Type& type);
+    Kind kind = Kind::none;
+    std::uint64_t OpenMpCounts::* counter = nullptr;
+    const Field* variant = nullptr;  // Tells one OpenMP construct from another.
+    // By rank, site and variant. Not for names that the program chooses.
+    std::unordered_map<std::uint64_t, Row*> rows;
+    std::pair<std::uint64_t, Row*> last{};
+  };
+
+  Row& row_entered(const Event& event, Handling& handling);
+  Row& row(int rank, Source source, std::string_view name, SiteId site);
+  void add_polls(const Event& event, Thread& thread);
+
+  trace::PerType<Handling> handling_;
+  std::deque<Row> rows_;
+  std::map<std::tuple<int, SiteId, Source, std::string_view>, Row*> row_index_;
+  ByRank<OpenMpCounts> openmp_;
+  ByThread<Thread> threads_;
+};
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,43 @@
+// All that `hpctrace report` says, as plain data. Text and JSON are views of it.
+#pragma once
+
+#include "tools/analysis/mpi/volumes.hpp"
+#include "tools/analysis/profile.hpp"
+#include "tools/trace/trace.hpp"
+
+namespace hpctrace::analysis {
+
+struct OpenCall {
+  ThreadId thread;
+  std::string name;
+  SourceLine site;
+  Time duration{};
+};
+
+std::vector<OpenCall> open_calls(const Profile& profile, const trace::Catalog& catalog, Time end);
+
+struct Report {
+  struct Communicator {
+    std::string name;
+    int size = 0;
+    bool is_inter = false;
+  };
+
+  trace::Condition condition;
+  std::vector<SourceLine> sites;  // By SiteId.
+  std::vector<Profile::Row> profile;
+  std::map<int, Profile::OpenMpCounts> openmp;  // For every rank.
+  std::vector<OpenCall> open_calls;
+
+  Volumes volumes;
+  std::vector<Communicator> communicators;  // By id.
+  std::uint64_t unmatched_messages = 0;
+  std::uint64_t unknown_messages = 0;
+  std::uint64_t mismatched_collectives = 0;
+
+  [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
+};
+
+Report make_report(trace::Trace& trace);
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hpctrace::views {
+
+// Aligned columns for the terminal.
+class Table {
+ public:
+  // A heading that begins with '>' is aligned to the right, with its column.
+  explicit Table(std::vector<std::string> headings) : headings_(std::move(headings)) {}
+
+  void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+  // After a blank line. Nothing if there are no rows.
+  [[nodiscard]] std::string text(std::size_t most_rows) const;
+
+ private:
+  std::vector<std::string> headings_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace hpctrace::views
