@@ -11,8 +11,10 @@ struct ThreadState {
   int cpu = -1;
   bool just_joined = false;  // The ends that follow a join barrier share its time.
   bool in_single = false;
+  bool just_began_team = false;
 };
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState state;
+constexpr Id runtime_task = inside_single - 1;
 
 ompt_get_place_num_t get_place = nullptr;
 bool records_late_ends = false;
@@ -46,12 +48,15 @@ void on_thread_end(ompt_data_t* /*thread*/) noexcept { record(thread_end); }
 
 void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, ompt_data_t* parallel, unsigned requested,
                        int flags, const void* call_site) noexcept {
+  // libomp wraps each team of a league in a region of its own, which is not the program's.
+  if (std::exchange(state.just_began_team, false) && call_site == nullptr) return;
   parallel->value = next_id();
   record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, parallel->value, requested,
          site_at(call_site));
 }
 
 void on_parallel_end(ompt_data_t* parallel, ompt_data_t* /*task*/, int flags, const void* /*call_site*/) noexcept {
+  if (parallel->value == 0) return;
   record_after_join((flags & ompt_parallel_league) != 0 ? teams_exit : parallel_exit, parallel->value);
   state.just_joined = false;
 }
@@ -65,9 +70,14 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* parallel, omp
       task->value = next_id() | (std::exchange(state.in_single, false) ? inside_single : 0);
       if (index == 0) ++state.regions_led;
       record(is_initial ? team_enter : implicit_task_enter, parallel->value, index, size);
+      state.just_began_team = is_initial;
+    } else if (!is_initial && index == 0) {
+      task->value = runtime_task;
     }
     state.just_joined = false;
     record_place();
+  } else if (task != nullptr && task->value == runtime_task) {
+    return;
   } else if (state.regions_led > 0) {
     --state.regions_led;
     record_after_join(is_initial ? team_exit : implicit_task_exit);

@@ -4,8 +4,13 @@ add_custom_target(back_ends)
 
 foreach(name IN LISTS mpi_names)
   set(wrappers ${CMAKE_CURRENT_BINARY_DIR}/${name}_wrappers.cpp)
+  # Open MPI declares its MPIX_ functions in a header of their own.
+  list(TRANSFORM mpi_${name}_flags REPLACE "^-isystem" "" OUTPUT_VARIABLE folders)
+  unset(extensions)
+  find_file(extensions mpi-ext.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE)
   add_custom_command(OUTPUT ${wrappers}
     COMMAND hpctrace-generate ${CMAKE_CURRENT_SOURCE_DIR}/templates ${wrappers} ${mpi_${name}_flags}
+      "$<$<BOOL:${extensions}>:-include;mpi.h;-include;${extensions}>" COMMAND_EXPAND_LISTS
     DEPENDS hpctrace-generate ${templates} ${mpi_${name}_library}
     COMMENT "Generating wrappers for ${mpi_${name}_library}")
   # They hold nothing to clean up, and an exception from a program's error handler still passes through them.

@@ -4,6 +4,7 @@
 #include "core/direct/process_guards.hpp"
 #include "core/direct/rank_context.hpp"
 #include "core/direct/typed_provider.hpp"
+#include "core/recorder/recorder.hpp"
 #include "core/recorder/transport.hpp"
 
 namespace hpctrace {
@@ -67,6 +68,9 @@ class TracepointStream final : public DirectStream {
   RecordDecoder decoder_;
   SliceStack<TypedTracepoint> slices_;
 };
+
+// lttng-ust's own destructor comes next, and nothing is recorded after that.
+[[gnu::destructor]] void end_before_lttng() { end_process(); }
 
 class DirectTransport final : public Transport {
  public:

@@ -32,6 +32,7 @@ struct Process {
   pid_t pid = getpid();
   Transport* transport = nullptr;
   bool is_buffered = false;
+  bool has_ended = false;
   std::atomic<std::uint32_t> threads = 0;
   pthread_key_t thread_key{};
   std::recursive_mutex definitions_lock;
@@ -96,20 +97,9 @@ void stop_in_child() {
   if (current_recorder != nullptr) current_recorder->abandon();
 }
 
-void end_process(void* /*unused*/) {
-  if (process->definitions == nullptr || getpid() != process->pid) return;
-  {
-    // Also after recording has stopped for good.
-    const std::lock_guard guard(process->definitions_lock);
-    process->definitions->append(process->definitions->now(), core::process_end);
-  }
-  process->transport->paused() |= paused_for_good;
-  process->transport->finish();
-}
-
 // A handler that is registered while ELF destructors run comes after all of them, and so after the last events.
 [[gnu::destructor]] void schedule_end() {
-  if (process != nullptr) abi::__cxa_atexit(end_process, nullptr, nullptr);
+  if (process != nullptr) abi::__cxa_atexit([](void*) { end_process(); }, nullptr, nullptr);
 }
 
 void describe_process() {
@@ -205,6 +195,17 @@ Definitions::Definitions() noexcept {
 
 Definitions::~Definitions() {
   if (stream_ != nullptr) process->definitions_lock.unlock();
+}
+
+void end_process() noexcept {
+  if (process->definitions == nullptr || getpid() != process->pid || std::exchange(process->has_ended, true)) return;
+  {
+    // Also after recording has stopped for good.
+    const std::lock_guard guard(process->definitions_lock);
+    process->definitions->append(process->definitions->now(), core::process_end);
+  }
+  process->transport->paused() |= paused_for_good;
+  process->transport->finish();
 }
 
 void set_world(int rank, int size) noexcept {

@@ -63,6 +63,8 @@ class Definitions {
   ThreadRecorder* stream_ = nullptr;
 };
 
+// Records that the process has ended normally. It comes by itself after all destructors.
+void end_process() noexcept;
 void set_world(int rank, int size) noexcept;
 void set_paused_by_program(bool paused) noexcept;
 void stop_recording() noexcept;

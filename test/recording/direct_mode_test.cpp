@@ -43,7 +43,7 @@ TEST_F(DirectMode, IsChosenWhenASessionAsksForOurEvents) {
 
   const json report = sandbox.report();
   EXPECT_EQ(report["transport"], "direct");
-  EXPECT_EQ(report["complete"], true);
+  EXPECT_THAT(report["flaws"], IsEmpty());
   EXPECT_THAT(messages_in(report), ElementsAre(Traffic{0, 1, 5, 40}, Traffic{1, 0, 5, 40}));
   EXPECT_THAT(rows(report["call_sites"], {{"name", "MPI_Allreduce"}}).at(0)["site"].get<std::string>(),
               EndsWith(line_with("recording/programs/hybrid.c", "MPI_Allreduce(")));

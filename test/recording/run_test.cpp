@@ -4,12 +4,12 @@
 namespace hpctrace::test {
 namespace {
 
-SUITE_ON_EACH_MPI(Run, "hybrid");
+SUITE_ON_EACH_MPI(Recording, "hybrid");
 
 const std::string hybrid = "$MPICH/mpiexec -n 2 $MPICH/hybrid";
 const std::string preloaded = "$MPICH/mpiexec -env LD_PRELOAD $LIBRARY -env HPCTRACE_OUTPUT trace -n 2 $MPICH/hybrid";
 
-TEST_P(Run, RecordsExactlyWhatTheProgramDoes) {
+TEST_P(Recording, RecordsExactlyWhatTheProgramDoes) {
   const Job job("hybrid", {.mpi = GetParam()});
   const Events events = job.events();
   expect_hybrid(events);
@@ -23,7 +23,7 @@ TEST_P(Run, RecordsExactlyWhatTheProgramDoes) {
   EXPECT_THAT(job.must("ls -A trace").out, "ctf\nhpctrace.xml\n");
 }
 
-TEST_P(Run, EventsCarryArgumentsContextAndLabels) {
+TEST_P(Recording, EventsCarryArgumentsContextAndLabels) {
   const Events events = Job("hybrid", {.mpi = GetParam()}).events().with("rank", 1);
   const ReadEvent call = events.named("MPI_Sendrecv_enter").at(0);
   EXPECT_EQ(call.number("dest"), 0);
@@ -38,7 +38,7 @@ TEST_P(Run, EventsCarryArgumentsContextAndLabels) {
   EXPECT_THAT(events.named("lock_wait_enter").texts("name"), Each("critical_wait step at " + at("omp critical")));
 }
 
-TEST_P(Run, WorksInsideTheLauncher) {
+TEST_P(Recording, WorksInsideTheLauncher) {
   const Sandbox sandbox;
   const std::string mpi = "$PREFIX/programs/" + GetParam();
   EXPECT_THAT(sandbox.must(mpi + "/mpiexec -n 2 hpctrace run -o trace -- " + mpi + "/hybrid").err,

@@ -18,6 +18,10 @@ struct ReadEvent {
   [[nodiscard]] std::int64_t number(const std::string& field) const;
 };
 
+inline std::ostream& operator<<(std::ostream& stream, const ReadEvent& event) {
+  return stream << event.name << event.fields;
+}
+
 using Counts = std::map<std::string, int>;
 
 class Events : public std::vector<ReadEvent> {

@@ -12,6 +12,7 @@
 #include "tools/finish/finish.hpp"
 #include "tools/launch/foreground.hpp"
 #include "tools/launch/libgomp.hpp"
+#include "tools/launch/linking.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -58,7 +59,20 @@ std::optional<int> check_program(const std::string& name, bool speaks) {
 }
 
 void load_libraries(const CommandLine& command, const Settings& settings, bool speaks, Environment& environment) {
-  if (const auto swap = settings.keep_libgomp ? std::nullopt : launch::plan_runtime_swap(command, environment)) {
+  std::optional<launch::RuntimeSwap> swap;
+  for (const fs::path& program : launch::programs_among(command)) {
+    const std::vector<fs::path> libraries = launch::libraries_of(program, environment);
+    // One refusal holds for the whole command.
+    if (!settings.keep_libgomp && (!swap || swap->is_possible)) {
+      if (auto plan = launch::plan_runtime_swap(program, libraries, environment)) swap = plan;
+    }
+    // It reaches OMPT by opening "libomp.so", which may lie nowhere but beside it.
+    if (const auto offload = launch::find_library(libraries, "libomptarget")) {
+      const std::string others = environment.get("LD_LIBRARY_PATH").value_or("");
+      environment.set("LD_LIBRARY_PATH", others + (others.empty() ? "" : ":") + offload->parent_path().string());
+    }
+  }
+  if (swap) {
     if (speaks) say(swap->explanation);
     if (swap->is_possible) environment.prepend("LD_PRELOAD", launch::libomp);
     environment.set("HPCTRACE_KEEP_LIBGOMP", swap->is_possible ? "0" : "1");

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "core/job/salvage.hpp"
 #include "core/job/settings.hpp"
 #include "core/job/trace_folder.hpp"

@@ -33,7 +33,7 @@ Finding check_mpi(const Libraries& libraries, const Installation& installation) 
 }
 
 Finding check_runtime(const fs::path& program, const Libraries& libraries, const Environment& environment) {
-  if (const auto swap = launch::plan_runtime_swap({program}, environment)) {
+  if (const auto swap = launch::plan_runtime_swap(program, libraries, environment)) {
     return {swap->is_possible ? note : fault, "its OpenMP", "under 'hpctrace run', " + swap->explanation};
   }
   for (const char* name : {"libomp", "libiomp"}) {
@@ -45,9 +45,10 @@ Finding check_runtime(const fs::path& program, const Libraries& libraries, const
 }  // namespace
 
 Findings check_program(const std::string& name, const Installation& installation, const Environment& environment) {
-  auto program = find_program(name);
-  if (!program) program = find_program("./" + name);
-  if (!program) return {{fault, "program", name + " is not an executable file. Check the path and its permissions."}};
+  const std::set<fs::path> found = launch::programs_among({name});
+  const auto program = found.begin();
+  if (found.empty())
+    return {{fault, "program", name + " is not an executable file. Check the path and its permissions."}};
   if (Mapping(try_open(*program, O_RDONLY), Mapping::Access::read).bytes().starts_with("#!")) {
     return {{note, "program", name + " is a script. Give the program that it runs."}};
   }

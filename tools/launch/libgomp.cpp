@@ -5,10 +5,10 @@
 #include "tools/launch/linking.hpp"
 
 namespace hpctrace::launch {
-namespace {
 
-std::optional<RuntimeSwap> plan_for(const fs::path& program, Environment environment) {
-  const auto libgomp = find_library(libraries_of(program, environment), "libgomp");
+std::optional<RuntimeSwap> plan_runtime_swap(const fs::path& program, const std::vector<fs::path>& libraries,
+                                             Environment environment) {
+  const auto libgomp = find_library(libraries, "libgomp");
   if (!libgomp) return std::nullopt;
   const std::string name = program.filename();
   const auto refusal = [&](const std::string& reason) {
@@ -28,20 +28,6 @@ std::optional<RuntimeSwap> plan_for(const fs::path& program, Environment environ
                                  "this off). GCC's code hides static loops and master regions, gives single no end, "
                                  "and makes sections look like loops and all barriers look alike.",
                                  name)};
-}
-
-}  // namespace
-
-std::optional<RuntimeSwap> plan_runtime_swap(const std::vector<std::string>& words, const Environment& environment) {
-  std::optional<RuntimeSwap> plan;
-  for (const std::string& word : std::set<std::string>(words.begin(), words.end())) {
-    // Launchers also look in the working folder.
-    auto program = find_program(word);
-    if (!program) program = find_program("./" + word);
-    const auto own = program ? plan_for(*program, environment) : std::nullopt;
-    if (own && (!plan || !own->is_possible)) plan = own;
-  }
-  return plan;
 }
 
 }  // namespace hpctrace::launch

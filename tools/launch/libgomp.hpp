@@ -13,7 +13,8 @@ struct RuntimeSwap {
   std::string explanation;
 };
 
-// Empty if no program among `words` uses libgomp.
-std::optional<RuntimeSwap> plan_runtime_swap(const std::vector<std::string>& words, const Environment& environment);
+// Empty unless libgomp is among the libraries of the program.
+std::optional<RuntimeSwap> plan_runtime_swap(const fs::path& program, const std::vector<fs::path>& libraries,
+                                             Environment environment);
 
 }  // namespace hpctrace::launch

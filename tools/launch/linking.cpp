@@ -26,6 +26,16 @@ std::string_view between(std::string_view line, std::string_view before, std::st
 
 }  // namespace
 
+std::set<fs::path> programs_among(const std::vector<std::string>& words) {
+  std::set<fs::path> programs;
+  for (const std::string& word : words) {
+    auto program = find_program(word);
+    if (!program) program = find_program("./" + word);  // Launchers also look in the working folder.
+    if (program) programs.insert(*program);
+  }
+  return programs;
+}
+
 std::vector<fs::path> libraries_of(const fs::path& program, const Environment& environment) {
   const std::string listing = output_of({dynamic_linker(), "--list", fs::canonical(program)}, environment);
   std::vector<fs::path> libraries;

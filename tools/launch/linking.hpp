@@ -7,6 +7,9 @@
 
 namespace hpctrace::launch {
 
+// The words of a command line that name programs.
+std::set<fs::path> programs_among(const std::vector<std::string>& words);
+
 // The shared libraries that it needs, itself or through others. None for a script or a static program.
 std::vector<fs::path> libraries_of(const fs::path& program, const Environment& environment);
 

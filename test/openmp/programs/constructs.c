@@ -50,11 +50,13 @@ static void nested(void) {
   usleep(100000);
 }
 
-/* A league of 2 teams, each with 1 parallel region. Then a region of 2 threads on its own. */
+/* A league of 2 teams, each with 1 parallel region of 2 threads, twice. Then a region of 2 threads on its own. */
 static void league(void) {
-#pragma omp teams num_teams(2) thread_limit(1)
-#pragma omp parallel
-  work();
+#pragma omp teams num_teams(2) thread_limit(2)
+  for (int i = 0; i < 2; i++) {
+#pragma omp parallel num_threads(2)
+    work();
+  }
 #pragma omp parallel num_threads(2)
   work();
 }
