@@ -23,3 +23,6 @@ target_link_libraries(hpctrace_traces
 add_subdirectory(analysis)
 add_subdirectory(views)
 add_subdirectory(cli)
+add_subdirectory(export)
+add_subdirectory(page)
+add_subdirectory(wrap)
