@@ -10,10 +10,17 @@ Command report_command();
 Command where_command();
 Command finish_command();
 Command doctor_command();
+#ifdef HPCTRACE_EXPORT
+Command export_command();
+#endif
 
 inline std::vector<Command> all_commands() {
   return {
-      run_command(), report_command(), where_command(), finish_command(), doctor_command(),
+      run_command(),    report_command(),
+#ifdef HPCTRACE_EXPORT
+      export_command(),
+#endif
+      where_command(),  finish_command(), doctor_command(),
   };
 }
 
