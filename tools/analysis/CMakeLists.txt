@@ -2,5 +2,5 @@ hpctrace_static_library(hpctrace_analysis
   hang/mpi_wait.cpp hang/wait_graph.cpp hang/whereabouts.cpp
   mpi/blind_spots.cpp mpi/call_form.cpp mpi/collective_matcher.cpp mpi/communicators.cpp mpi/message_matcher.cpp
   mpi/traffic.cpp mpi/volumes.cpp
-  profile.cpp report.cpp)
+  profile.cpp report.cpp selection.cpp)
 target_link_libraries(hpctrace_analysis PUBLIC hpctrace_traces hpctrace_mpi_meanings)

@@ -14,14 +14,16 @@ std::vector<OpenCall> open_calls(const Profile& profile, const trace::Catalog& c
   return calls;
 }
 
-Report make_report(trace::Trace& trace) {
+Report make_report(trace::Trace& trace, const Selection& selection) {
   Report report;
+  report.selection = selection;
   Profile profile;
   MatchedVolumes matched(report.volumes);
   Traffic traffic({&matched});
   AccessVolumes accesses(report.volumes, traffic.communicators());
   Together all(profile, traffic, accesses);
   report.condition = trace.read(all);
+  selection.check_against(report.condition);
   profile.finish(report.condition.end);
   traffic.finish(report.condition);
 

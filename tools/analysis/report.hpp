@@ -1,8 +1,10 @@
 // All that `hpctrace report` says, as plain data. Text and JSON are views of it.
 #pragma once
 
+#include "tools/analysis/diagnosis.hpp"
 #include "tools/analysis/mpi/volumes.hpp"
 #include "tools/analysis/profile.hpp"
+#include "tools/analysis/selection.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace::analysis {
@@ -24,6 +26,7 @@ struct Report {
   };
 
   trace::Condition condition;
+  Selection selection;
   std::vector<SourceLine> sites;  // By SiteId.
   std::vector<Profile::Row> profile;
   std::map<int, Profile::OpenMpCounts> openmp;  // For every rank.
@@ -35,9 +38,11 @@ struct Report {
   std::uint64_t unknown_messages = 0;
   std::uint64_t mismatched_collectives = 0;
 
+  Diagnosis diagnosis;
+
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
 };
 
-Report make_report(trace::Trace& trace);
+Report make_report(trace::Trace& trace, const Selection& selection = {});
 
 }  // namespace hpctrace::analysis

@@ -3,12 +3,24 @@
 #include "tools/cli/commands.hpp"
 #include "tools/finish/open_trace.hpp"
 #include "tools/views/views.hpp"
+#ifdef HPCTRACE_PAGE
+#include "tools/page/page.hpp"
+#endif
 
 namespace hpctrace::cli {
 namespace {
 
 int report(const Arguments& arguments) {
-  const analysis::Report result = analysis::make_report(*open_trace(arguments.operands.front()));
+  const fs::path trace = arguments.operands.front();
+  const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
+  if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
+  const analysis::Report result = analysis::make_report(*open_trace(trace), selection);
+#ifdef HPCTRACE_PAGE
+  if (const auto file = arguments.get("html")) {
+    page::write_page(trace, result, selection, *file);
+    return 0;
+  }
+#endif
   const auto length = arguments.has("all") ? views::Length::all_rows : views::Length::about_a_screen;
   fmt::print("{}", arguments.has("json") ? views::report_json(result) : views::report_text(result, length));
   return 0;
@@ -17,13 +29,19 @@ int report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {
-      .name = "report",
-      .summary = "Show where the time and the bytes went",
-      .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
-      .options = {{"json", "", "Print everything, for scripts"}, {"all", "", "List every row, not only the largest"}},
-      .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --json > profile.json"},
-      .run = report};
+  return {.name = "report",
+          .summary = "Show where the time and the bytes went",
+          .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
+          .options = {{"json", "", "Print everything, for scripts"},
+#ifdef HPCTRACE_PAGE
+                      {"html", "FILE", "Write the report and a timeline as one web page"},
+#endif
+                      {"all", "", "List every row, not only the largest"},
+                      {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},
+                      {"to", "TIME", "Leave out what came after TIME"},
+                      {"ranks", "LIST", "Look only at these ranks, like 0-3,8"}},
+          .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --json > profile.json"},
+          .run = report};
 }
 
 }  // namespace hpctrace::cli
