@@ -28,7 +28,7 @@ inline std::string_view name_of(WaitKind kind) {
 }
 
 // All waiting of one kind, by one thread, at one place.
-struct Wait {
+struct WaitTotal {
   WaitKind kind{};
   ThreadId thread;
   std::string name;  // The call or construct: "MPI_Recv", "join_barrier".
@@ -107,8 +107,8 @@ struct Phase {
   TimeParts parts;
   Time critical_path{};
   Efficiency efficiency;
-  std::vector<Wait> waits;    // Those that happened in it, longest first.
-  std::vector<Cause> causes;  // The work in it that caused waits anywhere, costliest first.
+  std::vector<WaitTotal> waits;  // Those that happened in it, longest first.
+  std::vector<Cause> causes;     // The work in it that caused waits anywhere, costliest first.
 };
 
 struct Finding {
@@ -126,7 +126,7 @@ struct Diagnosis {
   Time end{};
 
   std::vector<Finding> findings;  // At most five, costliest first.
-  std::vector<Wait> waits;        // Longest first.
+  std::vector<WaitTotal> waits;   // Longest first.
   std::vector<Cause> causes;      // Costliest first. They add up to the waits.
   // parallel = mpi_parallel x omp_parallel, and each of these = its load balance x its communication.
   Efficiency efficiency;
