@@ -21,6 +21,7 @@ install(FILES share/hpctrace.xml DESTINATION share/hpctrace)
 
 if(HPCTRACE_TESTS)
   enable_testing()
+  include(TracedPrograms)
   add_subdirectory(test)
   add_subdirectory(bench)
 endif()

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
-include(TracedPrograms)
 
 add_library(hpctrace_test_support STATIC support/events.cpp support/job.cpp support/sandbox.cpp)
 target_include_directories(hpctrace_test_support PUBLIC ${PROJECT_SOURCE_DIR})
