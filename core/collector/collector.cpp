@@ -94,9 +94,7 @@ bool Collector::drain() {
     }
     // A few packets from each ring in turn, so that no thread starves.
     for (int turn = 0; turn < 4 && reader.has_packet() && store_.accepts(reader); ++turn) {
-      const std::string_view packet = reader.take();
-      watch_.count_stored(packet);
-      store_.put(packet, reader);
+      store_.put(reader.take(), reader);
       moved = true;
     }
     if (!reader.is_drained()) {

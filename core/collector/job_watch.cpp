@@ -4,25 +4,12 @@
 #include <unistd.h>
 
 #include "core/collector/notes.hpp"
-#include "core/format/record.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
-namespace {
-
-// What finishing adds to a record, on average: its common fields, its label and the arguments that did not change.
-constexpr std::uint64_t growth_per_event = 48;
-
-}  // namespace
 
 JobWatch::JobWatch(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation)
     : control_(spool.control()), node_(std::move(node)), settings_(settings), command_(installation.command()) {}
-
-void JobWatch::count_stored(std::string_view packet) {
-  const auto header = load<PacketHeader>(packet.data());
-  if (header.stream.thread != definitions_thread)
-    control_.stored_size += packet.size() + growth_per_event * header.events;
-}
 
 void JobWatch::observe(std::uint64_t activity) {
   const Seconds age = std::chrono::nanoseconds(read_nanoseconds(CLOCK_MONOTONIC) - control_.started);
@@ -30,7 +17,7 @@ void JobWatch::observe(std::uint64_t activity) {
     reasons_ = settings_.start_after && age < *settings_.start_after ? paused_by_limit : 0;
     if (settings_.stop_after && age >= *settings_.stop_after) {
       stop_recording(fmt::format("the time window closed after {}", format_seconds(settings_.stop_after->count())));
-    } else if (settings_.max_size && control_.stored_size >= *settings_.max_size) {
+    } else if (settings_.max_size && control_.is_at_size_limit) {
       stop_recording(fmt::format("the size limit of {} was reached after {}", format_bytes(*settings_.max_size),
                                  format_seconds(age.count())));
     }

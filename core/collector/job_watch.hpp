@@ -12,7 +12,6 @@ class JobWatch {
  public:
   JobWatch(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation);
 
-  void count_stored(std::string_view packet);
   // `activity` changes whenever any thread records an event. Failed polls do not count.
   void observe(std::uint64_t activity);
   // The PauseReason bits that every process should have now.

@@ -11,6 +11,18 @@ namespace {
 
 constexpr std::size_t reserve_size = std::size_t{2} << 20;
 
+// A collector that takes over may find the disk full, so it goes on in the space that the first one set aside.
+Descriptor open_reserve(const fs::path& path) {
+  Descriptor file = try_open(path, O_RDWR | O_CREAT);
+  allocate(file, reserve_size);
+  const Mapping content(file, Mapping::Access::read);
+  std::size_t used = 0;
+  while (starts_with_intact_packet(content.bytes().substr(used)))
+    used += load<PacketHeader>(content.data() + used).size;
+  lseek(file.get(), static_cast<off_t>(used), SEEK_SET);
+  return file;
+}
+
 bool append_whole(const Descriptor& file, std::string_view packet) {
   const off_t start = lseek(file.get(), 0, SEEK_CUR);
   if (write_all(file, packet)) return true;
@@ -25,8 +37,7 @@ bool append_whole(const Descriptor& file, std::string_view packet) {
 PacketStore::PacketStore(const Spool& spool, NodeFolder node, const Settings& settings,
                          const Installation& installation)
     : node_(std::move(node)), suffix_(std::to_string(getpid())), verbose_(settings.verbose) {
-  reserve_ = try_open(file(NodeFolder::reserve_prefix), O_WRONLY | O_CREAT | O_EXCL);
-  allocate(reserve_, reserve_size);
+  reserve_ = open_reserve(node_.reserve());
   // Made now, while there is room for them.
   fallback_ = try_open(file(NodeFolder::fallback_prefix), O_WRONLY | O_CREAT | O_EXCL);
   try_open(node_.notes(), O_WRONLY | O_CREAT);
@@ -136,10 +147,9 @@ void PacketStore::seal() {
   std::error_code ignored;
   if (size_of(fallback_) == 0) fs::remove(file(NodeFolder::fallback_prefix), ignored);
   // Renaming needs no free space.
-  fs::resize_file(file(NodeFolder::reserve_prefix), static_cast<std::uintmax_t>(lseek(reserve_.get(), 0, SEEK_CUR)),
-                  ignored);
+  fs::resize_file(node_.reserve(), static_cast<std::uintmax_t>(lseek(reserve_.get(), 0, SEEK_CUR)), ignored);
   if (node_.is_sealed()) return;
-  fs::rename(file(NodeFolder::reserve_prefix), node_.seal(), ignored);
+  fs::rename(node_.reserve(), node_.seal(), ignored);
 }
 
 }  // namespace hpctrace

@@ -33,7 +33,9 @@ struct Control {
   std::atomic<bool> outside_limits;
   std::atomic<std::uint32_t> collectors_started;
   std::atomic<std::uint32_t> files_added;
-  std::atomic<std::uint64_t> stored_size;               // What the finished trace is expected to take.
+  std::atomic<std::uint32_t> threads;
+  std::atomic<bool> is_at_size_limit;
+  std::atomic<std::uint64_t> expected_size;             // Of the finished trace. Kept only under a size limit.
   std::array<std::atomic<std::uint32_t>, 64> warnings;  // Checksums of those given.
   Bell collector_bell;
 };

@@ -28,6 +28,8 @@ class NodeFolder {
   [[nodiscard]] fs::path spool_link() const { return path_ / "spool"; }
   // What the collector has to tell about the trace, a line each.
   [[nodiscard]] fs::path notes() const { return path_ / "notes"; }
+  // Disk space set aside. It becomes the seal.
+  [[nodiscard]] fs::path reserve() const { return path_ / "reserve"; }
   // Exists once the collector has stored all there was.
   [[nodiscard]] fs::path seal() const { return path_ / "sealed"; }
   [[nodiscard]] bool is_sealed() const { return fs::exists(seal()); }
@@ -38,7 +40,6 @@ class NodeFolder {
   static constexpr std::string_view lttng_prefix = "lttng-";
   static constexpr std::string_view fallback_prefix = "packets-";
   static constexpr std::string_view backlog_prefix = "backlog-";
-  static constexpr std::string_view reserve_prefix = "reserve-";
 
  private:
   fs::path path_;

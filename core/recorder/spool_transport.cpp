@@ -125,8 +125,25 @@ StreamStorage SpoolTransport::open_stream(std::uint32_t thread) {
     auto& counters = block().dropped_without_ring;
     storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
   }
-  if (!is_definitions) ++block().threads;
+  if (!is_definitions) {
+    ++block().threads;
+    ++spool_->control().threads;
+  }
   return storage;
+}
+
+// The writers keep the size limit themselves: the collector may be many megabytes behind.
+void SpoolTransport::count_packet(std::uint64_t bytes, std::uint64_t events) noexcept {
+  if (!settings_.max_size || settings_.flight_recorder) return;
+  // What finishing adds to a record: its common fields, its label and the arguments that did not change.
+  constexpr std::uint64_t growth_per_event = 48;
+  const std::uint64_t finished_size = bytes + growth_per_event * events;
+  Control& control = spool_->control();
+  const std::uint64_t in_open_packets = finished_size * control.threads;
+  if ((control.expected_size += finished_size) + in_open_packets < *settings_.max_size) return;
+  block().paused |= paused_for_good;
+  control.is_at_size_limit = true;
+  ask_for_draining();
 }
 
 void SpoolTransport::announce_file() noexcept {

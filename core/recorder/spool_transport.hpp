@@ -19,6 +19,7 @@ class SpoolTransport final : public Transport {
   [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return block().paused; }
   StreamStorage open_stream(std::uint32_t thread) override;
   bool is_new_warning(std::string_view message) override { return spool_->is_new_warning(message); }
+  void count_packet(std::uint64_t bytes, std::uint64_t events) noexcept override;
   void ask_for_draining() noexcept override { spool_->control().collector_bell.ring(); }
   bool is_draining() noexcept override;
   void finish() override;

@@ -51,6 +51,10 @@ void ThreadRecorder::on_interrupted(Ticks time) noexcept {
   append(time, core::recording_resumed);
 }
 
+void ThreadRecorder::on_packet_full(std::uint64_t bytes, std::uint64_t events) noexcept {
+  if (ring().header().stream.thread != definitions_thread) transport_->count_packet(bytes, events);
+}
+
 void ThreadRecorder::on_filling() noexcept { transport_->ask_for_draining(); }
 
 bool ThreadRecorder::wait_for_room(bool first_try) noexcept {

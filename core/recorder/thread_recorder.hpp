@@ -71,6 +71,7 @@ class ThreadRecorder final : public RingWriter {
   [[gnu::visibility("default")]] void learn(Site site) noexcept;
   [[gnu::visibility("default")]] void begin_pause() noexcept;
 
+  void on_packet_full(std::uint64_t bytes, std::uint64_t events) noexcept override;
   void on_filling() noexcept override;
   bool wait_for_room(bool first_try) noexcept override;
   [[gnu::visibility("default")]] void on_unstored(std::string_view record) noexcept override;

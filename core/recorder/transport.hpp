@@ -28,6 +28,7 @@ class Transport {
   virtual void set_rank(int /*rank*/) {}
   virtual bool is_new_warning(std::string_view message) = 0;
 
+  virtual void count_packet(std::uint64_t /*bytes*/, std::uint64_t /*events*/) noexcept {}
   virtual void ask_for_draining() noexcept {}
   // False if nobody will ever empty a ring.
   virtual bool is_draining() noexcept { return false; }

@@ -50,6 +50,7 @@ bool RingWriter::open_packet(Ticks now) noexcept {
     if (!wait_for_room(first_try)) return false;
   }
 
+  if (opened_ > 0) on_packet_full(static_cast<std::uint32_t>(committed_), committed_ >> 32);
   events_before_packet_ += (committed_ >> 32) + header.dropped.load(std::memory_order_relaxed);
   SlotHeader& slot = ring_.slot(opened_);
   slot.committed.store(0, std::memory_order_relaxed);

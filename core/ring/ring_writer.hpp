@@ -33,6 +33,7 @@ class RingWriter {
   RingWriter(Ring ring, ClockKind clock) noexcept : clock_(clock), ring_(ring) {}
   virtual ~RingWriter() = default;
 
+  virtual void on_packet_full(std::uint64_t /*bytes*/, std::uint64_t /*events*/) noexcept {}
   // Half the ring is full: time for the reader to look.
   virtual void on_filling() noexcept = 0;
   // The ring is full. Waits a little and returns true, or returns false to have the record dropped.

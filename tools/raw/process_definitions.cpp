@@ -38,7 +38,8 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
   for (const auto& [thread, stream] : streams) {
     const PacketHeader last = stream.rbegin()->second.header();
     rank = last.stream.rank;
-    threads = std::max(threads, thread == definitions_thread ? last.process_threads : thread + 1);
+    if (thread == definitions_thread) threads_opened = last.process_threads;
+    threads = std::max({threads, threads_opened, thread + 1});
   }
   for_each([this](const trace::Event& event) {
     const std::string& name = event.type->name;

@@ -34,7 +34,8 @@ struct ProcessDefinitions {
   int rank = 0;
   std::optional<ClockSample> started;
   std::int64_t started_wall_time = 0;
-  std::uint32_t threads = 0;  // One more than the highest number.
+  std::uint32_t threads_opened = 0;  // A kill may fall between numbering a thread and opening its stream.
+  std::uint32_t threads = 0;         // One more than the highest number.
 };
 
 }  // namespace hpctrace::raw

@@ -46,7 +46,7 @@ class RawTrace::RankSource final : public trace::EventSource {
       streams_.add(
           std::make_unique<StreamCursor>(process, stream, first_thread + (thread == definitions_thread ? 0 : thread)));
     }
-    const std::size_t expected = std::size_t{definitions.threads} + 1;
+    const std::size_t expected = std::size_t{definitions.threads_opened} + 1;
     if (definitions.streams.size() < expected && !process.condition.is_running) {
       process.condition.damage.insert(fmt::format("rank {} lacks {}", definitions.rank,
                                                   counted(expected - definitions.streams.size(), "whole stream")));
@@ -118,6 +118,9 @@ Condition RawTrace::combine(const std::deque<Condition>& parts) const {
   for (const Node& node : nodes_) {
     if (!whole.lost.empty() || !whole.damage.empty())
       whole.damage.insert(node.index.damage().begin(), node.index.damage().end());
+  }
+  if (const std::vector<int> left_out(whole.left_out_ranks.begin(), whole.left_out_ranks.end()); !left_out.empty()) {
+    whole.notes.insert("the rank filter left out " + format_ranks(left_out) + ".");
   }
   for (const std::string& file : symbolizer_.unreadable_files()) {
     whole.notes.insert(file + " is gone or was rebuilt, so its call sites have no source lines.");
