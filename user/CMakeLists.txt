@@ -1,1 +1,17 @@
+hpctrace_in_process_library(hpctrace-user lib/hpctrace
+  name_table.cpp plugin_binding.cpp program_text.cpp regions.cpp timers.cpp wrapped_calls.cpp)
+target_link_libraries(hpctrace-user PRIVATE hpctrace-recorder hpctrace_core)
 
+target_sources(hpctrace_loader PRIVATE loader/entry.cpp loader/perfstubs.cpp loader/plugins.cpp loader/tau.cpp)
+
+# The stubs, and how other projects find them.
+include(CMakePackageConfigHelpers)
+set(package lib/cmake/hpctrace)
+configure_file(include/hpctrace.h ${PROJECT_BINARY_DIR}/include/hpctrace.h COPYONLY)
+configure_file(include/hpctrace.F90 ${PROJECT_BINARY_DIR}/include/hpctrace.F90 COPYONLY)
+configure_file(package/hpctrace-config.cmake ${PROJECT_BINARY_DIR}/${package}/hpctrace-config.cmake COPYONLY)
+configure_file(package/hpctrace.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/hpctrace.pc @ONLY)
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/${package}/hpctrace-config-version.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES include/hpctrace.h include/hpctrace.F90 DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)

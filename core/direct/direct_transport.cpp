@@ -4,6 +4,7 @@
 #include "core/direct/process_guards.hpp"
 #include "core/direct/rank_context.hpp"
 #include "core/direct/typed_provider.hpp"
+#include "core/format/user_events.hpp"
 #include "core/recorder/recorder.hpp"
 #include "core/recorder/transport.hpp"
 
@@ -11,6 +12,9 @@ namespace hpctrace {
 namespace {
 
 using Tracepoints = std::array<std::atomic<TypedTracepoint*>, event_id_limit>;
+
+// By number. A name is defined before any thread uses it, and never freed.
+constinit std::array<const std::string*, user::max_names + 1> region_names{};
 
 class TracepointStream final : public DirectStream {
  public:
@@ -32,12 +36,16 @@ class TracepointStream final : public DirectStream {
       slices_.push(*tracepoint, decoder_.values());
       ++depth;
     } else if (type.shape == Shape::exit) {
-      depth = slices_.depth_ended_by(*tracepoint);
+      depth = slices_.depth_ended_by(*tracepoint, decoder_.values());
       if (depth == 0) return;
       end_slices_down_to(depth);
       slices_.pop();
     } else if (type.id == core::recording_paused.id) {
       end_slices_down_to(0);
+    } else if (type.id == core::thread_stop.id) {
+      end_slices_down_to(slices_.depth_below_user_regions());
+    } else if (type.id == user::region_name.id) {
+      region_names.at(decoder_.values().scalars[0]) = new std::string(decoder_.values().variables[0]);
     }
     fire(*tracepoint, depth, decoder_.values());
   }
@@ -46,18 +54,20 @@ class TracepointStream final : public DirectStream {
 
  private:
   void end_slices_down_to(std::size_t depth) {
-    static constexpr Scalars zeros{};
     static constexpr std::array<std::string_view, max_variable_fields> blanks{};
     for (; slices_.depth() > depth; slices_.pop()) {
       const TypedTracepoint* exit = tracepoints_.at(slices_.top().type->type().id + 1U);
-      if (exit != nullptr) fire(*exit, slices_.depth(), {zeros.data(), blanks.data()});
+      const Scalars scalars{slices_.top().region};
+      if (exit != nullptr) fire(*exit, slices_.depth(), {scalars.data(), blanks.data()});
     }
   }
 
   void fire(const TypedTracepoint& tracepoint, std::size_t depth, Values values) {
+    const std::string* name = tracepoint.rules.is_user_region ? region_names.at(values.scalars[0]) : nullptr;
     tracepoint.fire({.rank = rank_.load(std::memory_order_relaxed),
                      .thread = thread_,
                      .depth = static_cast<std::uint32_t>(depth),
+                     .label = name != nullptr ? *name : tracepoint.type().stem,
                      .context = slices_.context(),
                      .values = values});
   }

@@ -43,7 +43,7 @@ class Payload {
     add(static_cast<std::uint64_t>(event.rank), 4);
     add(event.thread, 4);
     if (type.shape != Shape::instant) add(event.depth, 4);
-    if (type.shape == Shape::enter) add(type.stem);
+    if (type.shape == Shape::enter) add(event.label);
     for (const Field& field : type.fields) {
       if (field.kind == FieldKind::text) {
         add(event.values.variables[field.slot]);
@@ -146,14 +146,16 @@ const lttng_ust_type_common* TypedTracepoint::enumeration_for(const Field& field
   Enumeration& enumeration = *enumerations_.emplace_back(std::make_unique<Enumeration>());
   enumeration.name = type_.provider + "_" + type_.name + "_" + field.name;
   for (const Field::Label& label : field.labels) {
-    enumeration.entries.push_back(
-        {sizeof(lttng_ust_enum_entry), {label.value, 0}, {label.value, 0}, label.name.c_str(), 0});
+    const lttng_ust_enum_value value{static_cast<unsigned long long>(label.value), field.is_signed()};
+    enumeration.entries.push_back({sizeof(lttng_ust_enum_entry), value, value, label.name.c_str(), 0});
   }
   for (const lttng_ust_enum_entry& entry : enumeration.entries) enumeration.entry_list.push_back(&entry);
   enumeration.description = {sizeof(lttng_ust_enum_desc), enumeration.name.c_str(), enumeration.entry_list.data(),
                              static_cast<unsigned>(enumeration.entry_list.size()), &provider};
-  enumeration.type = {
-      {lttng_ust_type_enum}, sizeof enumeration.type, &enumeration.description, &integer<1, false>.parent};
+  enumeration.type = {{lttng_ust_type_enum},
+                      sizeof enumeration.type,
+                      &enumeration.description,
+                      field.is_signed() ? &integer<4, true>.parent : &integer<1, false>.parent};
   return &enumeration.type.parent;
 }
 

@@ -18,6 +18,7 @@ struct TypedEvent {
   std::int32_t rank;
   std::uint32_t thread;
   std::uint32_t depth;
+  std::string_view label;
   OmpContext context;
   Values values;
 };

@@ -24,6 +24,7 @@ constexpr auto codes = std::to_array<Code>({
     {"x32", FieldKind::hex, 4},
     {"x64", FieldKind::hex, 8},
     {"e8", FieldKind::enumeration, 1},
+    {"e32", FieldKind::enumeration, 4},
     {"site", FieldKind::site, 8},
     {"duration", FieldKind::duration, 8},
     {"text", FieldKind::text, 0},
@@ -54,7 +55,7 @@ Field parse_field(std::string_view word) {
   if (parts.size() == 2) return field;
   for (const std::string_view entry : split(parts[2], ",")) {
     const auto sides = split(entry, "=");
-    const auto value = sides.size() == 2 ? parse_number<std::uint8_t>(sides[1]) : std::nullopt;
+    const auto value = sides.size() == 2 ? parse_number<std::int32_t>(sides[1]) : std::nullopt;
     if (!value) refuse(word);
     field.labels.push_back({identifier(sides[0]), *value});
   }
@@ -64,7 +65,7 @@ Field parse_field(std::string_view word) {
 }  // namespace
 
 std::string_view Field::label(std::uint64_t value) const {
-  const auto found = std::ranges::find(labels, value, &Label::value);
+  const auto found = std::ranges::find(labels, widen(value), &Label::value);
   return found == labels.end() ? std::string_view("unknown") : found->name;
 }
 

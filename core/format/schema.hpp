@@ -15,7 +15,7 @@ enum class FieldKind : std::uint8_t { signed_, unsigned_, hex, real, enumeration
 struct Field {
   struct Label {
     std::string name;
-    std::uint8_t value;
+    std::int32_t value;
   };
 
   std::string name;
@@ -26,9 +26,13 @@ struct Field {
   std::vector<Label> labels;
 
   [[nodiscard]] bool is_variable() const { return width == 0; }
+  // A wide enumeration is C's, and so an int.
+  [[nodiscard]] bool is_signed() const {
+    return kind == FieldKind::signed_ || (kind == FieldKind::enumeration && width > 1);
+  }
   // Scalars are kept as zero-extended bits. This restores the sign.
   [[nodiscard]] std::int64_t widen(std::uint64_t bits) const {
-    const int spare = kind == FieldKind::signed_ ? 64 - 8 * width : 0;
+    const int spare = is_signed() ? 64 - 8 * width : 0;
     return static_cast<std::int64_t>(bits << spare) >> spare;
   }
   [[nodiscard]] std::string_view label(std::uint64_t value) const;
@@ -58,6 +62,8 @@ struct EventType {
   [[nodiscard]] bool is_openmp() const { return source == Source::openmp; }
   [[nodiscard]] bool is_mpi() const { return source == Source::mpi; }
   [[nodiscard]] bool is_core() const { return source == Source::core; }
+  // Either end of a region that the program has named. Its first field is the name's number.
+  [[nodiscard]] bool is_user_region() const { return stem == "region" && provider == "hpctrace_user"; }
   // Calls say in which OpenMP team and region they were made.
   [[nodiscard]] bool has_omp_context() const { return shape == Shape::enter && !is_openmp() && !is_core(); }
 };

@@ -18,7 +18,8 @@ struct SliceRules {
   SliceRules() = default;
   explicit SliceRules(const EventType& type)
       : kind(std::hash<std::string>{}(type.provider + type.stem)),
-        is_task(type.is_openmp() && (type.stem == "task" || type.stem == "implicit_task")) {
+        is_task(type.is_openmp() && (type.stem == "task" || type.stem == "implicit_task")),
+        is_user_region(type.is_user_region() && type.scalar_count > 0) {
     if (!is_task) return;
     team_thread = type.find("omp_thread");
     parallel = type.find("parallel");
@@ -26,6 +27,7 @@ struct SliceRules {
 
   std::size_t kind = 0;  // The same for both ends of a slice.
   bool is_task = false;
+  bool is_user_region = false;
   const Field* team_thread = nullptr;
   const Field* parallel = nullptr;
 };
@@ -37,6 +39,7 @@ class SliceStack {
   struct Slice {
     const Type* type;
     OmpContext context;
+    std::uint64_t region;  // The number of a user region's name, else 0.
   };
 
   [[nodiscard]] std::size_t depth() const { return slices_.size(); }
@@ -50,23 +53,34 @@ class SliceStack {
       inside = {.thread = static_cast<std::uint32_t>(values.scalars[type.rules.team_thread->slot]),
                 .parallel = values.scalars[type.rules.parallel->slot]};
     }
-    slices_.push_back({&type, inside});
+    slices_.push_back({&type, inside, region_of(type, values)});
   }
 
   void pop() { slices_.pop_back(); }
 
   // The depth, from 1, of the slice that this exit ends, or 0 if it ends none. What lies deeper ends with it.
   // It looks no further than the running task: an untied one may have begun the slice on another thread.
-  [[nodiscard]] std::size_t depth_ended_by(const Type& exit) const {
+  [[nodiscard]] std::size_t depth_ended_by(const Type& exit, Values values) const {
     for (std::size_t level = slices_.size(); level > 0; --level) {
       const SliceRules& open = slices_[level - 1].type->rules;
-      if (open.kind == exit.rules.kind) return level;
+      if (open.kind == exit.rules.kind && slices_[level - 1].region == region_of(exit, values)) return level;
       if (open.is_task) break;
     }
     return 0;
   }
 
+  // The depth that is left without the user regions on top, which end with their thread.
+  [[nodiscard]] std::size_t depth_below_user_regions() const {
+    std::size_t level = slices_.size();
+    while (level > 0 && slices_[level - 1].type->rules.is_user_region) --level;
+    return level;
+  }
+
  private:
+  static std::uint64_t region_of(const Type& type, Values values) {
+    return type.rules.is_user_region ? values.scalars[0] : 0;
+  }
+
   std::vector<Slice> slices_;
 };
 

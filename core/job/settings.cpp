@@ -88,9 +88,9 @@ std::vector<RankRange> parse_ranks(std::string_view text) {
   return ranges;
 }
 
-constexpr auto groups = std::to_array<std::string_view>({"mpi", "point-to-point", "collectives", "one-sided", "io",
-                                                         "communicators", "other", "openmp", "parallel", "worksharing",
-                                                         "barriers", "tasks", "locks", "target"});
+constexpr auto groups = std::to_array<std::string_view>(
+    {"mpi", "point-to-point", "collectives", "one-sided", "io", "communicators", "other", "openmp", "parallel",
+     "worksharing", "barriers", "tasks", "locks", "target", "user", "regions", "counters", "wrapped"});
 
 // A bare word that is neither a group nor a function would silently select nothing.
 std::vector<std::string> parse_patterns(std::string_view text) {
@@ -128,12 +128,16 @@ constexpr auto settings = std::to_array<Setting>({
      [](Settings& s, Value v) { s.keep_libgomp = parse_switch(v); }},
     {"omp-dispatch", "", "Record each chunk of a loop and each section",
      [](Settings& s, Value v) { s.omp_dispatch = parse_switch(v); }},
+    {"plugin", "LIST", "Also record the calls that these plug-ins wrap; 'hpctrace wrap' makes one",
+     [](Settings& s, Value v) {
+       for (const std::string_view path : split(v, ",:")) s.plugins.emplace_back(path);
+     }},
     {"include", "LIST", "Record only these function globs and groups",
      [](Settings& s, Value v) { s.include = parse_patterns(v); }},
     {"exclude", "LIST", "Leave out these function globs and groups",
      [](Settings& s, Value v) { s.exclude = parse_patterns(v); }},
     {"ranks", "LIST", "Record only these ranks, such as 0,4-7", [](Settings& s, Value v) { s.ranks = parse_ranks(v); }},
-    {"start-paused", "", "Wait for MPI_Pcontrol(1) or omp_control_tool to start recording",
+    {"start-paused", "", "Wait for MPI_Pcontrol(1), omp_control_tool or hpctrace_resume to start recording",
      [](Settings& s, Value v) { s.start_paused = parse_switch(v); }},
     {"start-after", "TIME", "Start recording this long after the job starts",
      [](Settings& s, Value v) { s.start_after = parse_time(v); }},
@@ -156,6 +160,10 @@ constexpr auto settings = std::to_array<Setting>({
      }},
 });
 
+// The stubs of hpctrace.h read the last two.
+constexpr auto other_variables =
+    std::to_array<std::string_view>({run_id_variable, "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
+
 }  // namespace
 
 std::span<const Setting> all_settings() { return settings; }
@@ -174,7 +182,7 @@ Settings Settings::from(const Environment& environment) {
   for (const std::string& entry : environment.entries()) {
     const std::size_t equals = entry.find('=');
     const std::string name = entry.substr(0, equals);
-    if (!name.starts_with("HPCTRACE_") || name == run_id_variable) continue;
+    if (!name.starts_with("HPCTRACE_") || std::ranges::count(other_variables, name) != 0) continue;
     const auto known = std::ranges::find(names, name);
     const std::string_view value = trim(std::string_view(entry).substr(equals + 1));
     if (known == names.end()) {

@@ -30,6 +30,7 @@ struct Settings {
   std::size_t buffer_size = std::size_t{15} << 18;  // With the thread's other state, under 4 MiB.
   std::optional<ClockKind> clock;
 
+  std::vector<fs::path> plugins;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::vector<RankRange> ranks;

@@ -14,6 +14,7 @@
 #include "core/format/core_events.hpp"
 #include "core/format/schema.hpp"
 #include "core/job/collector_start.hpp"
+#include "core/recorder/control.hpp"
 #include "core/recorder/loaded_module.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/spool_transport.hpp"
@@ -24,9 +25,23 @@ namespace {
 
 constinit const std::atomic<std::uint8_t> stopped{paused_for_good};
 
+Environment& presets() {
+  static auto& variables = *new Environment;
+  return variables;
+}
+
+Environment environment_with_presets() {
+  Environment environment = Environment::current();
+  for (const Setting& setting : all_settings()) {
+    const auto preset = presets().get(setting.variable());
+    if (preset && !environment.get(setting.variable())) environment.set(setting.variable(), *preset);
+  }
+  return environment;
+}
+
 // Never destroyed: the OpenMP runtime calls back after all destructors have run.
 struct Process {
-  Environment environment = Environment::current();
+  Environment environment = environment_with_presets();
   Settings settings = Settings::from(environment);
   Launch launch = Launch::of_this_process(environment);
   pid_t pid = getpid();
@@ -40,6 +55,7 @@ struct Process {
 };
 
 Process* process = nullptr;
+constinit thread_local bool starts_recorder = false;
 
 Installation find_installation() {
   Dl_info self{};
@@ -154,9 +170,13 @@ constinit thread_local ThreadRecorder* current_recorder = nullptr;
 bool add_source(std::string_view provider, std::string_view family, std::span<const Declaration> events) noexcept {
   static std::once_flag once;
   try {
-    std::call_once(once, start);
+    std::call_once(once, [] {
+      starts_recorder = true;
+      start();
+      starts_recorder = false;
+    });
     if (process->definitions == nullptr) return false;
-    declare(provider, events);
+    if (!events.empty()) declare(provider, events);
     for (const Declaration& event : events) {
       Text stem = event.name;
       if (stem.ends_with("_enter") || stem.ends_with("_exit")) stem = stem.substr(0, stem.rfind('_'));
@@ -225,6 +245,25 @@ void set_paused_by_program(bool paused) noexcept {
 
 void stop_recording() noexcept {
   if (may_record_again()) process->transport->paused() |= paused_for_good;
+}
+
+void preset(std::string_view option, std::string_view value) {
+  const auto setting = std::ranges::find(all_settings(), option, &Setting::option);
+  if (setting == all_settings().end()) throw Error("There is no such option; 'hpctrace run --help' lists them.");
+  Settings trial;
+  setting->apply(trial, trim(value));
+  if (process != nullptr) throw Error("Recording has begun. Set it before MPI, OpenMP and any other hpctrace call.");
+  presets().set(setting->variable(), value);
+}
+
+bool is_starting_recorder() noexcept { return starts_recorder; }
+
+bool is_selected(std::string_view name, std::string_view group, std::string_view family) noexcept {
+  return process->settings.records(name, group, family);
+}
+
+void flush_records() noexcept {
+  if (may_record_again()) process->transport->ask_for_draining();
 }
 
 bool wants_omp_dispatch() noexcept { return process->settings.omp_dispatch; }

@@ -35,7 +35,7 @@ std::string declare(const Field& field) {
       for (const Field::Label& label : field.labels) {
         labels += fmt::format("{}\"{}\" = {}", labels.empty() ? "" : ", ", label.name, label.value);
       }
-      return declare(fmt::format("enum : u8 {{ {} }}", labels), field.name);
+      return declare(fmt::format("enum : {} {{ {} }}", field.is_signed() ? "s32" : "u8", labels), field.name);
     }
     default: return declare(field.code, field.name);
   }

@@ -23,11 +23,26 @@ std::string enumeration_code(const bt_field_class* field) {
   return code;
 }
 
+std::string signed_enumeration_code(const bt_field_class* field) {
+  std::string code = "e32:";
+  for (std::uint64_t i = 0; i < bt_field_class_enumeration_get_mapping_count(field); ++i) {
+    const auto* mapping = bt_field_class_enumeration_signed_borrow_mapping_by_index_const(field, i);
+    const auto* range = bt_integer_range_set_signed_borrow_range_by_index_const(
+        bt_field_class_enumeration_signed_mapping_borrow_ranges_const(mapping), 0);
+    code += fmt::format("{}={},",
+                        bt_field_class_enumeration_mapping_get_label(
+                            bt_field_class_enumeration_signed_mapping_as_mapping_const(mapping)),
+                        bt_integer_range_signed_get_lower(range));
+  }
+  return code;
+}
+
 std::string code_of(std::string_view name, const bt_field_class* field) {
   if (is(field, BT_FIELD_CLASS_TYPE_STRING)) return "text";
   if (is(field, BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY)) return "list";
   if (is(field, BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL)) return "f64";
   if (is(field, BT_FIELD_CLASS_TYPE_UNSIGNED_ENUMERATION)) return enumeration_code(field);
+  if (is(field, BT_FIELD_CLASS_TYPE_SIGNED_ENUMERATION)) return signed_enumeration_code(field);
   if (!is(field, BT_FIELD_CLASS_TYPE_INTEGER)) return "unknown";
   if (name == "site") return "site";
   const bool is_hex = bt_field_class_integer_get_preferred_display_base(field) ==
@@ -65,6 +80,11 @@ EventClass::EventClass(const bt_event_class* event_class, trace::Catalog& catalo
     line +=
         fmt::format(" {}:{}", field, code_of(field, bt_field_class_structure_member_borrow_field_class_const(member)));
     members_.push_back(i);
+  }
+  if (outline.is_user_region() && outline.shape == Shape::enter) {
+    // The name's definition may be missing too, so each event's own copy serves.
+    line += " label:text";
+    members_.push_back(first - 1);
   }
   type_ = &catalog.add_type(line);
 }

@@ -6,11 +6,15 @@
 
 namespace hpctrace::trace {
 
-Assembler::Handling::Handling(const Type& type) : kind(type.find("kind")) {
+Assembler::Handling::Handling(const Type& type) : kind(type.find("kind")), label(type.find("label")) {
   if (type.is_core()) {
     special = type.name == "lost_enter" || type.name == "recording_paused" ? Special::gap : Special::core;
   } else if (type.name == "MPI_Abort_enter") {
     special = Special::abort;
+  } else if (type.rules.is_user_region) {
+    special = Special::user_region;
+  } else if (type.full_name() == "hpctrace_user:region_name") {
+    special = Special::region_name;
   } else if (type.is_openmp()) {
     if (type.stem == "parallel" || type.stem == "teams") special = Special::region;
     if (type.stem == "implicit_task" || type.stem == "team") special = Special::member;
@@ -40,15 +44,17 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
               .values = values};
   if (type.shape == Shape::exit) {
     // One without a beginning is late, or its beginning was not recorded.
-    const std::size_t depth = thread.slices.depth_ended_by(type);
+    const std::size_t depth = thread.slices.depth_ended_by(type, values);
     if (depth == 0) return;
     if (depth < thread.slices.depth()) end_slices_down_to(depth, thread, time, sink);
     return leave(thread, event, sink);
   }
 
   const Handling& handling = handling_[type];
-  if (handling.special >= Special::gap) [[unlikely]] {
+  if (handling.special >= Special::region_name) [[unlikely]] {
     if (handling.special == Special::gap) end_slices_down_to(0, thread, time, sink);
+    if (handling.special == Special::region_name) region_names_[event.bits("region")] = event.text("text");
+    end_user_regions(event, thread, sink);
     take_note(event);
   }
   const SiteId enclosing = thread.details.empty() ? unknown_site : thread.details.back().site;
@@ -81,6 +87,8 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
   event.label = type.is_openmp() ? openmp_label(handling, event) : type.stem;
   if (handling.special == Special::gap) {
     event.label = labels_[0] = fmt::format("{} events lost", subject);
+  } else if (handling.special == Special::user_region) {
+    event.label = region_label(handling, event);
   }
   emit(event, sink);
 }
@@ -117,7 +125,7 @@ void Assembler::end_slices_down_to(std::size_t depth, Thread& thread, Time time,
     }
     // The call's outcome is not known, and must not read as success.
     Scalars scalars{};
-    scalars[0] = enter.is_openmp() ? thread.details.back().subject : UINT32_MAX;
+    scalars[0] = enter.is_openmp() || enter.rules.is_user_region ? thread.details.back().subject : UINT32_MAX;
     Event event{.type = exit,
                 .time = time,
                 .rank = rank_,
@@ -127,6 +135,16 @@ void Assembler::end_slices_down_to(std::size_t depth, Thread& thread, Time time,
                 .values = {scalars.data(), blanks.data()}};
     leave(thread, event, sink);
   }
+}
+
+// A region that the program left open ends with its thread or process. After an abort it shows where that came.
+void Assembler::end_user_regions(const Event& cause, Thread& thread, EventSink& sink) {
+  const auto end_on = [&](Thread& ending) {
+    end_slices_down_to(ending.slices.depth_below_user_regions(), ending, cause.time, sink);
+  };
+  if (cause.type->name == "thread_stop") end_on(thread);
+  if (cause.type->name != "process_end" || is_aborting_) return;
+  for (auto& [number, each] : threads_) end_on(each);
 }
 
 void Assembler::take_note(const Event& event) {
@@ -162,6 +180,13 @@ std::string_view Assembler::openmp_label(const Handling& handling, const Event& 
       std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | (event.bits(handling.kind) & 0xff);
   const auto [entry, is_new] = labels_.try_emplace(key);
   if (is_new) entry->second = construct_name(event) + " " + catalog_.site(event.site).brief();
+  return entry->second;
+}
+
+std::string_view Assembler::region_label(const Handling& handling, const Event& event) {
+  if (handling.label != nullptr) return event.text(handling.label);
+  const auto [entry, is_new] = region_names_.try_emplace(event.values.scalars[0]);
+  if (is_new) entry->second = fmt::format("region {}", entry->first);  // Its definition was lost.
   return entry->second;
 }
 

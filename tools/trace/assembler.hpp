@@ -29,13 +29,25 @@ class Assembler {
   void add(Thread& thread, const Type& type, Time time, Values values, EventSink& sink);
 
  private:
-  enum class Special : std::uint8_t { none, region, member, task, task_create, gap, abort, core };
+  enum class Special : std::uint8_t {
+    none,
+    region,
+    member,
+    task,
+    task_create,
+    user_region,
+    region_name,
+    gap,
+    abort,
+    core
+  };
 
   struct Handling {
     explicit Handling(const Type& type);
 
     Special special = Special::none;
     const Field* kind = nullptr;
+    const Field* label = nullptr;
   };
   struct Region {
     SiteId site = unknown_site;
@@ -45,8 +57,10 @@ class Assembler {
   void enter(Thread& thread, const Handling& handling, Event& event, EventSink& sink);
   void leave(Thread& thread, Event& event, EventSink& sink);
   void end_slices_down_to(std::size_t depth, Thread& thread, Time time, EventSink& sink);
+  void end_user_regions(const Event& cause, Thread& thread, EventSink& sink);
   void take_note(const Event& event);
   std::string_view openmp_label(const Handling& handling, const Event& event);
+  std::string_view region_label(const Handling& handling, const Event& event);
   void emit(const Event& event, EventSink& sink);
 
   Catalog& catalog_;
@@ -58,6 +72,7 @@ class Assembler {
   std::map<std::uint64_t, Region> regions_;
   std::unordered_map<std::uint64_t, SiteId> task_sites_;
   std::unordered_map<std::uint64_t, std::string> labels_;
+  std::unordered_map<std::uint64_t, std::string> region_names_;
   bool is_aborting_ = false;
 };
 

@@ -22,6 +22,9 @@ CalleeTest callee_test(const Type& type) {
   if (type.is_openmp()) {
     return [](std::string_view name) { return starts_with_any(name, {"__kmpc_", "__tgt_", "GOMP_", "omp_"}); };
   }
+  if (type.rules.is_user_region) {
+    return [](std::string_view name) { return starts_with_any(name, {"hpctrace", "_ZN8hpctrace", "Tau_", "ps_"}); };
+  }
   const bool names_function = type.shape == Shape::enter;
   std::string wanted = names_function ? lower_case(type.stem) : "mpi_";
   if (wanted.ends_with("_c")) wanted.resize(wanted.size() - 2);
@@ -51,7 +54,7 @@ SiteId SiteResolver::look_up(const Key& key, const Type& type) {
 }
 
 SiteId SiteResolver::find(std::uint64_t address, const Type& type, SiteId enclosing) {
-  if (address == 0) return enclosing;
+  if (address == 0) return type.rules.is_user_region ? unknown_site : enclosing;
   const auto module =
       std::ranges::find_if(modules_, [address](const Module& m) { return address >= m.begin && address < m.end; });
   if (module == modules_.end()) return catalog_.add_site(SourceLine::of_address(address, "unknown code"));

@@ -1,0 +1,60 @@
+// Where plug-ins from `hpctrace wrap` meet libhpctrace.so.
+#include <dlfcn.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/format/plugin.h"
+#include "core/loader/loader.hpp"
+#include "user/loader/entry.hpp"
+
+namespace hpctrace::user {
+namespace {
+
+// These inherit the preload, and may well call zlib or libc. They are no part of the job.
+bool is_launcher_or_shell() {
+  constexpr std::array patterns{"mpiexec*", "mpirun*", "hydra_*", "orted",   "orterun", "prte",    "prted",
+                                "prterun",  "srun",    "ssh",     "sh",      "bash",    "dash",    "zsh",
+                                "tcsh",     "csh",     "env",     "timeout", "taskset", "numactl", "hpctrace"};
+  return std::ranges::any_of(
+      patterns, [](const char* pattern) { return fnmatch(pattern, program_invocation_short_name, 0) == 0; });
+}
+
+void load_plugin(const char* path) {
+  if (dlopen(path, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
+  void* plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (plugin == nullptr) return loader::say("%s. Its calls are not traced; correct HPCTRACE_PLUGIN.", dlerror());
+  if (void* bind = loader::load_entry(loader::part(library_name), "hpctrace_bind_plugin"))
+    reinterpret_cast<void (*)(void*)>(bind)(plugin);
+}
+
+// `hpctrace run` preloads the plug-ins. This serves a job that only has the variable.
+[[gnu::constructor]] void load_plugins() {
+  const char* list = secure_getenv("HPCTRACE_PLUGIN");
+  if (list == nullptr || is_launcher_or_shell()) return;
+  const int program_errno = errno;
+  while (*list != '\0') {
+    const auto length = static_cast<int>(std::strcspn(list, ",:"));
+    loader::Path path{};
+    static_cast<void>(std::snprintf(path.data(), path.size(), "%s%.*s", *list == '/' ? "" : "./", length, list));
+    if (length > 0) load_plugin(path.data());
+    list += length + (list[length] != '\0' ? 1 : 0);
+  }
+  dlerror();
+  errno = program_errno;
+}
+
+}  // namespace
+
+// Null where nothing is to be recorded.
+HPCTRACE_EXPORTED const hpctrace_host* open_host() __asm__(HPCTRACE_HOST_ENTRY);
+const hpctrace_host* open_host() {
+  void* entry = is_launcher_or_shell() ? nullptr : loader::load_entry(loader::part(library_name), "hpctrace_open_host");
+  return entry != nullptr ? reinterpret_cast<const hpctrace_host* (*)()>(entry)() : nullptr;
+}
+
+}  // namespace hpctrace::user
