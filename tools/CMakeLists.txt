@@ -1,9 +1,12 @@
 hpctrace_static_library(hpctrace_mpi_meanings mpi/meanings.cpp)
 target_link_libraries(hpctrace_mpi_meanings PRIVATE hpctrace_core)
 
-add_executable(hpctrace-generate generator/header.cpp generator/main.cpp generator/mpi_wrapper.cpp)
-target_include_directories(hpctrace-generate SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
-target_link_libraries(hpctrace-generate PRIVATE hpctrace_settings hpctrace_mpi_meanings hpctrace_core fmt::fmt ${LIBCLANG_LIBRARY})
+hpctrace_static_library(hpctrace_generator generator/header.cpp generator/template.cpp)
+target_include_directories(hpctrace_generator SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
+target_link_libraries(hpctrace_generator PUBLIC hpctrace_core fmt::fmt PRIVATE ${LIBCLANG_LIBRARY})
+
+add_executable(hpctrace-generate generator/main.cpp generator/mpi_wrapper.cpp)
+target_link_libraries(hpctrace-generate PRIVATE hpctrace_settings hpctrace_mpi_meanings hpctrace_generator)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ctf/preamble.tsdl)
 file(READ ctf/preamble.tsdl preamble)

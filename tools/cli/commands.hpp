@@ -9,6 +9,7 @@ Command run_command();
 Command report_command();
 Command where_command();
 Command finish_command();
+Command wrap_command();
 Command doctor_command();
 #ifdef HPCTRACE_EXPORT
 Command export_command();
@@ -20,7 +21,7 @@ inline std::vector<Command> all_commands() {
 #ifdef HPCTRACE_EXPORT
       export_command(),
 #endif
-      where_command(),  finish_command(), doctor_command(),
+      where_command(),  finish_command(), wrap_command(), doctor_command(),
   };
 }
 

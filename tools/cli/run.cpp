@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "core/format/plugin.h"
 #include "core/job/launcher.hpp"
 #include "core/job/settings.hpp"
 #include "core/support/text.hpp"
@@ -58,6 +59,21 @@ std::optional<int> check_program(const std::string& name, bool speaks) {
   return is_path && exists ? 126 : 127;
 }
 
+void load_plugins(const Settings& settings, Environment& environment) {
+  std::vector<std::string> paths;
+  for (const fs::path& plugin : settings.plugins) {
+    const std::string advice = "Give the path of a file that 'hpctrace wrap' has made.";
+    if (!fs::is_regular_file(plugin))
+      throw Error(fmt::format("there is no plug-in {}. {}", printable(plugin.native()), advice));
+    const std::string bytes = read_file(plugin).value_or("");
+    if (!bytes.starts_with("\177ELF") || bytes.find(HPCTRACE_HOST_ENTRY) == std::string::npos)
+      throw Error(fmt::format("{} is no plug-in for this hpctrace. {}", printable(plugin.native()), advice));
+    paths.push_back(fs::canonical(plugin));
+    launch::preload(paths.back(), environment);
+  }
+  if (!paths.empty()) environment.set("HPCTRACE_PLUGIN", fmt::format("{}", fmt::join(paths, ",")));
+}
+
 void load_libraries(const CommandLine& command, const Settings& settings, bool speaks, Environment& environment) {
   std::optional<launch::RuntimeSwap> swap;
   for (const fs::path& program : launch::programs_among(command)) {
@@ -79,6 +95,7 @@ void load_libraries(const CommandLine& command, const Settings& settings, bool s
   }
   const fs::path loader = Installation::of_command().loader();
   if (!fs::exists(loader)) throw Error(loader.string() + " is missing. Install hpctrace again.");
+  load_plugins(settings, environment);
   launch::preload(loader, environment);
 }
 
@@ -128,8 +145,8 @@ int run_and_finish(const CommandLine& command, const Settings& settings, Environ
     if (finish_and_summarise(folder, settings.keep_raw)) return status;
     if (!folder_existed) fs::remove(folder.path(), ignored);
     if (settings.mode == Mode::collector) {
-      say("nothing was recorded: no process called MPI or started OpenMP. If one should have, try 'hpctrace doctor "
-          "PROGRAM'.");
+      say("nothing was recorded: no process called MPI, a timer or a wrapped function, or started OpenMP. If one "
+          "should have, try 'hpctrace doctor PROGRAM'.");
     }
   } catch (const Error& error) {
     say(error.what());

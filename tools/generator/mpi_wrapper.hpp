@@ -1,13 +1,10 @@
 // Works out one MPI function's wrapper, as the pieces of code that pmpi/templates/ ask for.
 #pragma once
 
-#include <map>
-
 #include "tools/generator/header.hpp"
+#include "tools/generator/template.hpp"
 
 namespace hpctrace::generator {
-
-using Pieces = std::map<std::string, std::string>;
 
 struct Wrapper {
   bool is_poll = false;

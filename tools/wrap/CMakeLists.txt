@@ -1,1 +1,15 @@
+target_sources(hpctrace PRIVATE command.cpp)
 
+add_executable(hpctrace-wrap compiler.cpp main.cpp recipes.cpp request.cpp selection.cpp wrapper.cpp)
+target_link_libraries(hpctrace-wrap PRIVATE hpctrace_generator)
+# It waits for libclang and the compiler, and builds faster so.
+target_compile_options(hpctrace-wrap PRIVATE -O0)
+hpctrace_place(hpctrace-wrap lib/hpctrace)
+
+# What a plug-in is built from.
+set(sources share/hpctrace/wrap)
+foreach(name runtime.c runtime.h wrapper.in wrappers.in)
+  configure_file(templates/${name} ${PROJECT_BINARY_DIR}/${sources}/${name} COPYONLY)
+endforeach()
+configure_file(${PROJECT_SOURCE_DIR}/core/format/plugin.h ${PROJECT_BINARY_DIR}/${sources}/core/format/plugin.h COPYONLY)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${sources}/ DESTINATION ${sources})
