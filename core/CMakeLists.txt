@@ -1,6 +1,6 @@
 hpctrace_static_library(hpctrace_core
   format/packet.cpp format/schema.cpp
-  job/collector_start.cpp job/launcher.cpp job/salvage.cpp job/settings.cpp job/spool.cpp job/trace_folder.cpp
+  job/collector_start.cpp job/launcher.cpp job/roll_call.cpp job/salvage.cpp job/settings.cpp job/spool.cpp job/trace_folder.cpp
   ring/ring_reader.cpp ring/ring_writer.cpp
   support/clock.cpp support/file.cpp support/process.cpp support/text.cpp)
 target_include_directories(hpctrace_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

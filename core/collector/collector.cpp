@@ -22,7 +22,8 @@ Collector::Collector(const Spool& spool, const NodeFolder& node, const Settings&
       clock_(spool.control().clock),
 
       store_(spool, node, settings, installation),
-      watch_(spool, node, settings, installation) {}
+      watch_(spool, node, settings, installation),
+      checkpoints_(spool, node) {}
 
 void Collector::run() {
   Bell& bell = spool_.control().collector_bell;
@@ -37,6 +38,7 @@ void Collector::run() {
       next_look = now + idle_sleep;
       spool_.control().last_seen = read_ticks(clock_);
       notice_ended_processes();
+      checkpoints_.store_if_due();
     }
     watch();
     if (drain()) continue;

@@ -6,6 +6,7 @@
 
 #include "core/collector/job_watch.hpp"
 #include "core/collector/packet_store.hpp"
+#include "core/job/roll_call.hpp"
 
 namespace hpctrace {
 
@@ -42,6 +43,7 @@ class Collector {
 
   PacketStore store_;
   JobWatch watch_;
+  Checkpoints checkpoints_;
   std::optional<std::uint32_t> files_seen_;
   std::map<std::uint64_t, Process> processes_;
   std::map<fs::path, Stream> streams_;

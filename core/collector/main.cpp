@@ -28,8 +28,6 @@ void detach_from_job() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-bool all_nodes_sealed(const TraceFolder& folder) { return std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed); }
-
 int collect(const fs::path& spool_path) {
   detach_from_job();
   const Installation installation = Installation::of_helper();
@@ -40,7 +38,8 @@ int collect(const fs::path& spool_path) {
 
   // `hpctrace run` keeps its claim locked, and finishes the trace itself to show progress.
   const TraceFolder folder = node.trace();
-  if (is_locked(folder.owner()) || !all_nodes_sealed(folder)) return 0;
+  if (!folder.claim_finishing(host_name()) || is_locked(folder.owner())) return 0;
+  wait_for_other_nodes(folder);
   // Whoever waits for our lock goes on waiting until the trace is finished.
   fcntl(collector_lock_descriptor, F_SETFD, 0);
   std::vector<std::string> command{installation.command(), "finish", folder.path()};

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "core/ring/ring_reader.hpp"
-
 namespace hpctrace {
 namespace {
 
@@ -18,7 +16,7 @@ bool is_running(const fs::path& process_file) {
 
 bool has_running_process(const Spool& spool) { return std::ranges::any_of(spool.process_files(), is_running); }
 
-std::string salvage(const Spool& spool) {
+std::string salvage(const Spool& spool, Depth depth) {
   const ClockKind clock = spool.control().clock;
   std::string packets;
   std::map<std::uint64_t, std::uint32_t> threads_of_ended;
@@ -33,7 +31,7 @@ std::string salvage(const Spool& spool) {
     const Mapping memory = open_shared(file);
     const Ring ring = Ring::attach({memory.data(), memory.size()});
     if (!ring) continue;
-    packets += snapshot(ring, clock);
+    packets += snapshot(ring, clock, depth);
     const auto ended = threads_of_ended.find(ring.header().stream.process);
     if (ended == threads_of_ended.end()) continue;
     RingReader reader(ring, clock);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/job/spool.hpp"
+#include "core/ring/ring_reader.hpp"
 
 namespace hpctrace {
 
@@ -11,7 +12,7 @@ namespace hpctrace {
 bool has_running_process(const Spool& spool);
 
 // Copies of all packets still in the rings. The streams of a process that is gone get their ends.
-std::string salvage(const Spool& spool);
+std::string salvage(const Spool& spool, Depth depth = Depth::all);
 
 // The ends of the streams that never got a ring, which say how many events each lost.
 std::string ends_of_ringless_streams(const ProcessBlock& process, ClockKind clock);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -65,6 +66,10 @@ std::vector<NodeFolder> TraceFolder::nodes() const {
 }
 
 bool TraceFolder::claim(const std::string& owner_id) const {
+  return claim_for(owner_id) && claim_finishing(host_name());
+}
+
+bool TraceFolder::claim_for(const std::string& owner_id) const {
   std::error_code error;
   if (fs::exists(ctf(), error)) return false;
   // Finishing removes raw/, so one that holds anything but a trace is not for us.
@@ -81,8 +86,16 @@ bool TraceFolder::claim(const std::string& owner_id) const {
   return false;
 }
 
+bool TraceFolder::claim_finishing(const std::string& host) const {
+  try {
+    return stake(raw() / "finisher", host);
+  } catch (const Error&) {
+    return fs::exists(raw()) && nodes().size() <= 1;  // The disk is full, or another node has finished already.
+  }
+}
+
 bool TraceFolder::claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const {
-  if (!claim(owner_id) || !stake(raw() / "job", job)) return false;
+  if (!claim_for(owner_id) || !stake(raw() / "job", job)) return false;
   if (mkdir(node(host).path().c_str(), 0777) == 0) return true;
   if (errno != EEXIST) fail_on("create", node(host).path());
   return false;

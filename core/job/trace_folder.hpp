@@ -4,7 +4,9 @@
 //   hpctrace.xml    its Trace Compass analysis
 //   raw/owner       who claimed the folder: `hpctrace run`, which keeps the file locked, or the job itself
 //   raw/job         the one job that may write here
-//   raw/keep        the user wants raw/ kept after finishing
+//   raw/finisher    the node on which the trace is to be finished
+//   raw/call        changes when someone wants to hear from all nodes
+//   raw/keep         the user wants raw/ kept after finishing
 //   raw/NODE/       what one node's collector stored
 #pragma once
 
@@ -62,10 +64,16 @@ class TraceFolder {
   [[nodiscard]] std::vector<NodeFolder> nodes() const;
 
   // Both return false if the folder is another's, and throw Error if it cannot be written.
+  // The first is for `hpctrace run`, which will also finish the trace.
   [[nodiscard]] bool claim(const std::string& owner_id) const;
   [[nodiscard]] bool claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const;
 
+  // Of all the nodes that ask, one is told yes.
+  [[nodiscard]] bool claim_finishing(const std::string& host) const;
+
  private:
+  [[nodiscard]] bool claim_for(const std::string& owner_id) const;
+
   fs::path path_;
 };
 

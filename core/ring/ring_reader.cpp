@@ -90,12 +90,15 @@ std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t 
   return packet;
 }
 
-std::string snapshot(Ring ring, ClockKind clock) {
+std::string snapshot(Ring ring, ClockKind clock, Depth depth) {
   std::string packets;
   const std::atomic<std::uint64_t>& opened = ring.header().opened;
   const std::uint64_t end = opened.load(std::memory_order_acquire);
   const std::uint64_t unreleased = ring.header().overwrites ? end : ring.header().released.load();
-  for (std::uint64_t packet = std::min(unreleased, oldest_untouched(ring, end)); packet < end; ++packet) {
+  std::uint64_t first = std::min(unreleased, oldest_untouched(ring, end));
+  if (depth == Depth::unstored && !ring.header().overwrites) first = unreleased;
+  if (depth == Depth::open_packets) first = end - std::min<std::uint64_t>(end, 1);
+  for (std::uint64_t packet = first; packet < end; ++packet) {
     if (end - packet > ring.header().slot_count) packet = end - ring.header().slot_count;
     const std::uint64_t committed = ring.slot(packet).committed.load(std::memory_order_acquire);
     const PacketHeader header = describe_packet(ring, packet, committed, clock);

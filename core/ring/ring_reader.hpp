@@ -44,7 +44,10 @@ class RingReader {
 std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t events, ClockKind clock,
                           std::uint32_t process_threads = 0);
 
-// Copies of all the packets that a ring still holds, the open one too. It neither stops nor disturbs either end.
-std::string snapshot(Ring ring, ClockKind clock);
+// How far back a copy of a ring reaches. With all it holds, one also gets the newest of what a full disk dropped.
+enum class Depth : std::uint8_t { open_packets, unstored, all };
+
+// Copies of a ring's packets, the open one too. It neither stops nor disturbs either end.
+std::string snapshot(Ring ring, ClockKind clock, Depth depth);
 
 }  // namespace hpctrace

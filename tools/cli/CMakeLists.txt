@@ -1,5 +1,5 @@
 add_executable(hpctrace
-  ../launch/foreground.cpp ../launch/libgomp.cpp ../launch/linking.cpp
+  ../launch/foreground.cpp ../launch/libgomp.cpp ../launch/linking.cpp ../launch/open_mpi.cpp
   ../doctor/machine.cpp ../doctor/program.cpp
   doctor.cpp finish.cpp main.cpp report.cpp run.cpp summary.cpp where.cpp)
 target_compile_definitions(hpctrace PRIVATE HPCTRACE_VERSION="${PROJECT_VERSION}")
@@ -7,3 +7,7 @@ target_link_libraries(hpctrace PRIVATE hpctrace_views CLI11::CLI11 PkgConfig::li
 # CLI11 takes long to optimise, and parses one short line.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 hpctrace_place(hpctrace bin)
+
+hpctrace_static_library(hpctrace_clocks ../clocks/alignment.cpp ../clocks/causality.cpp ../clocks/line_fit.cpp)
+target_link_libraries(hpctrace_clocks PUBLIC hpctrace_analysis)
+target_link_libraries(hpctrace_traces PUBLIC hpctrace_clocks)

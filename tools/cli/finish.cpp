@@ -1,5 +1,8 @@
+#include "tools/finish/finish.hpp"
+
 #include <csignal>
 
+#include "core/job/roll_call.hpp"
 #include "core/job/settings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/summary.hpp"
@@ -14,6 +17,8 @@ int finish(const Arguments& arguments) {
   if (!fs::exists(folder.owner(), ignored) && !fs::exists(folder.ctf() / "metadata", ignored)) {
     throw not_a_trace(folder.path());
   }
+  wait_for_collector(folder);
+  if (!call_other_nodes(folder).empty()) throw still_running(folder);
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const bool keep_raw = arguments.has("keep-raw") || Settings::from(Environment::current()).keep_raw;
   if (!finish_and_summarise(folder, keep_raw)) {

@@ -37,7 +37,8 @@ std::uint64_t size_of_files(const fs::path& folder) {
 // Relative, where it lies below the working folder.
 std::string as_typed(const fs::path& path) {
   std::error_code ignored;
-  const fs::path relative = path.lexically_relative(fs::current_path(ignored));
+  const fs::path here = fs::current_path(ignored);  // The collector works from the root.
+  const fs::path relative = here == "/" ? path : path.lexically_relative(here);
   return shell_word((relative.empty() || *relative.begin() == ".." ? path : relative).string());
 }
 

@@ -27,7 +27,11 @@ json describe(const Contents& contents, const trace::Catalog& catalog) {
     const SourceLine& site = catalog.site(id);
     sites.push_back({site.function, site.file, site.line, site.is_approximate});
   }
-  return {{"number_width", contents.number_width},
+  json nodes = json::array();
+  for (const trace::NodeTiming& node : condition.nodes)
+    nodes.push_back({node.host, node.ranks, node.source, node.offset, node.drift, node.uncertainty});
+  return {{"nodes", nodes},
+          {"number_width", contents.number_width},
           {"events_by_rank", contents.events_by_rank},
           {"types", types},
           {"sites", sites},
@@ -55,6 +59,11 @@ Contents interpret(const json& description, trace::Catalog& catalog) {
     catalog.append_site({site.at(0), site.at(1), site.at(2), site.at(3)});
 
   trace::Condition& condition = contents.condition;
+  for (const json& node : description.at("nodes")) {
+    condition.nodes.push_back({node.at(0), node.at(1),
+                               std::min(node.at(2).get<trace::NodeTiming::Source>(), trace::NodeTiming::wall_clock),
+                               node.at(3), node.at(4), node.at(5)});
+  }
   description.at("transport").get_to(condition.transport);
   description.at("program").get_to(condition.program);
   description.at("origin").get_to(condition.origin);

@@ -7,8 +7,11 @@
 
 #include <algorithm>
 
+#include "core/job/roll_call.hpp"
 #include "core/job/salvage.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
+#include "tools/clocks/alignment.hpp"
 #include "tools/ctf/durable_file.hpp"
 #include "tools/ctf/finished_trace.hpp"
 
@@ -19,7 +22,7 @@ namespace {
 constexpr std::string_view scratch_prefix = ".hpctrace-scratch-";
 
 fs::path scratch_folder(const TraceFolder& folder) {
-  return folder.path() / fmt::format("{}{}", scratch_prefix, getpid());
+  return folder.path() / fmt::format("{}{}-{}", scratch_prefix, host_name(), getpid());
 }
 
 void remove_scratch(const TraceFolder& folder) {
@@ -29,15 +32,24 @@ void remove_scratch(const TraceFolder& folder) {
   }
 }
 
-trace::Condition publish(raw::RawTrace& raw, const TraceFolder& folder, const Installation& installation,
-                         const Progress& progress) {
+// Replaces an `earlier` pass only with one that has at least as much.
+trace::Condition publish(raw::RawTrace& raw, const trace::Condition& earlier, const TraceFolder& folder,
+                         const Installation& installation, const Progress& progress) {
   try {
     const fs::path scratch = scratch_folder(folder);
     if (mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
     trace::Condition condition = write_ctf(raw, scratch, progress);
+    if (condition.events < earlier.events) {
+      remove_scratch(folder);
+      return earlier;
+    }
     if (const auto analysis = read_file(installation.analysis_xml())) write_file(folder.analysis_xml(), *analysis);
+    const fs::path outdated = scratch.string() + "-outdated";
+    if (fs::exists(folder.ctf()) && rename(folder.ctf().c_str(), outdated.c_str()) != 0)
+      fail_on("replace", folder.ctf());
     if (rename(scratch.c_str(), folder.ctf().c_str()) != 0) fail_on("create", folder.ctf());
     ctf::make_durable(folder.path());
+    remove_scratch(folder);
     return condition;
   } catch (const Error& error) {
     remove_scratch(folder);
@@ -48,10 +60,14 @@ trace::Condition publish(raw::RawTrace& raw, const TraceFolder& folder, const In
   }
 }
 
+// A damaged file may yet be restored, and a missing node's folder copied in.
+bool may_improve(const trace::Condition& condition) {
+  return !condition.damage.empty() || !condition.missing_ranks().empty();
+}
+
 // Only once ctf/ is safely written.
 void clear_raw(const TraceFolder& folder, bool keep) {
   if (!fs::exists(folder.owner())) return;
-  if (keep) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
   keep = keep || fs::exists(folder.keep_mark());
   for (const NodeFolder& node : folder.nodes()) {
     const auto spool = node.spool();
@@ -66,6 +82,13 @@ void clear_raw(const TraceFolder& folder, bool keep) {
 }
 
 }  // namespace
+
+Error still_running(const TraceFolder& folder) {
+  return Error{
+      fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
+                  "'hpctrace where' and 'hpctrace report' read it as it stands.",
+                  folder.path().string())};
+}
 
 bool is_job_running(const TraceFolder& folder) {
   return std::ranges::any_of(folder.nodes(), [](const NodeFolder& node) {
@@ -92,27 +115,24 @@ Descriptor hold_folder(const TraceFolder& folder) {
 std::optional<trace::Condition> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
                                              const Progress& progress) {
   wait_for_collector(folder);
-  if (is_job_running(folder)) {
-    throw Error(
-        fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
-                    "'hpctrace where' and 'hpctrace report' read it as it stands.",
-                    folder.path().string()));
-  }
+  wait_for_other_nodes(folder);
+  if (is_job_running(folder)) throw still_running(folder);
   const Descriptor held = hold_folder(folder);
   remove_scratch(folder);
   trace::Condition condition;
-  if (fs::exists(folder.ctf())) {
-    condition = ctf::FinishedTrace(folder.ctf()).stored_condition();
-  } else {
+  if (fs::exists(folder.ctf())) condition = ctf::FinishedTrace(folder.ctf()).stored_condition();
+  // The raw data of an incomplete trace is kept, and may have been added to since.
+  if (!fs::exists(folder.ctf()) || (may_improve(condition) && fs::exists(folder.owner()))) {
     raw::RawTrace raw(folder);
-    if (raw.ranks().empty()) {
+    if (raw.ranks().empty() && condition.events == 0) {
       clear_raw(folder, !folder.nodes().empty());
       return std::nullopt;
     }
-    condition = publish(raw, folder, installation, progress);
+    clocks::align(raw);
+    condition = publish(raw, condition, folder, installation, progress);
   }
-  // What could not be read today may yet be restored.
-  clear_raw(folder, keep_raw || !condition.damage.empty());
+  if (keep_raw) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
+  clear_raw(folder, may_improve(condition));
   return condition;
 }
 

@@ -7,7 +7,9 @@
 
 namespace hpctrace {
 
+// On this node.
 bool is_job_running(const TraceFolder& folder);
+Error still_running(const TraceFolder& folder);
 
 // For a job that has ended: returns once this node's collector has stored all, or is dead.
 void wait_for_collector(const TraceFolder& folder);

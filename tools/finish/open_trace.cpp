@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "core/job/roll_call.hpp"
+#include "tools/clocks/alignment.hpp"
 #include "tools/ctf/finished_trace.hpp"
 #include "tools/ctf/metadata.hpp"
 #include "tools/direct/direct_trace.hpp"
@@ -14,11 +16,12 @@ namespace {
 std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent) {
   constexpr std::size_t large = std::size_t{512} << 20;
   constexpr std::size_t tail = std::size_t{16} << 20;
-  auto raw = std::make_unique<raw::RawTrace>(folder);
+  auto raw = std::make_unique<raw::RawTrace>(folder, !call_other_nodes(folder).empty());
   if (raw->ranks().empty()) {
     throw Error(folder.path().string() + " holds no events: its job has not called MPI or started OpenMP.");
   }
   if (extent == Extent::recent && raw->bytes() > large) raw->keep_to_the_last(tail);
+  clocks::align(*raw);
   return raw;
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "core/support/text.hpp"
+#include "tools/launch/open_mpi.hpp"
 
 namespace hpctrace::launch {
 
@@ -15,7 +16,8 @@ void preload(const fs::path& library, Environment& environment) {
   environment.prepend("LD_PRELOAD", has_space ? library.filename() : library);
 }
 
-int replace_process(const std::vector<std::string>& command, const Environment& environment) {
+int replace_process(std::vector<std::string> command, Environment environment) {
+  forward_variables(command, environment);
   execvpe(command.front().c_str(), exec_array(command).data(), exec_array(environment.entries()).data());
   const int reason = errno;
   say("cannot run " + command.front() + ": " + describe_errno(reason) + ".");

@@ -9,7 +9,7 @@ namespace hpctrace::launch {
 void preload(const fs::path& library, Environment& environment);
 
 // Returns only if the command cannot be run: after a message, with the status that a shell would give.
-int replace_process(const std::vector<std::string>& command, const Environment& environment);
+int replace_process(std::vector<std::string> command, Environment environment);
 
 // Passes on the signals that are sent to us alone. Returns the status as a shell gives it.
 int run_in_foreground(const std::vector<std::string>& command, const Environment& environment);

@@ -23,6 +23,15 @@ class NodeClock {
   }
   [[nodiscard]] trace::Time time(Ticks ticks) const { return offset_ + span(std::max(ticks, first_) - first_); }
 
+  // Adds `offset`, and `drift` for each second since the trace's origin.
+  void correct(double offset, double drift) {
+    const double shift = std::clamp(offset + drift * trace::to_seconds(offset_), -trace::to_seconds(longest),
+                                    trace::to_seconds(longest));
+    offset_ += std::chrono::round<trace::Time>(std::chrono::duration<double>(shift));
+    scaled_rate_ = static_cast<std::uint64_t>(static_cast<double>(scaled_rate_) * (1 + drift));
+  }
+  [[nodiscard]] trace::Time start() const { return offset_; }
+
   // Keeps sums of times from overflowing, whatever a damaged trace says.
   static constexpr trace::Time longest = std::chrono::years(10);
 

@@ -20,7 +20,9 @@ PacketIndex::PacketIndex(const NodeFolder& node) {
        entry.increment(error)) {
     std::error_code ignored;
     const fs::path name = entry->path().filename();
-    if (entry->is_regular_file(ignored) && name != "metadata" && name.extension() != ".idx") read_file(entry->path());
+    if (entry->is_regular_file(ignored) && name != "metadata" && !name.native().starts_with('.') &&
+        name.extension() != ".idx")
+      read_file(entry->path());
   }
 }
 
@@ -57,7 +59,8 @@ void PacketIndex::add(const Packet& packet) {
   // A packet may have been stored twice, or copied while it was still open.
   const auto [entry, is_new] =
       processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
-  if (!is_new && packet.bytes.size() > entry->second.bytes.size()) entry->second = packet;
+  const auto fullness = [](const Packet& copy) { return std::pair(copy.bytes.size(), copy.header().sealed_at.ticks); };
+  if (!is_new && fullness(packet) > fullness(entry->second)) entry->second = packet;
   if (is_new) bytes_ += packet.bytes.size();
 
   if (!samples_) samples_.emplace(header.sealed_at, header.sealed_at);

@@ -57,23 +57,56 @@ class RawTrace::RankSource final : public trace::EventSource {
   trace::Merge streams_;
 };
 
-RawTrace::RawTrace(const TraceFolder& folder) {
+RawTrace::RawTrace(const TraceFolder& folder, bool runs_elsewhere) {
+  shared_.is_running = runs_elsewhere;
   shared_.transport = "lttng";
   for (const NodeFolder& node_folder : folder.nodes()) {
-    Node& node = nodes_.emplace_back(Node{PacketIndex(node_folder), {}, {}});
+    Node& node = nodes_.emplace_back(Node{node_folder.path().filename(), PacketIndex(node_folder), {}, {}});
     for (const auto& [id, streams] : node.index.processes()) {
       const ProcessDefinitions& definitions = node.processes.emplace_back(streams, catalog_);
       ranks_[definitions.rank].push_back({&definitions, &node});
     }
     if (node.index.used_fallback()) shared_.transport = "file";
     if (node.index.is_running()) shared_.is_running = true;
+    if (!runs_elsewhere && !node_folder.spool() && !node_folder.is_sealed()) {
+      shared_.damage.insert(
+          fmt::format("node {} stopped before it had stored everything; if it has not restarted, 'hpctrace finish' "
+                      "there recovers the rest",
+                      node.host));
+    }
     const std::string notes = read_file(node_folder.notes()).value_or("");
     for (const std::string_view note : split(notes, "\n")) shared_.notes.emplace(note);
   }
   for (auto& [rank, processes] : ranks_) {
     std::ranges::sort(processes, {}, [](const Process& process) { return process.definitions->started_wall_time; });
   }
+  list_nodes();
   set_clocks();
+}
+
+void RawTrace::list_nodes() {
+  std::map<const Node*, std::size_t> places;
+  for (const auto& [rank, processes] : ranks_) {
+    const Node* node = processes.front().node;
+    const auto [place, is_new] = places.try_emplace(node, shared_.nodes.size());
+    if (is_new) shared_.nodes.emplace_back().host = node->host;
+    shared_.nodes[place->second].ranks.push_back(rank);
+  }
+}
+
+void RawTrace::correct_clocks(std::vector<trace::NodeTiming> corrections) {
+  shared_.nodes = std::move(corrections);
+  bytes_read_ = 0;
+  Time earliest = trace::never;
+  for (Node& node : nodes_) {
+    const auto correction = std::ranges::find(shared_.nodes, node.host, &trace::NodeTiming::host);
+    if (correction != shared_.nodes.end()) node.clock.correct(correction->offset, correction->drift);
+    if (!node.processes.empty()) earliest = std::min(earliest, node.clock.start());
+  }
+  // Time 0 stays the start of the first process.
+  for (Node& node : nodes_) node.clock.correct(-trace::to_seconds(earliest), 0);
+  shared_.origin += earliest.count();
+  for (trace::NodeTiming& node : shared_.nodes) node.offset += node.drift * (trace::to_seconds(earliest) - node.offset);
 }
 
 // Nodes are placed by their wall clocks.

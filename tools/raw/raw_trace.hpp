@@ -12,7 +12,11 @@ namespace hpctrace::raw {
 
 class RawTrace final : public trace::Trace {
  public:
-  explicit RawTrace(const TraceFolder& folder);
+  explicit RawTrace(const TraceFolder& folder, bool runs_elsewhere = false);
+
+  // That of the lowest rank first. Their wall clocks place them, until `correct_clocks` is given the same list.
+  [[nodiscard]] const std::vector<trace::NodeTiming>& nodes() const { return shared_.nodes; }
+  void correct_clocks(std::vector<trace::NodeTiming> corrections);
 
   // From now on, reads only about this many of each thread's last bytes.
   void keep_to_the_last(std::size_t bytes) { last_packets_ = bytes / max_packet_size; }
@@ -31,6 +35,7 @@ class RawTrace final : public trace::Trace {
 
  private:
   struct Node {
+    std::string host;
     PacketIndex index;
     std::deque<ProcessDefinitions> processes;
     NodeClock clock;
@@ -41,6 +46,7 @@ class RawTrace final : public trace::Trace {
   };
   class RankSource;
 
+  void list_nodes();
   void set_clocks();
 
   std::deque<Node> nodes_;

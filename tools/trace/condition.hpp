@@ -12,6 +12,17 @@ namespace hpctrace::trace {
 
 inline constexpr int largest_job = 1 << 22;  // In ranks. A damaged size must not fill the memory.
 
+// How a node's times were moved from where its wall clock put them.
+struct NodeTiming {
+  enum Source : std::uint8_t { reference, traffic, wall_clock };
+  std::string host;
+  std::vector<int> ranks;
+  Source source = reference;
+  double offset = 0;       // In seconds, at the trace's start.
+  double drift = 0;        // In seconds a second.
+  double uncertainty = 0;  // In seconds; known only where the source is traffic.
+};
+
 struct Condition {
   std::string transport;  // "lttng", "file" or "direct".
   std::string program;
@@ -20,6 +31,7 @@ struct Condition {
   std::uint64_t events = 0;
 
   int world_size = 0;
+  std::vector<NodeTiming> nodes;
   std::set<int> ranks;
   std::set<int> left_out_ranks;    // By the rank filter.
   std::set<int> unfinished_ranks;  // They did not end normally, or have not ended yet.

@@ -1,0 +1,100 @@
+#include "tools/clocks/alignment.hpp"
+
+#include <algorithm>
+
+#include "tools/analysis/mpi/traffic.hpp"
+#include "tools/clocks/causality.hpp"
+
+namespace hpctrace::clocks {
+namespace {
+
+using trace::NodeTiming;
+
+class Solver {
+ public:
+  Solver(const Delays& delays, std::vector<NodeTiming> nodes)
+      : nodes_(std::move(nodes)), placed_(nodes_.size()), links_(nodes_.size()) {
+    for (const auto& [pair, points] : delays) {
+      links_[pair.first].push_back({pair.second, true, &points});
+      links_[pair.second].push_back({pair.first, false, &points});
+    }
+  }
+
+  std::vector<NodeTiming> solve() {
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      if (!placed_[node]) place_all_from(node);
+    }
+    // Each was fitted to the nodes before it. Now it is fitted to all its neighbours.
+    constexpr int sweeps = 8;
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        if (nodes_[node].source == NodeTiming::traffic) refit(node);
+      }
+    }
+    return nodes_;
+  }
+
+ private:
+  struct Link {
+    std::size_t other;
+    bool is_cause;
+    const std::vector<Point>* delays;
+  };
+
+  void place_all_from(std::size_t first) {
+    placed_[first] = true;
+    nodes_[first].source = first == 0 ? NodeTiming::reference : NodeTiming::wall_clock;
+    for (std::deque<std::size_t> queue{first}; !queue.empty(); queue.pop_front()) {
+      for (const Link& link : links_[queue.front()]) {
+        const auto uncertainty = placed_[link.other] ? std::nullopt : refit(link.other);
+        if (!uncertainty) continue;
+        placed_[link.other] = true;
+        nodes_[link.other].source = NodeTiming::traffic;
+        nodes_[link.other].uncertainty = *uncertainty + nodes_[queue.front()].uncertainty;
+        queue.push_back(link.other);
+      }
+    }
+  }
+
+  // Against the nodes that are placed. Returns the uncertainty, or nothing if traffic with them is not two-way.
+  std::optional<double> refit(std::size_t node) {
+    std::vector<Point> floors;
+    std::vector<Point> ceilings;
+    for (const Link& link : links_[node]) {
+      if (!placed_[link.other]) continue;
+      const Line other{nodes_[link.other].offset, nodes_[link.other].drift};
+      for (const auto& [cause, delay] : *link.delays) {
+        if (link.is_cause)
+          ceilings.push_back({cause, delay + other.at(cause + delay)});
+        else
+          floors.push_back({cause + delay, other.at(cause) - delay});
+      }
+    }
+    const auto fit = fit_between(floors, ceilings);
+    if (!fit) return std::nullopt;
+    nodes_[node].offset = fit->line.offset;
+    nodes_[node].drift = fit->line.drift;
+    return fit->uncertainty;
+  }
+
+  std::vector<NodeTiming> nodes_;
+  std::vector<bool> placed_;
+  std::vector<std::vector<Link>> links_;
+};
+
+}  // namespace
+
+void align(raw::RawTrace& trace) {
+  const std::vector<NodeTiming> nodes = trace.nodes();
+  if (nodes.size() < 2) return;
+  std::map<int, std::size_t> node_of_rank;
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    for (const int rank : nodes[node].ranks) node_of_rank[rank] = node;
+  }
+  Causality causality(std::move(node_of_rank));
+  analysis::Traffic traffic({&causality});
+  traffic.finish(trace.read(traffic));
+  trace.correct_clocks(Solver(causality.delays(), nodes).solve());
+}
+
+}  // namespace hpctrace::clocks
