@@ -1,17 +1,26 @@
 """The time added to a user's region and to a wrapped call."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from lab import Command, Lab, Row, minus, ratio_row
+from lab import Lab, Row, minus, ratio_row
 
 CALLS = 5_000_000
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+# Much of a call's own work runs in the shadow of the two clock reads. An empty body has none to hide, so it shows
+# more added time for the same cost. The other bodies are the cheap MPI call itself, past our wrapper.
+KINDS = {
+    "sending_region": "Region with a literal name around the same work",
+    "empty_region": "Empty region with a literal name",
+    "sending_call": "Wrapped call that does the same work",
+    "empty_call": "Wrapped empty function",
+}
 
 
 def build(lab: Lab) -> None:
     """As a user would, into the scratch folder."""
-    lab.run(["cc", "-O2", "-shared", "-fPIC", PROGRAMS / "user_library.c", "-o", "libcheap.so"])
+    lab.run(["mpicc.mpich", "-O2", "-shared", "-fPIC", PROGRAMS / "user_library.c", "-o", "libcheap.so"])
     lab.run([
         "mpicc.mpich", "-g", "-O2", f"-I{lab.build}/include", PROGRAMS / "user_loops.c", "-o", "user_loops",
         "-L.", "-lcheap", "-Wl,-rpath,$ORIGIN",
@@ -19,25 +28,22 @@ def build(lab: Lab) -> None:
     lab.run([lab.hpctrace, "wrap", PROGRAMS / "user_library.h", "-o", "cheap.so"])
 
 
+def nanoseconds(lab: Lab, kind: str, traced: bool) -> float:
+    program = [str(lab.scratch / "user_loops"), kind, str(CALLS)]
+    outcome = lab.traced(program, {kind: CALLS}, options=["--plugin", "cheap.so"]) if traced else lab.untraced(program)
+    return outcome.figure("ns")
+
+
 def measure(lab: Lab) -> Iterator[Row]:
     build(lab)
-
-    def loop(kind: str) -> Command:
-        return [lab.scratch / "user_loops", kind, str(CALLS)]
-
     runs = lab.interleave({
-        "send": lambda: lab.untraced(loop("send")),
-        "traced send": lambda: lab.traced(loop("send"), {"MPI_Send": CALLS}),
-        "region": lambda: lab.untraced(loop("region")),
-        "traced region": lambda: lab.traced(loop("region"), {"region": CALLS}),
-        "wrapped": lambda: lab.untraced(loop("wrapped")),
-        "traced wrapped": lambda: lab.traced(loop("wrapped"), {"cheap_call": CALLS}, options=["--plugin", "cheap.so"]),
+        f"{kind} {traced}": partial(nanoseconds, lab, kind, traced)
+        for kind in ["MPI_Send", *KINDS] for traced in (False, True)
     })
-    ns = {variant: [run.figure("ns") for run in outcomes] for variant, outcomes in runs.items()}
 
     def added(kind: str) -> list[float]:
-        return minus(ns[f"traced {kind}"], ns[kind])
+        return minus(runs[f"{kind} True"], runs[f"{kind} False"])
 
-    yield ratio_row("Region with a literal name, against a cheap MPI call", added("region"), added("send"), 1.25)
-    yield ratio_row("Wrapped call, against a cheap MPI call", added("wrapped"), added("send"), 1.25)
-    yield Row("Timer call with no tool loaded", [pair / 2 for pair in ns["region"]], "ns", 2)
+    for kind, title in KINDS.items():
+        yield ratio_row(f"{title}, against a cheap MPI call", added(kind), added("MPI_Send"), 1.25)
+    yield Row("Timer call with no tool loaded", [pair / 2 for pair in runs["empty_region False"]], "ns", 2)

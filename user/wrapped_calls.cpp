@@ -43,36 +43,72 @@ std::uint64_t new_correlation_id() {
   return caller.next_id++;
 }
 
-// One end of a wrapped function's slice.
-struct End {
-  // It fills in the host's own scalars. `value` is the return address for an enter, the correlation id for an exit.
-  using Write = std::uint64_t(const End&, std::uint64_t value, std::uint64_t* scalars,
-                              const char* const* texts) noexcept;
+enum Origin : std::uint8_t { program, plugin, tracer };
 
-  Write* write;
+[[gnu::cold]] Origin find_origin(const hpctrace_function& function, std::uintptr_t return_address) noexcept {
+  const SlowPath slow;
+  Dl_info module{};
+  Dl_info wrappers{};
+  if (dladdr(std::bit_cast<void*>(return_address), &module) == 0 || module.dli_fname == nullptr) return program;
+  if (dladdr(&function, &wrappers) != 0 && wrappers.dli_fbase == module.dli_fbase) return plugin;
+  const std::string_view path = module.dli_fname;
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  // UCX's libucm runs inside malloc, which the recorder needs.
+  const bool is_tracer = file == "libhpctrace.so" || path.find("/hpctrace/libhpctrace-") != std::string_view::npos ||
+                         path.find("/hpctrace/mpi/") != std::string_view::npos || file.starts_with("liblttng-ust") ||
+                         file.starts_with("libucm.");
+  return is_tracer ? tracer : program;
+}
+
+// The call site to record, or 0 if the call is not the program's: a plug-in may wrap a function that the tracer
+// itself uses, even in the middle of a record.
+[[gnu::always_inline]] inline std::uintptr_t site_of(const hpctrace_function& function,
+                                                     std::uintptr_t return_address) noexcept {
+  // Pages of code, each with its Origin in two low bits.
+  static constinit std::array<std::atomic<std::uintptr_t>, 1024> known_pages{};
+  if (caller.is_in_slow_path) return 0;
+  const std::uintptr_t page = return_address >> 12;
+  std::atomic<std::uintptr_t>& entry = known_pages[page % known_pages.size()];
+  std::uintptr_t known = entry.load(std::memory_order_relaxed);
+  if (known == (page << 2 | program)) [[likely]]
+    return return_address;
+  if (known >> 2 != page) {
+    known = page << 2 | find_origin(function, return_address);
+    entry.store(known, std::memory_order_relaxed);
+  }
+  // A tail call from another wrapped function returns into its wrapper. For an address in this library, finishing
+  // gives the enclosing call's line.
+  if ((known & 3) == plugin) return reinterpret_cast<std::uintptr_t>(&find_origin);
+  return (known & 3) == program ? return_address : 0;
+}
+
+struct EventLayout {
+  explicit EventLayout(const EventType& type)
+      : id(type.id), text_count(type.variable_count), widths(type.scalar_widths) {}
+
   EventId id;
   std::uint8_t text_count;
   std::array<std::uint8_t, max_scalar_fields> widths;
 };
 
-struct FunctionEvents {
-  End enter;
-  End exit;
+struct Layouts {
+  EventLayout enter;
+  EventLayout exit;
 };
 
 template <Shape shape, std::size_t count>
-[[gnu::always_inline]] inline std::uint64_t append(const End& end, std::uint64_t value, std::uint64_t* scalars,
-                                                   std::span<const Text> texts) noexcept {
+[[gnu::always_inline]] inline std::uint64_t append(const EventLayout& layout, std::uint64_t value,
+                                                   std::uint64_t* scalars, std::span<const Text> texts) noexcept {
   using Fields = RuntimeFields<count>;
   ThreadRecorder& thread = this_thread();
+  const Ticks now = thread.now();
+  scalars[count - 1] = value;
   if constexpr (shape == Shape::enter) {
     const std::uint64_t id = scalars[count - 2] = new_correlation_id();
-    scalars[count - 1] = value;
-    thread.add(thread.now(), Event<Site, Fields>(end.id, "", "", ""), Site{value}, {scalars, end.widths.data(), texts});
+    thread.add(now, Event<Site, Fields>(layout.id, "", "", ""), Site{value}, {scalars, layout.widths.data(), texts});
     return id;
   } else {
-    scalars[count - 1] = value;
-    thread.add(thread.now(), Event<Fields>(end.id, "", "", ""), {scalars, end.widths.data(), texts});
+    thread.add(now, Event<Fields>(layout.id, "", "", ""), {scalars, layout.widths.data(), texts});
     return value;
   }
 }
@@ -92,31 +128,33 @@ class Texts {
 };
 
 template <Shape shape, std::size_t count, bool has_texts>
-std::uint64_t write(const End& end, std::uint64_t value, std::uint64_t* scalars, const char* const* texts) noexcept {
-  if (!is_wanted(end.id)) return 0;
+std::uint64_t write(hpctrace_function* function, std::uint64_t value, std::uint64_t* scalars,
+                    const char* const* texts) noexcept {
+  const auto& layouts = *static_cast<const Layouts*>(function->layouts);
+  const EventLayout& layout = shape == Shape::enter ? layouts.enter : layouts.exit;
+  if constexpr (shape == Shape::enter) value = site_of(*function, value);
+  if (value == 0 || !is_wanted(layout.id)) return 0;
   if constexpr (has_texts) {
-    return append<shape, count>(end, value, scalars, Texts(texts, end.text_count).all());
+    return append<shape, count>(layout, value, scalars, Texts(texts, layout.text_count).all());
   } else {
-    return append<shape, count>(end, value, scalars, {});
+    return append<shape, count>(layout, value, scalars, {});
   }
 }
 
 // One unrolled copy for each number of scalars makes a wrapped call about as cheap as a compiled event.
 template <Shape shape>
-End plan(const EventType& type) {
+hpctrace_writer* writer_for(const EventType& type) {
   constexpr std::size_t fewest = shape == Shape::enter ? 2 : 1;
   static constexpr auto writers = []<std::size_t... more>(std::index_sequence<more...>) {
     return std::array{std::array{write<shape, fewest + more, false>, write<shape, fewest + more, true>}...};
   }(std::make_index_sequence<max_scalar_fields - fewest + 1>());
-  return {writers.at(type.scalar_count - fewest).at(type.variable_count > 0 ? 1 : 0), type.id, type.variable_count,
-          type.scalar_widths};
+  return writers.at(type.scalar_count - fewest).at(type.variable_count > 0 ? 1 : 0);
 }
 
-std::uint64_t write_nothing(const End& /*end*/, std::uint64_t /*value*/, std::uint64_t* /*scalars*/,
+std::uint64_t write_nothing(hpctrace_function* /*function*/, std::uint64_t /*value*/, std::uint64_t* /*scalars*/,
                             const char* const* /*texts*/) noexcept {
   return 0;
 }
-constinit FunctionEvents unrecorded{{write_nothing, 0, 0, {}}, {write_nothing, 0, 0, {}}};
 
 // An EventType in the form that the recorder takes.
 class Declared {
@@ -140,89 +178,51 @@ class Declared {
   std::vector<const char*> codes_;
 };
 
-FunctionEvents* declare(const hpctrace_function& function) {
+// Returns the writer of its enter.
+hpctrace_writer* declare(hpctrace_function& function) {
   static constinit unsigned next_id = first_wrapped_event;
-  if (!is_selected(function.name, "wrapped", "wrapped")) return &unrecorded;
+  if (!is_selected(function.name, "wrapped", "wrapped")) return write_nothing;
   if (next_id + 2 > event_id_limit) {
     warn_once(Misuse::many_functions, [] {
       return "the program calls over " + std::to_string((event_id_limit - first_wrapped_event) / 2) +
              " different wrapped functions, and further ones are not recorded. Narrow --match, or use --exclude.";
     });
-    return &unrecorded;
+    return write_nothing;
   }
   const Declared enter(next_id++, function, "_enter",
                        std::string(function.enter_fields) + " correlation_id:u64 site:site");
   const Declared exit(next_id++, function, "_exit", std::string(function.exit_fields) + " correlation_id:u64");
   if (!add_source(function.provider, "wrapped", std::array{enter.declaration(), exit.declaration()}))
-    return &unrecorded;
-  return new FunctionEvents{plan<Shape::enter>(enter.type), plan<Shape::exit>(exit.type)};
+    return write_nothing;
+  function.layouts = new Layouts{EventLayout(enter.type), EventLayout(exit.type)};
+  function.exit = writer_for<Shape::exit>(exit.type);
+  return writer_for<Shape::enter>(enter.type);
 }
 
-[[gnu::cold]] const FunctionEvents* start_function(hpctrace_function& function) noexcept {
+void start_function(hpctrace_function& function) noexcept {
   static constinit std::mutex lock;
   const SlowPath slow;
-  const std::atomic_ref events(function.events);
-  if (!add_source(function.provider, "wrapped", {})) {
-    events = &unrecorded;
-    return &unrecorded;
-  }
+  const std::atomic_ref enter(function.enter);
+  // Before the lock, which a forked child must not reach.
+  if (!add_source(function.provider, "wrapped", {})) return enter.store(write_nothing);
   const std::lock_guard guard(lock);
   try {
-    if (events == nullptr) events = declare(function);
+    if (function.layouts == nullptr) enter = declare(function);
   } catch (const std::exception& error) {
     warn(std::string(error.what()) + ". Make the plug-in again with 'hpctrace wrap'.");
-    events = &unrecorded;
+    enter = write_nothing;
   }
-  return static_cast<const FunctionEvents*>(events.load());
 }
-
-// Pages of code, each with a low bit that says whether it is the tracer's own.
-constinit std::array<std::atomic<std::uintptr_t>, 1024> known_pages{};
-
-[[gnu::cold]] bool is_tracers_own(const void* address) noexcept {
-  const SlowPath slow;
-  Dl_info module{};
-  if (dladdr(address, &module) == 0 || module.dli_fname == nullptr) return false;
-  const std::string_view path = module.dli_fname;
-  const std::string_view file = path.substr(path.rfind('/') + 1);
-  return file == "libhpctrace.so" || path.find("/hpctrace/libhpctrace-") != std::string_view::npos ||
-         path.find("/hpctrace/mpi/") != std::string_view::npos || file.starts_with("liblttng-ust");
-}
-
-// A plug-in may wrap a function that the tracer itself uses, even in the middle of a record.
-bool is_programs_call(const void* return_address) noexcept {
-  if (caller.is_in_slow_path) return false;
-  const std::uintptr_t page = reinterpret_cast<std::uintptr_t>(return_address) >> 12;
-  std::atomic<std::uintptr_t>& entry = known_pages[page % known_pages.size()];
-  std::uintptr_t known = entry.load(std::memory_order_relaxed);
-  if (known >> 1 != page) [[unlikely]] {
-    known = page << 1 | (is_tracers_own(return_address) ? 1 : 0);
-    entry.store(known, std::memory_order_relaxed);
-  }
-  return (known & 1) == 0;
-}
-
-std::uint64_t enter(hpctrace_function* function, const void* return_address, std::uint64_t* scalars,
-                    const char* const* texts) noexcept {
-  if (!is_programs_call(return_address)) return 0;
-  const auto* events =
-      static_cast<const FunctionEvents*>(std::atomic_ref(function->events).load(std::memory_order_acquire));
-  if (events == nullptr) [[unlikely]] {
-    if (is_starting_recorder()) return 0;
-    events = start_function(*function);
-  }
-  return events->enter.write(events->enter, reinterpret_cast<std::uintptr_t>(return_address), scalars, texts);
-}
-
-void leave(hpctrace_function* function, std::uint64_t correlation_id, std::uint64_t* scalars,
-           const char* const* texts) noexcept {
-  const End& exit = static_cast<const FunctionEvents*>(function->events)->exit;
-  exit.write(exit, correlation_id, scalars, texts);
-}
-
-constexpr hpctrace_host host{enter, leave};
 
 }  // namespace
 }  // namespace hpctrace::user
 
-extern "C" [[gnu::visibility("default")]] const hpctrace_host* hpctrace_open_host() { return &hpctrace::user::host; }
+extern "C" [[gnu::visibility("default")]] std::uint64_t hpctrace_first_call(hpctrace_function* function,
+                                                                            std::uint64_t return_address,
+                                                                            std::uint64_t* scalars,
+                                                                            const char* const* texts) {
+  using namespace hpctrace;
+  if (user::site_of(*function, return_address) == 0 || is_starting_recorder()) return 0;
+  user::start_function(*function);
+  return std::atomic_ref(function->enter).load()(function, return_address, scalars, texts);
+}

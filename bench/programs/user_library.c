@@ -1,3 +1,9 @@
 #include "user_library.h"
 
-int cheap_call(const void* buffer, int count, int type, int peer, int tag, int group) { return count - 1; }
+#include <mpi.h>
+
+int empty_call(const void* buffer, int count, int type, int peer, int tag, int group) { return 0; }
+
+int sending_call(const void* buffer, int count, int type, int peer, int tag, int group) {
+  return PMPI_Send(buffer, count, MPI_INT, MPI_PROC_NULL, tag, MPI_COMM_WORLD);
+}

@@ -6,6 +6,15 @@
 /* The number goes up whenever this file's layouts change. */
 #define HPCTRACE_HOST_ENTRY "hpctrace_plugin_host_1"
 
+struct hpctrace_function;
+
+/* Records one end of a call. `value` is the return address for an enter, and the correlation id for an exit.
+ * `scalars` has the bits of each scalar field and then room for the host's; `texts` has the other fields.
+ * An enter returns the call's correlation id, or 0 if the call is not recorded. The host's entry returns the writer
+ * for a function's first call. */
+typedef uint64_t hpctrace_writer(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
+                                 const char* const* texts);
+
 struct hpctrace_function {
   const char* provider;
   const char* name;
@@ -13,15 +22,9 @@ struct hpctrace_function {
   /* As in a schema line. The host adds correlation_id to both, and site to the first. */
   const char* enter_fields;
   const char* exit_fields;
-  void* next;   /* The real function, once the plug-in has found it. */
-  void* events; /* The host's. */
-};
-
-/* `scalars` has the bits of each scalar field and then room for the host's; `texts` has the other fields. */
-struct hpctrace_host {
-  /* Returns the call's correlation id, or 0 if it is not recorded. */
-  uint64_t (*enter)(struct hpctrace_function* function, const void* return_address, uint64_t* scalars,
-                    const char* const* texts);
-  void (*exit)(struct hpctrace_function* function, uint64_t correlation_id, uint64_t* scalars,
-               const char* const* texts);
+  /* The host sets these three on the first call, `enter` last. */
+  hpctrace_writer* enter;
+  hpctrace_writer* exit;
+  const void* layouts;
+  void* next; /* The real function, once the plug-in has found it. */
 };

@@ -15,6 +15,9 @@ traced_program(libother_timers.so programs/other_timers.c PLAIN GCC FLAGS -share
 set(header ${CMAKE_CURRENT_SOURCE_DIR}/programs/shapes.h)
 traced_program(libshapes.so programs/shapes.c PLAIN DEPENDS ${header} FLAGS -DLIBRARY -shared -fPIC -w)
 traced_program(shapes programs/shapes.c PLAIN DEPENDS @/libshapes.so FLAGS -w -L@ -lshapes -Wl,-rpath,$ORIGIN)
+traced_program(libshapes_program.so programs/shapes.c PLAIN DEPENDS @/libshapes.so
+  FLAGS -w -shared -fPIC -L@ -lshapes -Wl,-rpath,$ORIGIN)
+traced_program(open_locally programs/open_locally.c PLAIN)
 traced_program(checkpoint ../../examples/checkpoint.c MPIS mpich DEPENDS ${stubs}/hpctrace.h
   FLAGS -I${stubs} -fopenmp -lz)
 traced_program(gpu_hip programs/gpu.c PLAIN FLAGS -lamdhip64)
@@ -22,5 +25,6 @@ traced_program(gpu_hsa programs/gpu.c PLAIN FLAGS -DHSA -lhsa-runtime64)
 
 add_dependencies(program_timers_fortran program_hpctrace_module.o)
 add_dependencies(program_shapes program_libshapes.so)
+add_dependencies(program_libshapes_program.so program_libshapes.so)
 
 hpctrace_tests(user_test timers_test.cpp wrap_test.cpp)

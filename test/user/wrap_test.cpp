@@ -75,6 +75,13 @@ TEST(Wrap, TheTracersOwnCallsAreNotThePrograms) {
   EXPECT_THAT(Events::read(sandbox).named("write_enter"), SizeIs(1));
 }
 
+TEST(Wrap, ALibraryOpenedLocallyIsFound) {
+  const Sandbox sandbox;
+  sandbox.must(wrap_shapes +
+               " && hpctrace run -o trace --plugin shapes.so $PLAIN/open_locally $PLAIN/libshapes_program.so");
+  expect_shapes(Events::read(sandbox));
+}
+
 TEST(Wrap, DirectModeHasTheSameEvents) {
   Sandbox sandbox;
   sandbox.must(wrap_shapes +

@@ -81,7 +81,10 @@ Selection select_functions(const Request& request) {
     const auto is_incidental = [&](const Function* function) { return incidental.contains(function->file); };
     if (glob == "*" || !std::ranges::all_of(found, is_incidental)) std::erase_if(found, is_incidental);
     if (found.empty()) {
-      const std::string hint = suggestion(glob, names);
+      if (glob == "*")
+        throw Error("'*' matches no function of " + request.header +
+                    " itself. Name those of the C library with --match.");
+      const std::string hint = glob.find_first_of("*?[") == std::string::npos ? suggestion(glob, names) : "";
       throw Error(fmt::format("'{}' matches no function in {}.{}", printable(glob), request.header,
                               hint.empty() ? " Check --match; a macro is no function." : hint));
     }

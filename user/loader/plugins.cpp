@@ -51,10 +51,10 @@ void load_plugin(const char* path) {
 }  // namespace
 
 // Null where nothing is to be recorded.
-HPCTRACE_EXPORTED const hpctrace_host* open_host() __asm__(HPCTRACE_HOST_ENTRY);
-const hpctrace_host* open_host() {
-  void* entry = is_launcher_or_shell() ? nullptr : loader::load_entry(loader::part(library_name), "hpctrace_open_host");
-  return entry != nullptr ? reinterpret_cast<const hpctrace_host* (*)()>(entry)() : nullptr;
+HPCTRACE_EXPORTED hpctrace_writer* open_host() __asm__(HPCTRACE_HOST_ENTRY);
+hpctrace_writer* open_host() {
+  if (is_launcher_or_shell()) return nullptr;
+  return reinterpret_cast<hpctrace_writer*>(loader::load_entry(loader::part(library_name), "hpctrace_first_call"));
 }
 
 }  // namespace hpctrace::user

@@ -9,37 +9,41 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static uint64_t record_nothing(struct hpctrace_function* function, const void* return_address, uint64_t* scalars,
+static uint64_t record_nothing(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
                                const char* const* texts) {
+  __atomic_store_n(&function->enter, record_nothing, __ATOMIC_RELAXED);
   return 0;
 }
-static const struct hpctrace_host no_host = {record_nothing, NULL};
 
-static uint64_t find_host(struct hpctrace_function* function, const void* return_address, uint64_t* scalars,
-                          const char* const* texts) {
-  /* The search may itself call a wrapped function. */
-  static __thread volatile int is_searching;
-  if (is_searching) return 0;
-  is_searching = 1;
+static hpctrace_writer* open_host(const char* provider) {
   const int program_errno = errno;
-  const struct hpctrace_host* (*open_host)(void) = dlsym(RTLD_DEFAULT, HPCTRACE_HOST_ENTRY);
-  const struct hpctrace_host* host = open_host ? open_host() : NULL;
-  if (!open_host) {
+  hpctrace_writer* (*entry)(void) = dlsym(RTLD_DEFAULT, HPCTRACE_HOST_ENTRY);
+  hpctrace_writer* found = entry ? entry() : NULL;
+  if (!entry) {
     dprintf(
         STDERR_FILENO,
         "hpctrace: %s records nothing without the libhpctrace.so that it was made for. Use 'hpctrace run --plugin'.\n",
-        function->provider);
+        provider);
     dlerror();
   }
-  if (!host) host = &no_host;
-  __atomic_store_n(&hpctrace_host, host, __ATOMIC_RELEASE);
   errno = program_errno;
-  is_searching = 0;
-  return host->enter(function, return_address, scalars, texts);
+  return found ? found : record_nothing;
 }
-static const struct hpctrace_host unknown_host = {find_host, NULL};
 
-const struct hpctrace_host* hpctrace_host = &unknown_host;
+static hpctrace_writer* host;
+
+uint64_t hpctrace_find_host(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
+                            const char* const* texts) {
+  /* The search may itself call a wrapped function. */
+  static __thread volatile int is_searching;
+  if (!__atomic_load_n(&host, __ATOMIC_ACQUIRE)) {
+    if (is_searching) return 0;
+    is_searching = 1;
+    __atomic_store_n(&host, open_host(function->provider), __ATOMIC_RELEASE);
+    is_searching = 0;
+  }
+  return __atomic_load_n(&host, __ATOMIC_ACQUIRE)(function, value, scalars, texts);
+}
 
 struct module_search {
   int to_skip;
@@ -65,7 +69,7 @@ static void* find_in_any_module(const char* symbol) {
     if (!dl_iterate_phdr(copy_path, &search)) return NULL;
     void* module = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
     void* found = module ? dlsym(module, symbol) : NULL;
-    if (found && module_of(found) != module_of(&no_host)) return found;
+    if (found && module_of(found) != module_of(&host)) return found;
     if (module) dlclose(module);
   }
 }

@@ -4,7 +4,7 @@
 #include "core/format/plugin.h"
 
 #pragma GCC visibility push(hidden)
-extern const struct hpctrace_host* hpctrace_host;
+hpctrace_writer hpctrace_find_host;
 void* hpctrace_find_next(struct hpctrace_function* function);
 #pragma GCC visibility pop
 
