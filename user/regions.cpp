@@ -21,7 +21,8 @@ class ThreadRegions {
       return begin_too_deep();
     const bool is_recorded = name.is_selected && is_wanted(region_enter.id);
     open_[depth_++] = {&name, is_recorded};
-    if (!is_recorded) return;
+    if (!is_recorded) [[unlikely]]
+      return;
     ThreadRecorder& thread = this_thread();
     thread.add(thread.now(), region_enter, name.number, site_at(return_address));
   }
@@ -49,9 +50,9 @@ class ThreadRegions {
 
  private:
   struct Recent {
-    const char* text = "";
+    const char* constant_text = "";  // Our own literal, unless `text` cannot change.
+    const char* text = nullptr;
     const Name* name = nullptr;
-    bool is_constant = false;
   };
   struct Open {
     const Name* name;
@@ -63,7 +64,7 @@ class ThreadRegions {
   // The address only suggests a name, because the caller may reuse its buffer.
   [[gnu::always_inline]] const Name& find(const char* text) noexcept {
     Recent& recent = recent_[reinterpret_cast<std::uintptr_t>(text) % recent_.size()];
-    if (recent.text == text && recent.is_constant) [[likely]]
+    if (recent.constant_text == text) [[likely]]
       return *recent.name;
     return find_by_content(text, recent);
   }
@@ -71,8 +72,8 @@ class ThreadRegions {
   [[gnu::noinline]] static const Name& find_by_content(const char* text, Recent& recent) noexcept {
     if (text == nullptr) return region_names().find(text);
     if (recent.text != text) {
-      recent = {text, &region_names().find(text), is_constant(text)};
-    } else if (recent.name == nullptr || std::strcmp(text, recent.name->given.c_str()) != 0) {
+      recent = {is_constant(text) ? text : "", text, &region_names().find(text)};
+    } else if (std::strcmp(text, recent.name->given.c_str()) != 0) {
       recent.name = &region_names().find(text);
     }
     return *recent.name;
@@ -80,10 +81,11 @@ class ThreadRegions {
 
   [[gnu::always_inline]] void leave() noexcept {
     const Open& open = open_[--depth_];
-    if (open.is_recorded) record(region_exit, open.name->number);
+    if (open.is_recorded) [[likely]]
+      record(region_exit, open.name->number);
   }
 
-  [[gnu::cold]] void begin_too_deep() noexcept {
+  [[gnu::cold, gnu::noinline]] void begin_too_deep() noexcept {
     ++depth_;
     warn_once(Misuse::deep_nesting, [] {
       return "regions nest over " + std::to_string(max_depth) +
@@ -91,7 +93,7 @@ class ThreadRegions {
     });
   }
 
-  [[gnu::cold]] void end_out_of_order(const Name& name) noexcept {
+  [[gnu::cold, gnu::noinline]] void end_out_of_order(const Name& name) noexcept {
     if (depth_ > max_depth) {
       --depth_;
       return;
@@ -117,7 +119,7 @@ class ThreadRegions {
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadRegions* current_regions = nullptr;
 pthread_key_t regions_key;
 
-[[gnu::cold]] ThreadRegions* start_regions() noexcept {
+[[gnu::cold, gnu::noinline]] ThreadRegions* start_regions() noexcept {
   if (!start_timers()) return nullptr;
   const KeepErrno kept;
   current_regions = new ThreadRegions;
@@ -130,7 +132,9 @@ pthread_key_t regions_key;
   ThreadRegions* const known = current_regions;
   if (known == nullptr) [[unlikely]]
     return start_regions();
-  return (gate.paused->load(std::memory_order_relaxed) & paused_for_good) == 0 ? known : nullptr;
+  if ((gate.paused->load(std::memory_order_relaxed) & paused_for_good) != 0) [[unlikely]]
+    return nullptr;
+  return known;
 }
 
 bool mpi_goes_untraced() {

@@ -35,7 +35,7 @@ class SlowPath {
 };
 
 // Threads take ids in blocks, so that they share no counter on the recording path.
-std::uint64_t new_correlation_id() {
+[[gnu::always_inline]] inline std::uint64_t new_correlation_id() {
   constexpr std::uint64_t block = std::uint64_t{1} << 24;
   static constinit std::atomic<std::uint64_t> blocks = 0;
   if (caller.next_id % block == 0) [[unlikely]]
@@ -66,7 +66,8 @@ enum Origin : std::uint8_t { program, plugin, tracer };
                                                      std::uintptr_t return_address) noexcept {
   // Pages of code, each with its Origin in two low bits.
   static constinit std::array<std::atomic<std::uintptr_t>, 1024> known_pages{};
-  if (caller.is_in_slow_path) return 0;
+  if (caller.is_in_slow_path) [[unlikely]]
+    return 0;
   const std::uintptr_t page = return_address >> 12;
   std::atomic<std::uintptr_t>& entry = known_pages[page % known_pages.size()];
   std::uintptr_t known = entry.load(std::memory_order_relaxed);
@@ -98,18 +99,16 @@ struct Layouts {
 
 template <Shape shape, std::size_t count>
 [[gnu::always_inline]] inline std::uint64_t append(const EventLayout& layout, std::uint64_t value,
-                                                   std::uint64_t* scalars, std::span<const Text> texts) noexcept {
+                                                   const std::uint64_t* scalars, std::span<const Text> texts) noexcept {
   using Fields = RuntimeFields<count>;
   ThreadRecorder& thread = this_thread();
-  const Ticks now = thread.now();
-  scalars[count - 1] = value;
   if constexpr (shape == Shape::enter) {
-    const std::uint64_t id = scalars[count - 2] = new_correlation_id();
-    thread.add(now, Event<Site, Fields>(layout.id, "", "", ""), Site{value}, {scalars, layout.widths.data(), texts});
-    return id;
+    const Fields fields{scalars, layout.widths.data(), new_correlation_id(), texts};
+    thread.add(thread.now(), Event<Fields, Site>(layout.id, "", "", ""), fields, Site{value});
+    return fields.correlation_id;
   } else {
-    thread.add(now, Event<Fields>(layout.id, "", "", ""), {scalars, layout.widths.data(), texts});
-    return value;
+    thread.add(thread.now(), Event<Fields>(layout.id, "", "", ""), {scalars, layout.widths.data(), value, texts});
+    return 0;
   }
 }
 
@@ -128,12 +127,13 @@ class Texts {
 };
 
 template <Shape shape, std::size_t count, bool has_texts>
-std::uint64_t write(hpctrace_function* function, std::uint64_t value, std::uint64_t* scalars,
+std::uint64_t write(hpctrace_function* function, std::uint64_t value, const std::uint64_t* scalars,
                     const char* const* texts) noexcept {
   const auto& layouts = *static_cast<const Layouts*>(function->layouts);
   const EventLayout& layout = shape == Shape::enter ? layouts.enter : layouts.exit;
   if constexpr (shape == Shape::enter) value = site_of(*function, value);
-  if (value == 0 || !is_wanted(layout.id)) return 0;
+  if ((shape == Shape::enter && value == 0) || !is_wanted(layout.id)) [[unlikely]]
+    return 0;
   if constexpr (has_texts) {
     return append<shape, count>(layout, value, scalars, Texts(texts, layout.text_count).all());
   } else {
@@ -144,14 +144,14 @@ std::uint64_t write(hpctrace_function* function, std::uint64_t value, std::uint6
 // One unrolled copy for each number of scalars makes a wrapped call about as cheap as a compiled event.
 template <Shape shape>
 hpctrace_writer* writer_for(const EventType& type) {
-  constexpr std::size_t fewest = shape == Shape::enter ? 2 : 1;
-  static constexpr auto writers = []<std::size_t... more>(std::index_sequence<more...>) {
-    return std::array{std::array{write<shape, fewest + more, false>, write<shape, fewest + more, true>}...};
-  }(std::make_index_sequence<max_scalar_fields - fewest + 1>());
-  return writers.at(type.scalar_count - fewest).at(type.variable_count > 0 ? 1 : 0);
+  constexpr std::size_t hosts = shape == Shape::enter ? 2 : 1;
+  static constexpr auto writers = []<std::size_t... count>(std::index_sequence<count...>) {
+    return std::array{std::array{write<shape, count, false>, write<shape, count, true>}...};
+  }(std::make_index_sequence<max_scalar_fields - hosts + 1>());
+  return writers.at(type.scalar_count - hosts).at(type.variable_count > 0 ? 1 : 0);
 }
 
-std::uint64_t write_nothing(hpctrace_function* /*function*/, std::uint64_t /*value*/, std::uint64_t* /*scalars*/,
+std::uint64_t write_nothing(hpctrace_function* /*function*/, std::uint64_t /*value*/, const std::uint64_t* /*scalars*/,
                             const char* const* /*texts*/) noexcept {
   return 0;
 }
@@ -219,7 +219,7 @@ void start_function(hpctrace_function& function) noexcept {
 
 extern "C" [[gnu::visibility("default")]] std::uint64_t hpctrace_first_call(hpctrace_function* function,
                                                                             std::uint64_t return_address,
-                                                                            std::uint64_t* scalars,
+                                                                            const std::uint64_t* scalars,
                                                                             const char* const* texts) {
   using namespace hpctrace;
   if (user::site_of(*function, return_address) == 0 || is_starting_recorder()) return 0;

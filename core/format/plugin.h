@@ -9,10 +9,10 @@
 struct hpctrace_function;
 
 /* Records one end of a call. `value` is the return address for an enter, and the correlation id for an exit.
- * `scalars` has the bits of each scalar field and then room for the host's; `texts` has the other fields.
+ * `scalars` has the bits of each scalar field, and `texts` the other fields.
  * An enter returns the call's correlation id, or 0 if the call is not recorded. The host's entry returns the writer
  * for a function's first call. */
-typedef uint64_t hpctrace_writer(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
+typedef uint64_t hpctrace_writer(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
                                  const char* const* texts);
 
 struct hpctrace_function {

@@ -8,7 +8,7 @@ hpctrace_place(hpctrace-wrap lib/hpctrace)
 
 # What a plug-in is built from.
 set(sources share/hpctrace/wrap)
-foreach(name runtime.c runtime.h wrapper.in wrappers.in)
+foreach(name hpctrace_cuda.h runtime.c runtime.h wrapper.in wrappers.in)
   configure_file(templates/${name} ${PROJECT_BINARY_DIR}/${sources}/${name} COPYONLY)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/core/format/plugin.h ${PROJECT_BINARY_DIR}/${sources}/core/format/plugin.h COPYONLY)

@@ -46,7 +46,8 @@ std::vector<std::string> find_compiler() {
 
 }  // namespace
 
-void build_plugin(const Request& request, const std::string& source, const fs::path& templates) {
+void build_plugin(const Request& request, const std::string& source) {
+  const fs::path templates = templates_folder();
   const auto compile = [compiler = find_compiler()](std::vector<std::string> words) {
     words.insert(words.begin(), {"-O2", "-fPIC", "-fexceptions", "-fvisibility=hidden", "-w"});
     words.insert(words.begin(), compiler.begin(), compiler.end());

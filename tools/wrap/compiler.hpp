@@ -6,6 +6,6 @@
 namespace hpctrace::wrap {
 
 // The plug-in appears whole or not at all. Throws Error after the compiler's messages.
-void build_plugin(const Request& request, const std::string& source, const fs::path& templates);
+void build_plugin(const Request& request, const std::string& source);
 
 }  // namespace hpctrace::wrap

@@ -2,7 +2,6 @@
 // command needs libclang.
 #include <fmt/format.h>
 
-#include "core/support/installation.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/wrap/compiler.hpp"
@@ -18,7 +17,7 @@ void make_plugin(const Request& request) {
     fmt::print("Not wrapped ({}): {}\n", reason, fmt::join(names, ", "));
   if (selection.wrapped.empty()) throw Error("no function that matches can be wrapped. Widen --match.");
 
-  const fs::path templates = Installation::of_helper().analysis_xml().parent_path() / "wrap";
+  const fs::path templates = templates_folder();
   std::string wrappers;
   std::vector<std::string> partial;
   for (const generator::Function& function : selection.wrapped) {
@@ -27,7 +26,7 @@ void make_plugin(const Request& request) {
     if (wrapper.lacks_fields) partial.push_back(function.name);
   }
   const generator::Pieces whole{{"include", generator::include_line(request.header)}, {"wrappers", wrappers}};
-  build_plugin(request, generator::fill(templates / "wrappers.in", whole), templates);
+  build_plugin(request, generator::fill(templates / "wrappers.in", whole));
 
   if (!partial.empty())
     fmt::print("Wrapped without some fields (too many, or of an unsupported type): {}\n", fmt::join(partial, ", "));

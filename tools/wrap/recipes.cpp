@@ -13,6 +13,7 @@ namespace {
 struct Recipe {
   std::string_view name;
   std::string_view header;
+  std::string_view inner_header{};
   std::string_view glob;
   std::string_view flags;
   std::string_view root_variables;  // Each may name the folder of an installation.
@@ -42,8 +43,9 @@ constexpr auto recipes = std::to_array<Recipe>({
      .outputs = "hsa_signal_create:signal hsa_queue_create:queue hsa_memory_allocate:ptr "
                 "hsa_amd_memory_pool_allocate:ptr hsa_status_string:status_string"},
     {.name = "cuda",
-     .header = "cuda_runtime_api.h",
-     .glob = "cuda*",
+     .header = "hpctrace_cuda.h",
+     .inner_header = "cuda_runtime_api.h",
+     .glob = "*cuda*",
      .flags = "",
      .root_variables = "CUDA_HOME CUDA_PATH",
      .usual_root = "/usr/local/cuda",
@@ -59,6 +61,7 @@ bool apply_recipe(Request& request) {
   const auto* recipe = std::ranges::find(recipes, request.header, &Recipe::name);
   if (recipe == recipes.end()) return false;
   request.header = recipe->header;
+  request.inner_header = recipe->inner_header;
   if (request.name.empty()) request.name = recipe->name;
   if (request.globs.empty()) request.globs.emplace_back(recipe->glob);
   for (const std::string_view flag : split(recipe->flags, " ")) request.flags.emplace_back(flag);
@@ -67,6 +70,7 @@ bool apply_recipe(Request& request) {
     if (const auto root = Environment::current().get(variable)) request.flags.push_back("-I" + *root + "/include");
   }
   request.flags.push_back("-I" + std::string(recipe->usual_root) + "/include");
+  request.flags.push_back("-I" + templates_folder().string());
   for (const std::string_view rule : split(recipe->outputs, " "))
     request.outputs.emplace_back(OutputRule::parse(std::string(rule))).must_match = false;
   request.missing_header_advice = "Install " + std::string(recipe->package) + ", set " + std::string(variables.back()) +

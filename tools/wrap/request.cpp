@@ -6,6 +6,7 @@
 #include <cctype>
 #include <functional>
 
+#include "core/support/installation.hpp"
 #include "core/support/text.hpp"
 #include "tools/wrap/recipes.hpp"
 
@@ -22,6 +23,8 @@ void check_name(const std::string& name) {
 }
 
 }  // namespace
+
+fs::path templates_folder() { return Installation::of_helper().analysis_xml().parent_path() / "wrap"; }
 
 bool matches(const std::string& glob, const std::string& name) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; }
 

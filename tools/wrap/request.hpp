@@ -21,6 +21,7 @@ struct OutputRule {
 
 struct Request {
   std::string header;
+  std::string inner_header;  // The library's own, where `header` is ours.
   std::string name;
   std::vector<std::string> globs;
   std::vector<std::string> flags;  // For the compiler.
@@ -32,6 +33,9 @@ struct Request {
   // Error on what is wrong.
   static Request from(const std::vector<std::string>& words);
 };
+
+// What plug-ins are built from, in the installed tree.
+fs::path templates_folder();
 
 bool matches(const std::string& glob, const std::string& name);
 

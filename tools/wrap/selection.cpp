@@ -19,8 +19,10 @@ std::vector<Function> read_functions(const Request& request) {
     return generator::read_header(request.header, request.flags);
   } catch (const Error& error) {
     const std::string message = error.what();
-    if (message.find("'" + request.header + "' file not found") != std::string::npos)
-      throw Error("cannot find the header " + printable(request.header) + ". " + request.missing_header_advice);
+    for (const std::string& header : {request.header, request.inner_header}) {
+      if (message.find("'" + header + "' file not found") != std::string::npos)
+        throw Error("cannot find the header " + printable(header) + ". " + request.missing_header_advice);
+    }
     throw Error(message + "\nIt is read as C. Give the -I and -D options that your compiler gets.");
   }
 }

@@ -57,6 +57,7 @@ class FieldList {
       (field.code == "text" ? texts : scalars) +=
           field.guard.empty() ? field.value + ", " : fmt::format("{} ? {} : 0, ", field.guard, field.value);
     }
+    scalars = scalars.empty() ? "0" : "(uint64_t[]){" + scalars + "}";
     texts = texts.empty() ? "0" : "(const char*[]){" + texts + "}";
     return is_whole_;
   }

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static uint64_t record_nothing(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
+static uint64_t record_nothing(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
                                const char* const* texts) {
   __atomic_store_n(&function->enter, record_nothing, __ATOMIC_RELAXED);
   return 0;
@@ -32,7 +32,7 @@ static hpctrace_writer* open_host(const char* provider) {
 
 static hpctrace_writer* host;
 
-uint64_t hpctrace_find_host(struct hpctrace_function* function, uint64_t value, uint64_t* scalars,
+uint64_t hpctrace_find_host(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
                             const char* const* texts) {
   /* The search may itself call a wrapped function. */
   static __thread volatile int is_searching;
