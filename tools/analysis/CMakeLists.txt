@@ -2,5 +2,8 @@ hpctrace_static_library(hpctrace_analysis
   hang/mpi_wait.cpp hang/wait_graph.cpp hang/whereabouts.cpp
   mpi/blind_spots.cpp mpi/call_form.cpp mpi/collective_matcher.cpp mpi/communicators.cpp mpi/message_matcher.cpp
   mpi/traffic.cpp mpi/volumes.cpp
-  profile.cpp report.cpp selection.cpp)
+  waits/activities.cpp waits/critical_path.cpp waits/delay_costs.cpp waits/diagnose.cpp waits/efficiency.cpp
+  waits/mpi_stalls.cpp waits/openmp_stalls.cpp waits/paged_vector.cpp waits/tally.cpp waits/timeline.cpp
+  waits/timeline_builder.cpp
+  activity_text.cpp findings.cpp profile.cpp report.cpp selection.cpp)
 target_link_libraries(hpctrace_analysis PUBLIC hpctrace_traces hpctrace_mpi_meanings)

@@ -57,8 +57,16 @@ struct Cause {
   ThreadId thread;
   Activity activity;
   Time time{};
-  std::array<Time, wait_kinds> by_kind{};  // Of the waits that it caused.
+  std::array<Time, wait_kinds> by_kind{};  // By the kind of the first wait in each chain.
   Span worst;                              // Where it was costliest.
+};
+
+// The time in one MPI call or OpenMP synchronisation that is not waiting, on all threads.
+struct Overhead {
+  Activity activity;
+  std::uint64_t count = 0;
+  Time time{};
+  Span worst;
 };
 
 // A node of POP's tree. Its value is the product of its factors' values.
@@ -69,16 +77,23 @@ struct Efficiency {
   std::vector<Efficiency> factors;
 };
 
-// Shares of thread time. The six add up to a thread's lifetime.
+// Shares of thread time. They add up to a thread's lifetime.
 struct TimeParts {
   Time work{};
   Time mpi{};  // Without its waits.
   Time mpi_wait{};
+  Time openmp{};  // In the runtime, without its waits.
   Time openmp_wait{};
   Time idle{};  // A worker outside any parallel region.
   Time unrecorded{};
 
-  [[nodiscard]] Time total() const { return work + mpi + mpi_wait + openmp_wait + idle + unrecorded; }
+  [[nodiscard]] Time recorded() const { return work + mpi + mpi_wait + openmp + openmp_wait + idle; }
+  [[nodiscard]] Time total() const { return recorded() + unrecorded; }
+  void operator+=(const TimeParts& more) {
+    for (const auto part : {&TimeParts::work, &TimeParts::mpi, &TimeParts::mpi_wait, &TimeParts::openmp,
+                            &TimeParts::openmp_wait, &TimeParts::idle, &TimeParts::unrecorded})
+      this->*part += more.*part;
+  }
 };
 
 struct ThreadTime {
@@ -125,9 +140,11 @@ struct Diagnosis {
   Time begin{};
   Time end{};
 
-  std::vector<Finding> findings;  // At most five, costliest first.
-  std::vector<WaitTotal> waits;   // Longest first.
-  std::vector<Cause> causes;      // Costliest first. They add up to the waits.
+  std::vector<Finding> findings;    // At most five: a verdict if there is little waiting, then the costliest.
+  std::vector<WaitTotal> waits;     // Longest first.
+  std::vector<Cause> causes;        // Costliest first. They add up to the waits.
+  std::vector<Cause> idle_causes;   // The same for the time in which workers have no region.
+  std::vector<Overhead> overheads;  // Longest first.
   // parallel = mpi_parallel x omp_parallel, and each of these = its load balance x its communication.
   Efficiency efficiency;
   // The same root, split the other way: parallel = load_balance x communication.
@@ -136,6 +153,7 @@ struct Diagnosis {
   CriticalPath critical_path;
   std::vector<Phase> phases;  // None without user regions.
   std::vector<ThreadTime> threads;
+  TimeParts parts;  // Of all threads.
 
   // An estimate of what recording cost, and its share of all threads' time.
   Time tracer_time{};

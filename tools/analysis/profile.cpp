@@ -26,13 +26,13 @@ Profile::Handling::Handling(const trace::Type& type) : variant(type.is_openmp() 
 
 void Profile::add(const Event& event) {
   Handling& handling = handling_[*event.type];
-  if (handling.counter != nullptr) ++(openmp_[event.rank].*handling.counter);
+  if (handling.counter != nullptr && window_.has_time(event.time)) ++(openmp_[event.rank].*handling.counter);
   if (handling.kind == Handling::Kind::none) return;
   Thread& thread = threads_[{event.rank, event.thread}];
   switch (handling.kind) {
     case Handling::Kind::enter: {
       Row& entered = row_entered(event, handling);
-      ++entered.count;
+      if (window_.has_time(event.time)) ++entered.count;
       thread.slices.push_back({&entered, event.time, event.depth});
       thread.polls.clear();
       return;
@@ -40,7 +40,7 @@ void Profile::add(const Event& event) {
     case Handling::Kind::exit:
       for (; !thread.slices.empty() && thread.slices.back().depth >= event.depth; thread.slices.pop_back()) {
         thread.last_left = {thread.slices.back().row, event.time, event.depth};
-        thread.last_left.row->time += event.time - thread.slices.back().since;
+        thread.last_left.row->time += window_.overlap(thread.slices.back().since, event.time);
       }
       thread.polls.clear();
       return;
@@ -78,10 +78,19 @@ Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteI
 
 void Profile::add_polls(const Event& event, Thread& thread) {
   Row& polled = row(event.rank, Source::mpi, event.text("function"), event.site);
-  polled.count += event.bits("count");
-  polled.time += trace::duration_of(event.bits("busy"));
+  // A run of polls that the window cuts counts in proportion.
+  const Time span = trace::duration_of(event.bits("span"));
+  const Time inside = window_.overlap(event.time, event.time + span);
+  if (inside == span && window_.has_time(event.time)) {
+    polled.count += event.bits("count");
+    polled.time += trace::duration_of(event.bits("busy"));
+  } else if (inside > Time{}) {
+    const double share = trace::to_seconds(inside) / trace::to_seconds(span);
+    polled.count += static_cast<std::uint64_t>(share * static_cast<double>(event.bits("count")));
+    polled.time += std::chrono::round<Time>(share * trace::duration_of(event.bits("busy")));
+  }
   thread.poll_count += event.bits("count");
-  thread.last_poll = std::max(thread.last_poll, event.time + trace::duration_of(event.bits("span")));
+  thread.last_poll = std::max(thread.last_poll, event.time + span);
   if (polled.name != "MPI_Wtime" && std::ranges::find(thread.polls, &polled, &OpenSlice::row) == thread.polls.end()) {
     thread.polls.push_back({&polled, event.time, 0});
   }
@@ -89,7 +98,7 @@ void Profile::add_polls(const Event& event, Thread& thread) {
 
 void Profile::finish(Time end) {
   for (auto& [id, thread] : threads_) {
-    for (const OpenSlice& slice : thread.slices) slice.row->time += std::max(end, slice.since) - slice.since;
+    for (const OpenSlice& slice : thread.slices) slice.row->time += window_.overlap(slice.since, end);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/by_thread.hpp"
+#include "tools/analysis/selection.hpp"
 
 namespace hpctrace::analysis {
 
@@ -47,6 +48,10 @@ class Profile final : public trace::EventSink {
     [[nodiscard]] std::vector<OpenSlice> open_calls(Time end) const;
   };
 
+  Profile() = default;
+  // Counts what begins in the window, and the time that lies in it.
+  explicit Profile(const Selection& selection) : window_{selection.from, selection.to, {}} {}
+
   void add(const Event& event) override;
   // Counts the time of the slices that are still open.
   void finish(Time end);
@@ -71,6 +76,7 @@ class Profile final : public trace::EventSink {
   Row& row(int rank, Source source, std::string_view name, SiteId site);
   void add_polls(const Event& event, Thread& thread);
 
+  Selection window_;
   trace::PerType<Handling> handling_;
   std::deque<Row> rows_;
   std::map<std::tuple<int, SiteId, Source, std::string_view>, Row*> row_index_;

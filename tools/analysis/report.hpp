@@ -27,6 +27,8 @@ struct Report {
 
   trace::Condition condition;
   Selection selection;
+  bool is_partial = false;  // Filtered, paused, or with gaps.
+  bool is_profile_only = false;
   std::vector<SourceLine> sites;  // By SiteId.
   std::vector<Profile::Row> profile;
   std::map<int, Profile::OpenMpCounts> openmp;  // For every rank.
@@ -43,6 +45,9 @@ struct Report {
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
 };
 
-Report make_report(trace::Trace& trace, const Selection& selection = {});
+// Timelines beyond `timeline_bytes` go to a temporary file.
+Report make_report(trace::Trace& trace, const Selection& selection = {}, std::size_t timeline_bytes = 64 << 20);
+// Without traffic and diagnosis, and several times as fast.
+Report make_profile(trace::Trace& trace, const Selection& selection = {});
 
 }  // namespace hpctrace::analysis

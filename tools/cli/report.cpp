@@ -14,7 +14,10 @@ int report(const Arguments& arguments) {
   const fs::path trace = arguments.operands.front();
   const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
   if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
-  const analysis::Report result = analysis::make_report(*open_trace(trace), selection);
+  if (arguments.has("html") && arguments.has("profile"))
+    throw Error("--html needs the full report. Leave out --profile.");
+  const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*open_trace(trace), selection)
+                                                           : analysis::make_report(*open_trace(trace), selection);
 #ifdef HPCTRACE_PAGE
   if (const auto file = arguments.get("html")) {
     page::write_page(trace, result, selection, *file);
@@ -30,17 +33,19 @@ int report(const Arguments& arguments) {
 
 Command report_command() {
   return {.name = "report",
-          .summary = "Show where the time and the bytes went",
+          .summary = "Show why the job was slow, and where the time and the bytes went",
           .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
           .options = {{"json", "", "Print everything, for scripts"},
 #ifdef HPCTRACE_PAGE
                       {"html", "FILE", "Write the report and a timeline as one web page"},
 #endif
-                      {"all", "", "List every row, not only the largest"},
+                      {"all", "", "List every table and row, not only the largest"},
+                      {"profile", "", "Give only the time in each call and construct, which is faster"},
                       {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},
                       {"to", "TIME", "Leave out what came after TIME"},
                       {"ranks", "LIST", "Look only at these ranks, like 0-3,8"}},
-          .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --json > profile.json"},
+          .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
+                       "hpctrace report hpctrace-trace --json > report.json"},
           .run = report};
 }
 

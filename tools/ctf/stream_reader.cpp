@@ -164,7 +164,7 @@ void StreamReader::send_gap(trace::EventSink& sink) {
               .time = gap_time_,
               .rank = event_.rank,
               .depth = 1,
-              .label = "lost",
+              .label = trace::whole_rank_gap,
               .context = {},
               .values = {scalars.data(), variables_.data()}});
   }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "tools/analysis/activity_text.hpp"
 #include "tools/views/views.hpp"
 
 namespace hpctrace::views {
@@ -125,11 +126,109 @@ void add_other_traffic(const Report& report, Json& json) {
   });
 }
 
+Json span_json(const analysis::Span& span) {
+  return {{"rank", span.thread.rank},
+          {"thread", span.thread.thread},
+          {"from", to_seconds(span.begin)},
+          {"to", to_seconds(span.end)}};
+}
+
+Json parts_json(const analysis::TimeParts& parts) {
+  return {{"work", to_seconds(parts.work)},
+          {"mpi", to_seconds(parts.mpi)},
+          {"mpi_wait", to_seconds(parts.mpi_wait)},
+          {"openmp", to_seconds(parts.openmp)},
+          {"openmp_wait", to_seconds(parts.openmp_wait)},
+          {"idle", to_seconds(parts.idle)},
+          {"unrecorded", to_seconds(parts.unrecorded)}};
+}
+
+Json efficiency_json(const analysis::Efficiency& root) {
+  Json json = {{root.key, root.value}, {"load_balance", 1.0}, {"communication", 1.0}};
+  for (const analysis::Efficiency& level : root.factors) {
+    json[level.key] = level.value;
+    for (const analysis::Efficiency& factor : level.factors) {
+      json[factor.key] = factor.value;
+      Json& product = json[factor.key.substr(factor.key.find('_') + 1)];
+      product = product.get<double>() * factor.value;
+    }
+  }
+  return json;
+}
+
+Json waits_json(const Report& report, const std::vector<analysis::WaitTotal>& waits) {
+  return table(waits, [&](const analysis::WaitTotal& wait) -> Json {
+    return {{"kind", name_of(wait.kind)},
+            {"rank", wait.thread.rank},
+            {"thread", wait.thread.thread},
+            {"name", wait.name},
+            {"site", report.site(wait.site).full()},
+            {"count", wait.count},
+            {"seconds", to_seconds(wait.time)},
+            {"worst", span_json(wait.worst)}};
+  });
+}
+
+Json activity_json(const Report& report, analysis::ThreadId thread, const analysis::Activity& activity,
+                   trace::Time time) {
+  return {{"rank", thread.rank},
+          {"thread", thread.thread},
+          {"name", activity.name},
+          {"activity", activity_text(activity)},
+          {"site", report.site(activity.site).full()},
+          {"seconds", to_seconds(time)}};
+}
+
+Json causes_json(const Report& report, const std::vector<analysis::Cause>& causes) {
+  return table(causes, [&](const analysis::Cause& cause) {
+    Json json = activity_json(report, cause.thread, cause.activity, cause.time);
+    json["worst"] = span_json(cause.worst);
+    return json;
+  });
+}
+
+void add_diagnosis(const Report& report, Json& json) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  json["window"] = {{"from", to_seconds(diagnosis.begin)}, {"to", to_seconds(diagnosis.end)}};
+  json["findings"] = table(diagnosis.findings, [&](const analysis::Finding& finding) -> Json {
+    return {{"text", finding.text},
+            {"advice", finding.advice},
+            {"seconds", to_seconds(finding.cost)},
+            {"share", finding.share},
+            {"site", finding.site != trace::unknown_site ? Json(report.site(finding.site).full()) : Json()},
+            {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
+  });
+  json["efficiency"] = efficiency_json(diagnosis.efficiency);
+  json["tracer"] = {{"seconds", to_seconds(diagnosis.tracer_time)}, {"share", diagnosis.tracer_share}};
+  json["waits"] = waits_json(report, diagnosis.waits);
+  json["causes"] = causes_json(report, diagnosis.causes);
+  json["idle_causes"] = causes_json(report, diagnosis.idle_causes);
+  json["critical_path"] = table(diagnosis.critical_path.lines, [&](const analysis::CriticalPath::Line& line) {
+    return activity_json(report, line.thread, line.activity, line.time);
+  });
+  json["threads"] = table(diagnosis.threads, [](const analysis::ThreadTime& thread) {
+    Json row = span_json(thread.lifetime);
+    row["parts"] = parts_json(thread.parts);
+    return row;
+  });
+  json["phases"] = table(diagnosis.phases, [&](const analysis::Phase& phase) -> Json {
+    return {{"name", phase.name},
+            {"seconds", to_seconds(phase.parts.total())},
+            {"parts", parts_json(phase.parts)},
+            {"critical_path_seconds", to_seconds(phase.critical_path)},
+            {"efficiency", efficiency_json(phase.efficiency)},
+            {"waits", waits_json(report, phase.waits)},
+            {"causes", causes_json(report, phase.causes)}};
+  });
+}
+
 }  // namespace
 
 std::string report_json(const Report& report) {
   Json json = describe(report.condition, report.open_calls);
+  if (!report.is_profile_only) add_diagnosis(report, json);
   add_profile(report, json);
+  if (report.is_profile_only) return dump(json);
   add_messages(report, json);
   add_other_traffic(report, json);
   return dump(json);

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "tools/views/condition_text.hpp"
+#include "tools/views/diagnosis_text.hpp"
 #include "tools/views/table.hpp"
 #include "tools/views/views.hpp"
 
@@ -124,29 +126,65 @@ std::string traffic_warnings(const Report& report) {
   return text;
 }
 
+std::string heading(const Report& report) {
+  const trace::Condition& condition = report.condition;
+  const analysis::Selection& selection = report.selection;
+  std::string text =
+      fmt::format("{}: {}, {}, {}\n", printable(condition.program), counted(condition.ranks.size(), "rank"),
+                  time_text(condition.end), counted(condition.events, "event"));
+  if (selection.is_everything()) return text;
+  std::vector<int> ranks;
+  std::ranges::copy_if(condition.ranks, std::back_inserter(ranks), [&](int rank) { return selection.has_rank(rank); });
+  return text + fmt::format("Narrowed to {}, from {} to {}.\n", format_ranks(ranks), time_text(selection.from),
+                            time_text(std::min(selection.to, condition.end)));
+}
+
+std::string traffic_tables(const Report& report) {
+  const Volumes& volumes = report.volumes;
+  const auto collective = [&](const auto& key) {
+    return fmt::format("{} on {}", key.second, report.communicators.at(key.first).name);
+  };
+  const auto access = [](const auto& ranks) { return fmt::format("rank {} on {}", ranks.first, ranks.second); };
+  return message_table(volumes).text() + size_table(volumes).text() +
+         volume_table({"Collective", ">Calls", ">Sent", ">Received"}, volumes.collectives, collective).text() +
+         volume_table({"One-sided", ">Calls", ">Sent", ">Fetched"}, volumes.one_sided, access).text() +
+         volume_table({"File", ">Calls", ">Written", ">Read"}, volumes.files, std::identity{}).text();
+}
+
+std::string traffic_summary(const Volumes& volumes) {
+  std::string text;
+  const auto mention = [&](const auto& amounts, std::string_view noun, auto bytes_of) {
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+    for (const auto& [key, amount] : amounts) {
+      count += amount.count;
+      bytes += std::invoke(bytes_of, amount);
+    }
+    if (count > 0)
+      text += fmt::format("{}{} ({})", text.empty() ? "Traffic: " : ", ", counted(count, noun), format_bytes(bytes));
+  };
+  mention(volumes.messages, "message", &Volumes::Amount::received);
+  mention(volumes.collectives, "collective call", &Volumes::Amount::received);
+  mention(volumes.one_sided, "one-sided call", bytes_moved);
+  mention(volumes.files, "file call", bytes_moved);
+  return text.empty() ? text : text + ".\n";
+}
+
 }  // namespace
 
 std::string report_text(const Report& report, Length length) {
-  const auto rows = [length](std::size_t few) { return length == Length::all_rows ? SIZE_MAX : few; };
-  const trace::Condition& condition = report.condition;
-  const Volumes& volumes = report.volumes;
-  return condition_text(condition) +
-         fmt::format("{}: {}, {}, {}\n", printable(condition.program), counted(condition.ranks.size(), "rank"),
-                     time_text(condition.end), counted(condition.events, "event")) +
-         traffic_warnings(report) + open_call_table(report).text(rows(32)) + site_table(report, false).text(rows(8)) +
-         site_table(report, true).text(rows(6)) + rank_table(report).text(rows(8)) +
-         message_table(volumes).text(rows(4)) + size_table(volumes).text(rows(24)) +
-         volume_table({"Collective", ">Calls", ">Sent", ">Received"}, volumes.collectives,
-                      [&](const auto& key) {
-                        return fmt::format("{} on {}", key.second, report.communicators.at(key.first).name);
-                      })
-             .text(rows(4)) +
-         volume_table({"One-sided", ">Calls", ">Sent", ">Fetched"}, volumes.one_sided,
-                      [](const auto& ranks) { return fmt::format("rank {} on {}", ranks.first, ranks.second); })
-             .text(rows(4)) +
-         volume_table({"File", ">Calls", ">Written", ">Read"}, volumes.files, [](const std::string& name) {
-           return name;
-         }).text(rows(4));
+  const bool is_short = length == Length::about_a_screen;
+  const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
+  std::string text = condition_text(report.condition) + heading(report) + traffic_warnings(report) +
+                     open_call_table(report).text(rows(32));
+  const Table calls = site_table(report, false);
+  const Table constructs = site_table(report, true);
+  if (report.is_profile_only)
+    return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8));
+  text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2));
+  if (!is_short) return text + rank_table(report).text() + traffic_tables(report);
+  return text + "\n" + traffic_summary(report.volumes) +
+         "--all adds every row, each thread's time and the traffic between ranks.\n";
 }
 
 }  // namespace hpctrace::views

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ class Table {
 
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
   // After a blank line. Nothing if there are no rows.
-  [[nodiscard]] std::string text(std::size_t most_rows) const;
+  [[nodiscard]] std::string text(std::size_t most_rows = SIZE_MAX) const;
 
  private:
   std::vector<std::string> headings_;

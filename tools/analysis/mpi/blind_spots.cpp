@@ -9,16 +9,22 @@ namespace hpctrace::analysis {
 namespace {
 
 bool filters_completions(const trace::Event& filter) {
-  Settings settings;
-  for (const std::string_view pattern : split(filter.text("include"), ",")) settings.include.emplace_back(pattern);
-  for (const std::string_view pattern : split(filter.text("exclude"), ",")) settings.exclude.emplace_back(pattern);
-  return std::ranges::any_of(split("MPI_Wait MPI_Waitall MPI_Waitany MPI_Waitsome MPI_Test MPI_Testall MPI_Testany "
-                                   "MPI_Testsome MPI_Request_free",
-                                   " "),
-                             [&](std::string_view name) { return !settings.records(name, "point-to-point", "mpi"); });
+  return std::ranges::any_of(
+      split("MPI_Wait MPI_Waitall MPI_Waitany MPI_Waitsome MPI_Test MPI_Testall MPI_Testany "
+            "MPI_Testsome MPI_Request_free",
+            " "),
+      [&](std::string_view name) { return !filter_records(filter, name, "point-to-point", "mpi"); });
 }
 
 }  // namespace
+
+bool filter_records(const trace::Event& filter, std::string_view name, std::string_view group,
+                    std::string_view source) {
+  Settings settings;
+  for (const std::string_view pattern : split(filter.text("include"), ",")) settings.include.emplace_back(pattern);
+  for (const std::string_view pattern : split(filter.text("exclude"), ",")) settings.exclude.emplace_back(pattern);
+  return settings.records(name, group, source);
+}
 
 void BlindSpots::note(const trace::Event& event) {
   const std::string& name = event.type->name;

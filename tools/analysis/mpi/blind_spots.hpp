@@ -5,6 +5,9 @@
 
 namespace hpctrace::analysis {
 
+// Whether the filter that this core event describes lets such events through.
+bool filter_records(const trace::Event& filter, std::string_view name, std::string_view group, std::string_view source);
+
 struct BlindSpots {
   // Takes the core's events.
   void note(const trace::Event& event);

@@ -14,6 +14,8 @@ void add_to(Volumes::Amount& amount, std::uint64_t sent, std::uint64_t received)
 }  // namespace
 
 void MatchedVolumes::on_message(const Operation& send, const Operation& receive, bool is_ordered) {
+  if (!selection_.has_time(send.posted.enter) || !(selection_.has_rank(send.rank) || selection_.has_rank(receive.rank)))
+    return;
   add_to(volumes_.messages[{send.rank, receive.rank}], send.sent_bytes, receive.received_bytes);
   add_to(volumes_.messages_by_communicator[send.in.communicator->id], send.sent_bytes, receive.received_bytes);
   ++volumes_.sizes.at(std::bit_width(receive.received_bytes));
@@ -21,12 +23,13 @@ void MatchedVolumes::on_message(const Operation& send, const Operation& receive,
 }
 
 void MatchedVolumes::on_collective(std::span<const OperationPtr> parts) {
+  if (std::ranges::none_of(parts, [this](const OperationPtr& part) { return is_selected(*part); })) return;
   ++volumes_.collectives[{parts.front()->in.communicator->id, std::string(parts.front()->collective)}].matched;
 }
 
 void MatchedVolumes::on_operation(const Operation& operation) {
   if (operation.kind != Operation::Kind::collective || operation.state == Operation::State::withdrawn ||
-      operation.in.communicator == nullptr)
+      operation.in.communicator == nullptr || !is_selected(operation))
     return;
   add_to(volumes_.collectives[{operation.in.communicator->id, std::string(operation.collective)}], operation.sent_bytes,
          operation.received_bytes);
@@ -44,7 +47,8 @@ void AccessVolumes::add(const Event& event) {
     const Group* peers = communicators_.of_window(event.rank, event.bits(form.window)).peers;
     target = peers != nullptr ? peers->world_rank(event.integer("target_rank")) : stranger;
     file = event.bits("fh");
-  } else if (event.bits(form.return_value) == 0 && (is_file || target >= 0)) {
+  } else if (event.bits(form.return_value) == 0 && (is_file || target >= 0) && selection_.has_rank(event.rank) &&
+             selection_.has_time(event.time)) {
     add_to(is_file ? volumes_.files[file_names_[{event.rank, file}]] : volumes_.one_sided[{event.rank, target}],
            event.bits(form.sent_bytes), event.bits(form.received_bytes));
   }

@@ -3,6 +3,7 @@
 
 #include "tools/analysis/mpi/call_form.hpp"
 #include "tools/analysis/mpi/operation.hpp"
+#include "tools/analysis/selection.hpp"
 
 namespace hpctrace::analysis {
 
@@ -30,27 +31,34 @@ struct Volumes {
 // Messages and collectives.
 class MatchedVolumes final : public TrafficListener {
  public:
-  explicit MatchedVolumes(Volumes& volumes) : volumes_(volumes) {}
+  explicit MatchedVolumes(Volumes& volumes, Selection selection = {})
+      : volumes_(volumes), selection_(std::move(selection)) {}
 
   void on_message(const Operation& send, const Operation& receive, bool is_ordered) override;
   void on_collective(std::span<const OperationPtr> parts) override;
   void on_operation(const Operation& operation) override;
 
  private:
+  [[nodiscard]] bool is_selected(const Operation& operation) const {
+    return selection_.has_rank(operation.rank) && selection_.has_time(operation.posted.enter);
+  }
+
   Volumes& volumes_;
+  Selection selection_;
 };
 
 // One-sided calls and file accesses, which have no other end.
 class AccessVolumes final : public trace::EventSink {
  public:
-  AccessVolumes(Volumes& volumes, const Communicators& communicators)
-      : volumes_(volumes), communicators_(communicators) {}
+  AccessVolumes(Volumes& volumes, const Communicators& communicators, Selection selection = {})
+      : volumes_(volumes), communicators_(communicators), selection_(std::move(selection)) {}
 
   void add(const Event& event) override;
 
  private:
   Volumes& volumes_;
   const Communicators& communicators_;
+  Selection selection_;
   trace::PerType<CallForm> forms_;
   std::map<std::pair<int, std::uint64_t>, std::string> file_names_;
   // What each thread's open call adds to: a target rank, or a file.
