@@ -41,7 +41,7 @@ static double diffuse(Row* from, Row* to, int rows) {
 
 static void react(Row* grid, int rows) {
 #pragma omp parallel for schedule(runtime)
-  for (int y = 1; y <= rows; y++) {
+  for (int y = 1; y <= rows; y++) { /* The uneven loop. */
     if (y > (rows + 3) / 4) continue;
     for (int x = 1; x < columns - 1; x++) {
       for (int i = 0; i < reaction_steps; i++) grid[y][x] += 0.01 * exp(-1 / (1 + grid[y][x]));

@@ -12,9 +12,10 @@ int main(int argc, char** argv) {
   double halo = 0;
   for (long step = 0; step < steps; step++) {
     MPI_Request requests[2];
+    MPI_Status statuses[2];
     MPI_Irecv(&halo, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, &requests[0]);
     MPI_Isend(&edge, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, &requests[1]);
-    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(2, requests, statuses);
     MPI_Allreduce(MPI_IN_PLACE, &edge, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   }
   return MPI_Finalize();

@@ -68,7 +68,7 @@ TEST(Findings, ExampleNamesItsLoopAndTheFix) {
   sandbox.set("OMP_NUM_THREADS", "2");
   sandbox.must(tracing("heat", {.ranks = 1, .arguments = "3 8192"}));
   const json finding = sandbox.report()["findings"].at(0);
-  EXPECT_THAT(finding["site"].get<std::string>(), EndsWith(line_with("../examples/heat.c", "for schedule(runtime)")));
+  EXPECT_THAT(finding["site"].get<std::string>(), EndsWith(line_with("../examples/heat.c", "/* The uneven loop. */")));
   EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("OMP_SCHEDULE=dynamic"));
   const std::string text = sandbox.must("hpctrace report trace").out;
   EXPECT_LT(text.find("Try:"), text.find("Parallel efficiency"));

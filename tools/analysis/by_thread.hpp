@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <utility>
@@ -27,9 +28,10 @@ class RecentMap {
   RecentMap& operator=(const RecentMap&) = delete;
 
   State& operator[](const Key& key) {
-    if (last_ == nullptr || last_->first != key) [[unlikely]]
-      last_ = &*states_.try_emplace(key).first;
-    return last_->second;
+    Entry*& recent = recent_[slot_of(key) % recent_.size()];
+    if (recent == nullptr || recent->first != key) [[unlikely]]
+      recent = look_up(key);
+    return recent->second;
   }
   [[nodiscard]] const State* find(const Key& key) const {
     const auto found = states_.find(key);
@@ -41,8 +43,14 @@ class RecentMap {
   auto end() { return states_.end(); }
 
  private:
+  using Entry = std::pair<const Key, State>;
+
+  static std::size_t slot_of(int rank) { return static_cast<std::size_t>(rank); }
+  static std::size_t slot_of(ThreadId id) { return 17 * slot_of(id.rank) + id.thread; }
+  [[gnu::noinline]] Entry* look_up(const Key& key) { return &*states_.try_emplace(key).first; }
+
   std::map<Key, State> states_;
-  std::pair<const Key, State>* last_ = nullptr;
+  std::array<Entry*, 256> recent_{};
 };
 
 template <class State>

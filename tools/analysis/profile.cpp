@@ -59,14 +59,11 @@ Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
   const Source source = event.type->source;
   if (source == Source::other) return row(event.rank, source, event.label, event.site);
   const std::uint64_t key = bits_of(event.rank) << 36 ^ std::uint64_t{event.site} << 8 ^ event.bits(handling.variant);
-  if (handling.last.second == nullptr || handling.last.first != key) {
-    Row*& known = handling.rows[key];
-    if (known == nullptr)
-      known =
-          &row(event.rank, source, source == Source::mpi ? event.type->stem : trace::construct_name(event), event.site);
-    handling.last = {key, known};
-  }
-  return *handling.last.second;
+  Row*& known = handling.rows[key];
+  if (known == nullptr) [[unlikely]]
+    known =
+        &row(event.rank, source, source == Source::mpi ? event.type->stem : trace::construct_name(event), event.site);
+  return *known;
 }
 
 Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteId site) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/by_thread.hpp"
+#include "tools/analysis/number_map.hpp"
 #include "tools/analysis/selection.hpp"
 
 namespace hpctrace::analysis {
@@ -68,8 +69,7 @@ class Profile final : public trace::EventSink {
     std::uint64_t OpenMpCounts::* counter = nullptr;
     const Field* variant = nullptr;  // Tells one OpenMP construct from another.
     // By rank, site and variant. Not for names that the program chooses.
-    std::unordered_map<std::uint64_t, Row*> rows;
-    std::pair<std::uint64_t, Row*> last{};
+    NumberMap<Row*> rows;
   };
 
   Row& row_entered(const Event& event, Handling& handling);

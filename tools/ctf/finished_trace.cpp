@@ -20,14 +20,17 @@ trace::Condition FinishedTrace::read(trace::EventSink& sink) {
   trace::Condition condition = contents_.condition;
   StreamReader::Shared shared{
       .number_width = contents_.number_width,
-      .types = {},
+      .plans = {},
+      .sites_by_brief = {},
       .gap = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_enter}))),
       .gap_end = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_exit}))),
       .condition = condition};
   for (const auto& [id, type] : contents_.types) {
-    shared.types.resize(id + 1);
-    shared.types[id] = type;
+    shared.plans.resize(id + 1);
+    shared.plans[id] = StreamReader::Plan(*type);
   }
+  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
+    shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);
   trace::Merge all(rank_slack);
   for (const auto& [rank, events] : contents_.events_by_rank) {
     all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, events, shared));

@@ -4,27 +4,35 @@
 #include <fmt/core.h>
 
 #include "core/format/packet.hpp"
+#include "tools/trace/whole_rank_gap.hpp"
 
 namespace hpctrace::ctf {
 namespace {
 
 constexpr std::uint64_t latest_time = std::uint64_t{1} << 61;
 
-// Reading past the end gives zeros, and `is_intact` then says no.
+constexpr std::uint64_t mask_of(std::size_t width) { return width == 0 ? 0 : ~std::uint64_t{0} >> (64 - 8 * width); }
+
+// More than all the numbers of one event.
+constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 8);
+
+// Reading past the end gives zeros, and `is_intact` then says no. Unless it `is_near_end`, numbers are read
+// unchecked: `most_number_bytes` must lie beyond the end, which only texts and lists keep to.
+template <bool is_near_end>
 class Bytes {
  public:
   explicit Bytes(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
-  std::uint64_t number(std::size_t width) {
-    if (room() >= 8) [[likely]] {
-      const std::uint64_t value = load<std::uint64_t>(at_) & ~std::uint64_t{0} >> (64 - 8 * width);
-      at_ += width;
+  std::uint64_t number(std::size_t width, std::uint64_t mask) {
+    if constexpr (is_near_end) {
+      std::uint64_t value = 0;
+      std::ranges::copy(take(width), reinterpret_cast<char*>(&value));
       return value;
+    } else {
+      return load<std::uint64_t>(std::exchange(at_, at_ + width)) & mask;
     }
-    std::uint64_t value = 0;
-    std::ranges::copy(take(width), reinterpret_cast<char*>(&value));
-    return value;
   }
+  std::uint64_t number(std::size_t width) { return number(width, mask_of(width)); }
 
   std::string_view take(std::size_t size) {
     if (size > room()) {
@@ -41,10 +49,10 @@ class Bytes {
   }
 
   [[nodiscard]] bool is_intact() const { return is_intact_; }
-  [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
+  [[nodiscard]] const char* position() const { return at_; }
 
  private:
-  [[nodiscard]] std::size_t room() const { return static_cast<std::size_t>(end_ - at_); }
+  [[nodiscard]] std::size_t room() const { return static_cast<std::size_t>(std::max<std::ptrdiff_t>(end_ - at_, 0)); }
 
   const char* at_;
   const char* end_;
@@ -62,7 +70,16 @@ std::string_view intact_packet(std::string_view bytes) {
 
 }  // namespace
 
-StreamReader::StreamReader(fs::path path, int rank, std::uint64_t expected_events, const Shared& shared)
+StreamReader::Plan::Plan(const trace::Type& declared)
+    : type(&declared),
+      has_site_in_label(declared.is_openmp() && declared.shape == Shape::enter && declared.site == nullptr) {
+  for (const Field& field : declared.fields) {
+    const std::size_t width = stored_width(field);
+    steps.push_back({mask_of(width), static_cast<std::uint8_t>(width), field.slot, field.kind == FieldKind::text});
+  }
+}
+
+StreamReader::StreamReader(fs::path path, int rank, std::uint64_t expected_events, Shared& shared)
     : path_(std::move(path)),
       file_(try_open(path_, O_RDONLY), Mapping::Access::read),
       expected_events_(expected_events),
@@ -95,33 +112,52 @@ void StreamReader::advance() {
 }
 
 bool StreamReader::decode() {
-  Bytes bytes(rest_);
+  const bool has_room = rest_.size() > most_number_bytes;
+  return (has_room && decode_from(Bytes<false>(rest_.substr(0, rest_.size() - most_number_bytes)))) ||
+         decode_from(Bytes<true>(rest_));
+}
+
+template <class Input>
+bool StreamReader::decode_from(Input bytes) {
   const std::uint64_t header = bytes.number(6);
   const std::size_t id = header & 0xffff;
-  if (id >= shared_.types.size() || shared_.types[id] == nullptr) return false;
-  const trace::Type& type = *shared_.types[id];
-  time_ = std::min(time_ + static_cast<std::uint32_t>((header >> 16) - time_), latest_time);
-
+  if (id >= shared_.plans.size() || shared_.plans[id].type == nullptr) return false;
+  Plan& plan = shared_.plans[id];
+  const trace::Type& type = *plan.type;
   const std::size_t number_width = shared_.number_width;
+  const std::uint64_t number_mask = mask_of(number_width);
+
   event_.type = &type;
-  event_.time = trace::Time(time_);
-  bytes.number(number_width);  // The rank, which the file's name has told.
-  event_.thread = static_cast<std::uint32_t>(bytes.number(number_width));
+  bytes.number(number_width, 0);  // The rank, which the file's name has told.
+  event_.thread = static_cast<std::uint32_t>(bytes.number(number_width, number_mask));
   event_.depth = type.shape != Shape::instant ? static_cast<std::uint32_t>(bytes.number(2)) : 0;
   event_.label = type.shape == Shape::enter ? bytes.string() : "";
-  for (const Field& field : type.fields) {
-    if (field.is_variable()) {
-      variables_[field.slot] = field.kind == FieldKind::text ? bytes.string() : bytes.take(8 * bytes.number(2));
+  for (const Plan::Step step : plan.steps) {
+    if (step.width != 0) [[likely]] {
+      scalars_[step.slot] = bytes.number(step.width, step.mask);
     } else {
-      scalars_[field.slot] = bytes.number(stored_width(field));
+      variables_[step.slot] = step.is_text ? bytes.string() : bytes.take(8 * bytes.number(2));
     }
   }
-  event_.site = static_cast<trace::SiteId>(event_.bits(type.site));
   event_.context = {};
   if (type.has_omp_context())
-    event_.context = {static_cast<std::uint32_t>(bytes.number(number_width)), bytes.number(8)};
-  rest_ = bytes.rest();
-  return bytes.is_intact();
+    event_.context = {static_cast<std::uint32_t>(bytes.number(number_width, number_mask)), bytes.number(8)};
+  if (!bytes.is_intact()) return false;
+
+  event_.site = plan.has_site_in_label ? site_in_label(plan) : static_cast<trace::SiteId>(event_.bits(type.site));
+  time_ = std::min(time_ + static_cast<std::uint32_t>((header >> 16) - time_), latest_time);
+  event_.time = trace::Time(time_);
+  rest_.remove_prefix(static_cast<std::size_t>(bytes.position() - rest_.data()));
+  return true;
+}
+
+trace::SiteId StreamReader::site_in_label(Plan& plan) const {
+  if (event_.label != plan.last_label) {
+    plan.last_label = event_.label;
+    const auto found = shared_.sites_by_brief.find(plan.last_label.substr(plan.last_label.find(' ') + 1));
+    plan.last_site = found != shared_.sites_by_brief.end() ? found->second : trace::unknown_site;
+  }
+  return plan.last_site;
 }
 
 bool StreamReader::open_next_packet() {

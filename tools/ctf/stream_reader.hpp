@@ -8,16 +8,37 @@ namespace hpctrace::ctf {
 
 class StreamReader final : public trace::EventSource {
  public:
+  // What decoding needs of one type, laid out for speed.
+  struct Plan {
+    struct Step {
+      std::uint64_t mask;
+      std::uint8_t width;  // 0 for a text or list.
+      std::uint8_t slot;
+      bool is_text;
+    };
+
+    Plan() = default;
+    explicit Plan(const trace::Type& declared);
+
+    const trace::Type* type = nullptr;
+    std::vector<Step> steps;
+    // A task stores its site only in its label.
+    bool has_site_in_label = false;
+    std::string last_label;
+    trace::SiteId last_site = trace::unknown_site;
+  };
+
   struct Shared {
     std::size_t number_width;
-    std::vector<const trace::Type*> types;  // By id.
+    std::vector<Plan> plans;  // By id.
+    std::unordered_map<std::string, trace::SiteId> sites_by_brief;
     // Sent where packets are missing, so that analyses know.
     const trace::Type* gap;
     const trace::Type* gap_end;
     trace::Condition& condition;
   };
 
-  StreamReader(fs::path path, int rank, std::uint64_t expected_events, const Shared& shared);
+  StreamReader(fs::path path, int rank, std::uint64_t expected_events, Shared& shared);
 
   [[nodiscard]] trace::Time next_time() const override { return gap_ != 0 ? gap_time_ : event_.time; }
   void read_until(trace::Time limit, trace::EventSink& sink) override;
@@ -25,6 +46,9 @@ class StreamReader final : public trace::EventSource {
  private:
   void advance();
   bool decode();
+  template <class Input>
+  bool decode_from(Input bytes);
+  trace::SiteId site_in_label(Plan& plan) const;
   bool open_next_packet();
   void skip_to(std::uint64_t event_number);
   void send_gap(trace::EventSink& sink);
@@ -32,7 +56,7 @@ class StreamReader final : public trace::EventSource {
   fs::path path_;
   Mapping file_;
   std::uint64_t expected_events_;
-  const Shared& shared_;
+  Shared& shared_;
 
   std::size_t next_packet_ = 0;
   std::size_t forgotten_ = 0;

@@ -20,9 +20,6 @@ inline Time duration_of(std::uint64_t bits) { return Time(std::min<std::uint64_t
 using SiteId = std::uint32_t;
 inline constexpr SiteId unknown_site = 0;
 
-// The label of a lost_enter that stands for events of any of its rank's threads.
-inline constexpr std::string_view whole_rank_gap = "lost";
-
 struct Type : EventType {
   Type(EventType declared, std::uint32_t catalog_index)
       : EventType(std::move(declared)), index(catalog_index), rules(*this) {

@@ -2,6 +2,7 @@
 
 #include "tools/analysis/mpi/blind_spots.hpp"
 #include "tools/trace/construct_name.hpp"
+#include "tools/trace/whole_rank_gap.hpp"
 
 namespace hpctrace::analysis::waits {
 namespace {
@@ -29,7 +30,7 @@ TimelineBuilder::Form::Form(const trace::Type& type)
   } else if (!is_slice) {
     if (type.is_mpi() && type.name == "failed_polls") kind = Kind::failed_polls;
   } else if (!type.is_mpi()) {
-    kind = type.provider == "hpctrace_user" && type.stem == "region" ? Kind::user_region : Kind::library_call;
+    kind = type.rules.is_user_region ? Kind::user_region : Kind::library_call;
   } else if (!is_local_query(type.stem)) {
     kind = type.stem == "polling"                                      ? Kind::polling
            : type.stem == "MPI_Init" || type.stem == "MPI_Init_thread" ? Kind::mpi_init
