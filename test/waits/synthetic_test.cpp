@@ -139,7 +139,7 @@ TEST(Waits, NoneIsInventedWhereEventsAreLost) {
   const Diagnosis found = diagnose(trace);
   EXPECT_THAT(found.waits, IsEmpty());
   EXPECT_EQ(found.threads.at(1).parts.unrecorded, 95ms);
-  EXPECT_THAT(found.findings.at(0).text, HasSubstr("not whole"));
+  EXPECT_THAT(found.findings.at(0).text, HasSubstr("the trace does not show"));
 }
 
 // Every rank runs two regions of two threads. The first takes 10, but 50 on thread 1 of rank 2. The second takes 45,

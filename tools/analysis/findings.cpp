@@ -62,7 +62,8 @@ std::vector<Suspect> suspects_of(const Diagnosis& diagnosis) {
       suspect.*total += cause.time;
       suspect.by_thread[cause.thread] += cause.time;
       for (std::size_t kind = 0; kind < wait_kinds; ++kind) suspect.by_kind.at(kind) += cause.by_kind.at(kind);
-      if (cause.time > suspect.worst_cost) std::tie(suspect.worst_cost, suspect.worst) = std::pair(cause.time, cause.worst);
+      if (cause.time > suspect.worst_cost)
+        std::tie(suspect.worst_cost, suspect.worst) = std::pair(cause.time, cause.worst);
     }
   }
   for (const Overhead& overhead : diagnosis.overheads) suspect_for(overhead.activity).own = overhead;
@@ -141,14 +142,17 @@ std::string Writer::culprits(const Suspect& suspect) const {
     threads.insert(thread.thread);
   }
   const std::string listed = format_ranks(std::vector(ranks.begin(), ranks.end()));
+  const bool is_among_ranks = !suspect.is_serial() && suspect.main_kind() <= WaitKind::collective;
   const std::string of_ranks =
-      listed.size() <= 30 ? listed : fmt::format("rank {} and {} more", most->first.rank, ranks.size() - 1);
+      is_among_ranks && ranks.size() > 1 && ranks.size() == report_.condition.ranks.size() ? "each rank in turn"
+      : listed.size() <= 30                                                                ? listed
+                            : fmt::format("rank {} and {} more", most->first.rank, ranks.size() - 1);
   const bool has_threads = *threads.rbegin() > 0 || std::ranges::any_of(diagnosis_.threads, [](const ThreadTime& one) {
     return one.lifetime.thread.thread > 0;
   });
   if (!has_threads) return of_ranks;
   const std::string of_threads =
-      threads.size() == 1 ? fmt::format("thread {}", *threads.begin()) : std::string("changing threads");
+      threads.size() == 1 ? fmt::format("thread {}", *threads.begin()) : std::string("several threads");
   return report_.condition.ranks.size() == 1 ? of_threads : of_threads + " of " + of_ranks;
 }
 
@@ -160,8 +164,14 @@ Finding Writer::on_suspect(const Suspect& suspect) const {
   const std::string caused = time_text(suspect.caused());
   const std::string_view where = for_what.at(static_cast<std::size_t>(suspect.main_kind()));
   const bool is_overhead = 4 * suspect.own.time > suspect.caused();
+  const bool is_stuck = is_overhead && std::ranges::any_of(report_.open_calls, [&](const OpenCall& call) {
+                          return call.thread == suspect.own.worst.thread && call.name == activity.name &&
+                                 call.site == report_.site(activity.site);
+                        });
   std::string text;
-  if (is_overhead) {
+  if (is_stuck) {
+    text = fmt::format("{} takes {}, and had not returned when the trace ended.", subject, time_text(suspect.own.time));
+  } else if (is_overhead) {
     // Where the other end is missing, waiting cannot be told from the rest of a call.
     text = fmt::format("{} takes {}{}", subject, time_text(suspect.own.time),
                        is_whole_ ? " apart from waiting" : ", which may hold waits that the trace does not show");
@@ -174,9 +184,10 @@ Finding Writer::on_suspect(const Suspect& suspect) const {
                        caused, where);
   }
   Finding result = finding(text,
-                           activity.kind == Kind::unknown ? "Trace again with nothing left out."
-                           : activity.kind == Kind::call  ? advice_on_call(suspect)
-                                                          : advice_on_work(suspect),
+                           is_stuck                         ? "Run 'hpctrace where' to see what it was waiting for."
+                           : activity.kind == Kind::unknown ? "Trace again with nothing left out."
+                           : activity.kind == Kind::call    ? advice_on_call(suspect)
+                                                            : advice_on_work(suspect),
                            suspect.cost());
   result.site = activity.site;
   result.worst = is_overhead ? suspect.own.worst : suspect.worst;
@@ -220,8 +231,9 @@ std::vector<Finding> Writer::findings() const {
                             diagnosis_.tracer_time));
   }
   std::ranges::stable_sort(found, std::greater{}, &Finding::cost);
-  found.resize(std::min(found.size(), most_findings - (waits_little ? 1 : 0)));
-  if (waits_little) found.insert(found.begin(), on_balance(lost));
+  const bool has_verdict = waits_little && (is_whole_ || found.empty());
+  found.resize(std::min(found.size(), most_findings - (has_verdict ? 1 : 0)));
+  if (has_verdict) found.insert(found.begin(), on_balance(lost));
   return found;
 }
 

@@ -11,6 +11,7 @@ class Outline {
 
   // From the last span to the first.
   void add(const Span& span) {
+    if (span.length() == Time{}) return;
     if (exact_.size() <= CriticalPath::most_segments) extend(exact_, span);
     for (Time end = span.end; end > span.begin;) {
       if (end <= slot_begin_) {
