@@ -148,10 +148,12 @@ void write_chain(SyntheticTrace& trace) {
   for (int rank = 0; rank < 3; ++rank) {
     const int first_end = rank == 2 ? 50 : 10;
     const int end = first_end + 45;
-    trace.on(rank).region(0, "first").fork(0, 1, 2, 1).end_team(10, first_end, 1).leave(first_end);
+    trace.on(rank).region(0, "first").fork(0, 1, 2, 1).enter(10, "omp:barrier", {{"kind", 9}}, 99);
     trace.on(rank, 1).join_team(0, 1, 1, 2, 1).end_team(first_end, first_end, 1);
-    trace.on(rank).fork(first_end, 2, 2, 2).end_team(end, end, 2).region(end, "exchange");
+    trace.on(rank).leave(first_end).leave(first_end).leave(first_end, {{"parallel", 1}}).leave(first_end);
+    trace.on(rank).fork(first_end, 2, 2, 2);
     trace.on(rank, 1).join_team(first_end, 2, 1, 2, 2).end_team(end, end, 2);
+    trace.on(rank).end_team(end, end, 2).region(end, "exchange");
     if (rank < 2) trace.on(rank).receive(end, 95, rank + 1, 3);
     if (rank > 0) trace.on(rank).send(95, 100, rank - 1, 4);
     trace.on(rank).leave(100);

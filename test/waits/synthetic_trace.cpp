@@ -18,7 +18,7 @@ constexpr int lines = 100;
 std::string schema() {
   std::string text = schema_text(core::provider, core::events) + schema_text(omp::provider, omp::events) +
                      schema_text(pmpi::provider, pmpi::events) +
-                     "1 hpctrace_user:region_enter user\n2 hpctrace_user:region_exit user\n";
+                     "1 hpctrace_user:region_enter user region:u64\n2 hpctrace_user:region_exit user region:u64\n";
   const std::map<std::string, std::pair<std::string, std::string>> calls{
       {"Init", {}},
       {"Finalize", {}},

@@ -69,8 +69,8 @@ static void reduce(void) {
 
 /* Rank 0 waits for rank 1, which waits for rank 2, whose thread 1 is slow in the first of two loops. */
 static void chain(void) {
-#pragma omp parallel for num_threads(2)
-  for (int i = 0; i < 2; i++) sleep_if(rank == 2 && i == 1); /* planted: chain. */
+#pragma omp parallel for num_threads(2) /* planted: chain. */
+  for (int i = 0; i < 2; i++) sleep_if(rank == 2 && i == 1);
 #pragma omp parallel for num_threads(2)
   for (int i = 0; i < 2; i++) usleep(delay / 3);
   if (rank < 2) MPI_Recv(&data, 1, MPI_INT, rank + 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -133,8 +133,8 @@ static void nested(void) {
   omp_set_max_active_levels(2);
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num() == 1) {
-#pragma omp parallel for num_threads(2)
-    for (int i = 0; i < 2; i++) sleep_if(i == 1); /* planted: nested. */
+#pragma omp parallel for num_threads(2) /* planted: nested. */
+    for (int i = 0; i < 2; i++) sleep_if(i == 1);
   }
 }
 
