@@ -92,7 +92,8 @@ std::string advice_on_work(const Suspect& suspect) {
   if (suspect.is_serial()) return "Put this code in a parallel region, or run more ranks with fewer threads each.";
   switch (suspect.main_kind()) {
     case WaitKind::omp_lock: return "Hold the lock for less time, or replace it with a reduction or per-thread data.";
-    case WaitKind::late_receiver: return "Post the receive before this work with MPI_Irecv, or send with MPI_Isend.";
+    case WaitKind::late_receiver:
+      return "Share this work more evenly, post the receive before it, or send with MPI_Isend.";
     case WaitKind::late_sender: return "Share this work more evenly among the ranks, or send before doing it.";
     case WaitKind::collective: return "Share this work more evenly among the ranks.";
     default: break;

@@ -20,6 +20,16 @@ Json table(const Items& items, Row row) {
 // Names from the program need not be UTF-8.
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
+Json node_json(const trace::NodeTiming& node) {
+  constexpr std::array sources{"reference", "traffic", "wall_clock"};
+  return {{"host", node.host},
+          {"ranks", node.ranks},
+          {"clock", sources.at(node.source)},
+          {"offset", node.offset},
+          {"drift", node.drift},
+          {"uncertainty", node.source == trace::NodeTiming::wall_clock ? Json() : Json(node.uncertainty)}};
+}
+
 Json describe(const trace::Condition& condition, const std::vector<analysis::OpenCall>& open_calls) {
   return {{"program", condition.program},
           {"ranks", condition.ranks.size()},
@@ -36,6 +46,8 @@ Json describe(const trace::Condition& condition, const std::vector<analysis::Ope
           {"transport", condition.transport},
           {"events", condition.events},
           {"seconds", to_seconds(condition.end)},
+          {"start_time", to_seconds(trace::Time(condition.origin))},
+          {"nodes", table(condition.nodes, node_json)},
           {"open_calls", table(open_calls, [](const analysis::OpenCall& call) -> Json {
              return {{"rank", call.thread.rank},
                      {"thread", call.thread.thread},

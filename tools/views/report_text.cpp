@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "tools/views/condition_text.hpp"
@@ -126,6 +127,24 @@ std::string traffic_warnings(const Report& report) {
   return text;
 }
 
+std::string clock_warning(const trace::Condition& condition) {
+  const auto unaligned = std::ranges::count(condition.nodes, trace::NodeTiming::wall_clock, &trace::NodeTiming::source);
+  if (unaligned == 0) return {};
+  return fmt::format("{} of {} could be placed in time only by the wall clock, so waits between nodes may be off.\n",
+                     unaligned, counted(condition.nodes.size(), "node"));
+}
+
+Table node_table(const trace::Condition& condition) {
+  Table table({"Node", "Clock set by", ">Offset", ">Drift", ">Uncertainty"});
+  for (const trace::NodeTiming& node : condition.nodes) {
+    if (node.source == trace::NodeTiming::wall_clock) table.add({node.host, "its wall clock", "", "", "unknown"});
+    if (node.source != trace::NodeTiming::traffic) continue;
+    table.add({node.host, "messages", (node.offset < 0 ? "-" : "+") + format_seconds(std::abs(node.offset)),
+               fmt::format("{:+.1f} ppm", 1e6 * node.drift), format_seconds(node.uncertainty)});
+  }
+  return table;
+}
+
 std::string heading(const Report& report) {
   const trace::Condition& condition = report.condition;
   const analysis::Selection& selection = report.selection;
@@ -175,13 +194,14 @@ std::string traffic_summary(const Volumes& volumes) {
 std::string report_text(const Report& report, Length length) {
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  std::string text = condition_text(report.condition) + heading(report) + traffic_warnings(report) +
-                     open_call_table(report).text(rows(32));
+  std::string text = condition_text(report.condition) + heading(report) + clock_warning(report.condition) +
+                     traffic_warnings(report) + open_call_table(report).text(rows(32));
   const Table calls = site_table(report, false);
   const Table constructs = site_table(report, true);
   if (report.is_profile_only)
     return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8));
-  text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2));
+  text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2)) +
+          node_table(report.condition).text(rows(2));
   if (!is_short) return text + rank_table(report).text() + traffic_tables(report);
   return text + "\n" + traffic_summary(report.volumes) +
          "--all adds every row, each thread's time and the traffic between ranks.\n";
