@@ -68,8 +68,9 @@ int init() noexcept {
 }
 
 void finalize() noexcept {
-  if (--open_inits > 0 || !may_record_again()) return;
+  if (--open_inits > 0) return;
   open_inits = 0;
+  if (!may_record_again()) return;
   const KeepErrno kept;
   while (has_open_region()) pop_region();
   // To end one rank's trace before MPI_Finalize would leave its last messages unmatched.

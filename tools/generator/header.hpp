@@ -23,7 +23,7 @@ struct CType {
   bool is_string = false;  // A pointer to const char, or an array of char.
   bool is_union = false;
   std::vector<Enumerator> enumerators{};
-  std::vector<Member> members{};  // Of a struct, a union, a short array or a complex number.
+  std::vector<Member> members;  // Of a struct, a union, a short array or a complex number.
 };
 
 struct Member {

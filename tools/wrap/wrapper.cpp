@@ -130,7 +130,7 @@ std::string c_type(const CType& type) {
 void add_output(FieldList& fields, const generator::Parameter& parameter, const std::string& variable) {
   const CType& pointee = parameter.pointee;
   if (pointee.spelling == "char" || pointee.spelling == "const char") {
-    fields.add(parameter.name, {.spelling = "", .kind = Kind::pointer, .is_string = true}, variable);
+    fields.add(parameter.name, {.spelling = "", .kind = Kind::pointer, .is_string = true, .members = {}}, variable);
   } else if (pointee.size > 0) {
     const std::string pointer =
         parameter.type.kind == Kind::array ? c_type(pointee) + "*" : "__typeof__(" + parameter.type.spelling + ")";

@@ -20,6 +20,9 @@ module hpctrace
     type(c_funptr) :: set_option, init, finalize
   end type
 
+  ! More than the tool keeps, so that it can tell when a name is cut.
+  integer, parameter :: name_room = 1032
+
   ! Threads that search at the same time store the same values.
   type(api_table), pointer, volatile :: api => null()
 #ifdef HPCTRACE_DISABLE
@@ -109,35 +112,43 @@ contains
 
   recursive subroutine hpctrace_end(name)
     character(*), intent(in) :: name
+    if (found_nothing) return
     if (has_tool()) call pass_text(api%end, name)
   end subroutine
 
   recursive subroutine hpctrace_name_thread(name)
     character(*), intent(in) :: name
+    if (found_nothing) return
     if (has_tool()) call pass_text(api%name_thread, name)
   end subroutine
 
   recursive subroutine hpctrace_pop()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%pop)
   end subroutine
 
   recursive subroutine hpctrace_register_thread()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%register_thread)
   end subroutine
 
   recursive subroutine hpctrace_pause()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%pause)
   end subroutine
 
   recursive subroutine hpctrace_resume()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%resume)
   end subroutine
 
   recursive subroutine hpctrace_flush()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%flush)
   end subroutine
 
   recursive subroutine hpctrace_finalize()
+    if (found_nothing) return
     if (has_tool()) call pass_nothing(api%finalize)
   end subroutine
 
@@ -201,26 +212,42 @@ contains
   recursive subroutine begin_region(name)
     character(*), intent(in) :: name
     procedure(takes_text_and_address), pointer :: tool
+    character(name_room, c_char) :: terminated
     if (.not. has_tool()) return
     call c_f_procpointer(api%begin, tool)
-    call tool(trim(name)//c_null_char, c_null_ptr)
+    call terminate(name, terminated)
+    call tool(terminated, c_null_ptr)
   end subroutine
 
   recursive subroutine sample(name, value)
     character(*), intent(in) :: name
     real(c_double), value :: value
     procedure(takes_text_and_number), pointer :: tool
+    character(name_room, c_char) :: terminated
     if (.not. has_tool()) return
     call c_f_procpointer(api%counter, tool)
-    call tool(trim(name)//c_null_char, value)
+    call terminate(name, terminated)
+    call tool(terminated, value)
   end subroutine
 
   recursive subroutine pass_text(address, text)
     type(c_funptr), value :: address
     character(*), intent(in) :: text
     procedure(takes_text), pointer :: tool
+    character(name_room, c_char) :: terminated
     call c_f_procpointer(address, tool)
-    call tool(trim(text)//c_null_char)
+    call terminate(text, terminated)
+    call tool(terminated)
+  end subroutine
+
+  ! Concatenation would allocate.
+  pure subroutine terminate(text, terminated)
+    character(*), intent(in) :: text
+    character(name_room, c_char), intent(out) :: terminated
+    integer :: length
+    length = min(len_trim(text), name_room - 1)
+    terminated(:length) = text(:length)
+    terminated(length + 1:length + 1) = c_null_char
   end subroutine
 
   recursive subroutine pass_nothing(address)
