@@ -6,12 +6,11 @@
 
 namespace hpctrace::user {
 
-// In the event, the correlation id follows the plug-in's scalars. An enter's call site comes last.
+// In the event, the correlation id follows the plug-in's scalars, and is never stored. An enter's site comes last.
 template <std::size_t count>
 struct RuntimeFields {
   const std::uint64_t* scalars;
   const std::uint8_t* widths;
-  std::uint64_t correlation_id;
   std::span<const Text> texts;
 };
 
@@ -19,7 +18,7 @@ struct RuntimeFields {
 
 template <std::size_t count, class... Sites>
 std::size_t record_size_bound(const RuntimeFields<count>& fields, const Sites&... /*site*/) {
-  std::size_t size = record_header_size + 8 * (count + 1 + sizeof...(Sites));
+  std::size_t size = record_header_size + 8 * (count + sizeof...(Sites));
   for (const Text text : fields.texts) size += 2 + text.size();
   return size;
 }
@@ -42,7 +41,6 @@ template <Layout layout, std::size_t count, class... Sites>
     if (last[slot] != fields.scalars[slot]) [[unlikely]]
       put(slot, fields.scalars[slot], fields.widths[slot]);
   }
-  put(count, fields.correlation_id, 8);
   if constexpr (sizeof...(Sites) == 1) {
     if (last[count + 1] != bits_of(site...)) [[unlikely]]
       put(count + 1, bits_of(site...), 8);

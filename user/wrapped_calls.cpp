@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "core/format/correlation.hpp"
 #include "core/format/plugin.h"
 #include "core/format/schema.hpp"
 #include "core/format/user_events.hpp"
@@ -17,31 +18,19 @@ namespace {
 
 constexpr std::size_t longest_text = 256;
 
-struct Caller {
-  std::uint64_t next_id = 0;
-  bool is_in_slow_path = false;  // What the recorder calls meanwhile is not the program's doing.
-};
-[[gnu::tls_model("initial-exec")]] constinit thread_local Caller caller;
+// What the recorder calls meanwhile is not the program's doing.
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool is_in_slow_path = false;
 
 class SlowPath {
  public:
-  SlowPath() { caller.is_in_slow_path = true; }
+  SlowPath() { is_in_slow_path = true; }
   SlowPath(const SlowPath&) = delete;
   SlowPath& operator=(const SlowPath&) = delete;
-  ~SlowPath() { caller.is_in_slow_path = false; }
+  ~SlowPath() { is_in_slow_path = false; }
 
  private:
   KeepErrno kept_;
 };
-
-// Threads take ids in blocks, so that they share no counter on the recording path.
-[[gnu::always_inline]] inline std::uint64_t new_correlation_id() {
-  constexpr std::uint64_t block = std::uint64_t{1} << 24;
-  static constinit std::atomic<std::uint64_t> blocks = 0;
-  if (caller.next_id % block == 0) [[unlikely]]
-    caller.next_id = blocks++ * block + 1;
-  return caller.next_id++;
-}
 
 enum Origin : std::uint8_t { program, plugin, tracer };
 
@@ -66,7 +55,7 @@ enum Origin : std::uint8_t { program, plugin, tracer };
                                                      std::uintptr_t return_address) noexcept {
   // Pages of code, each with its Origin in two low bits.
   static constinit std::array<std::atomic<std::uintptr_t>, 1024> known_pages{};
-  if (caller.is_in_slow_path) [[unlikely]]
+  if (is_in_slow_path) [[unlikely]]
     return 0;
   const std::uintptr_t page = return_address >> 12;
   std::atomic<std::uintptr_t>& entry = known_pages[page % known_pages.size()];
@@ -98,17 +87,15 @@ struct Layouts {
 };
 
 template <Shape shape, std::size_t count>
-[[gnu::always_inline]] inline std::uint64_t append(const EventLayout& layout, std::uint64_t value,
-                                                   const std::uint64_t* scalars, std::span<const Text> texts) noexcept {
+[[gnu::always_inline]] inline void append(const EventLayout& layout, std::uintptr_t site, const std::uint64_t* scalars,
+                                          std::span<const Text> texts) noexcept {
   using Fields = RuntimeFields<count>;
+  const Fields fields{scalars, layout.widths.data(), texts};
   ThreadRecorder& thread = this_thread();
   if constexpr (shape == Shape::enter) {
-    const Fields fields{scalars, layout.widths.data(), new_correlation_id(), texts};
-    thread.add(thread.now(), Event<Fields, Site>(layout.id, "", "", ""), fields, Site{value});
-    return fields.correlation_id;
+    thread.add(thread.now(), Event<Fields, Site>(layout.id, "", "", ""), fields, Site{site});
   } else {
-    thread.add(thread.now(), Event<Fields>(layout.id, "", "", ""), {scalars, layout.widths.data(), value, texts});
-    return 0;
+    thread.add(thread.now(), Event<Fields>(layout.id, "", "", ""), fields);
   }
 }
 
@@ -127,18 +114,19 @@ class Texts {
 };
 
 template <Shape shape, std::size_t count, bool has_texts>
-std::uint64_t write(hpctrace_function* function, std::uint64_t value, const std::uint64_t* scalars,
-                    const char* const* texts) noexcept {
+int write(hpctrace_function* function, std::uintptr_t return_address, const std::uint64_t* scalars,
+          const char* const* texts) noexcept {
   const auto& layouts = *static_cast<const Layouts*>(function->layouts);
   const EventLayout& layout = shape == Shape::enter ? layouts.enter : layouts.exit;
-  if constexpr (shape == Shape::enter) value = site_of(*function, value);
-  if ((shape == Shape::enter && value == 0) || !is_wanted(layout.id)) [[unlikely]]
+  const std::uintptr_t site = shape == Shape::enter ? site_of(*function, return_address) : 0;
+  if ((shape == Shape::enter && site == 0) || !is_wanted(layout.id)) [[unlikely]]
     return 0;
   if constexpr (has_texts) {
-    return append<shape, count>(layout, value, scalars, Texts(texts, layout.text_count).all());
+    append<shape, count>(layout, site, scalars, Texts(texts, layout.text_count).all());
   } else {
-    return append<shape, count>(layout, value, scalars, {});
+    append<shape, count>(layout, site, scalars, {});
   }
+  return 1;
 }
 
 // One unrolled copy for each number of scalars makes a wrapped call about as cheap as a compiled event.
@@ -151,8 +139,8 @@ hpctrace_writer* writer_for(const EventType& type) {
   return writers.at(type.scalar_count - hosts).at(type.variable_count > 0 ? 1 : 0);
 }
 
-std::uint64_t write_nothing(hpctrace_function* /*function*/, std::uint64_t /*value*/, const std::uint64_t* /*scalars*/,
-                            const char* const* /*texts*/) noexcept {
+int write_nothing(hpctrace_function* /*function*/, std::uintptr_t /*return_address*/, const std::uint64_t* /*scalars*/,
+                  const char* const* /*texts*/) noexcept {
   return 0;
 }
 
@@ -160,8 +148,8 @@ std::uint64_t write_nothing(hpctrace_function* /*function*/, std::uint64_t /*val
 class Declared {
  public:
   Declared(unsigned id, const hpctrace_function& function, const std::string& suffix, const std::string& fields)
-      : type(parse_event_type(std::to_string(id) + " " + function.provider + ":" + function.name + suffix +
-                              " wrapped " + fields)) {
+      : type(parse_event_type(std::to_string(id) + " " + function.provider + ":" + function.name + suffix + " " +
+                              std::string(wrapped_group) + " " + fields)) {
     for (const Field& field : type.fields) {
       names_ += field.name + " ";
       codes_.push_back(field.code.c_str());
@@ -181,7 +169,7 @@ class Declared {
 // Returns the writer of its enter.
 hpctrace_writer* declare(hpctrace_function& function) {
   static constinit unsigned next_id = first_wrapped_event;
-  if (!is_selected(function.name, "wrapped", "wrapped")) return write_nothing;
+  if (!is_selected(function.name, wrapped_group, wrapped_group)) return write_nothing;
   if (next_id + 2 > event_id_limit) {
     warn_once(Misuse::many_functions, [] {
       return "the program calls over " + std::to_string((event_id_limit - first_wrapped_event) / 2) +
@@ -192,7 +180,7 @@ hpctrace_writer* declare(hpctrace_function& function) {
   const Declared enter(next_id++, function, "_enter",
                        std::string(function.enter_fields) + " correlation_id:u64 site:site");
   const Declared exit(next_id++, function, "_exit", std::string(function.exit_fields) + " correlation_id:u64");
-  if (!add_source(function.provider, "wrapped", std::array{enter.declaration(), exit.declaration()}))
+  if (!add_source(function.provider, wrapped_group, std::array{enter.declaration(), exit.declaration()}))
     return write_nothing;
   function.layouts = new Layouts{EventLayout(enter.type), EventLayout(exit.type)};
   function.exit = writer_for<Shape::exit>(exit.type);
@@ -204,7 +192,7 @@ void start_function(hpctrace_function& function) noexcept {
   const SlowPath slow;
   const std::atomic_ref enter(function.enter);
   // Before the lock, which a forked child must not reach.
-  if (!add_source(function.provider, "wrapped", {})) return enter.store(write_nothing);
+  if (!add_source(function.provider, wrapped_group, {})) return enter.store(write_nothing);
   const std::lock_guard guard(lock);
   try {
     if (function.layouts == nullptr) enter = declare(function);
@@ -217,10 +205,10 @@ void start_function(hpctrace_function& function) noexcept {
 }  // namespace
 }  // namespace hpctrace::user
 
-extern "C" [[gnu::visibility("default")]] std::uint64_t hpctrace_first_call(hpctrace_function* function,
-                                                                            std::uint64_t return_address,
-                                                                            const std::uint64_t* scalars,
-                                                                            const char* const* texts) {
+extern "C" [[gnu::visibility("default")]] int hpctrace_first_call(hpctrace_function* function,
+                                                                  std::uintptr_t return_address,
+                                                                  const std::uint64_t* scalars,
+                                                                  const char* const* texts) {
   using namespace hpctrace;
   if (user::site_of(*function, return_address) == 0 || is_starting_recorder()) return 0;
   user::start_function(*function);

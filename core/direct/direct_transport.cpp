@@ -63,6 +63,14 @@ class TracepointStream final : public DirectStream {
   }
 
   void fire(const TypedTracepoint& tracepoint, std::size_t depth, Values values) {
+    Scalars correlated;
+    if (tracepoint.correlation != nullptr) {
+      if (tracepoint.type().shape == Shape::enter) {
+        call_ids_.resize(depth + 1);
+        call_ids_[depth] = std::uint64_t{thread_} << 40 | ++wrapped_calls_;
+      }
+      values = with_correlation(values, *tracepoint.correlation, call_ids_[depth], correlated);
+    }
     const std::string* name = tracepoint.rules.is_user_region ? region_names.at(values.scalars[0]) : nullptr;
     tracepoint.fire({.rank = rank_.load(std::memory_order_relaxed),
                      .thread = thread_,
@@ -77,6 +85,8 @@ class TracepointStream final : public DirectStream {
   std::uint32_t thread_;
   RecordDecoder decoder_;
   SliceStack<TypedTracepoint> slices_;
+  std::vector<std::uint64_t> call_ids_;  // By depth.
+  std::uint64_t wrapped_calls_ = 0;
 };
 
 // lttng-ust's own destructor comes next, and nothing is recorded after that.

@@ -10,6 +10,7 @@
 #include <deque>
 #include <memory>
 
+#include "core/format/correlation.hpp"
 #include "core/format/slice_stack.hpp"
 
 namespace hpctrace {
@@ -57,6 +58,7 @@ class TypedTracepoint {
 
  public:
   const SliceRules rules{type_};
+  const Field* const correlation = correlation_field(type_);
 };
 
 // lttng-ust keeps pointers into a provider, so one must never be destroyed.

@@ -8,12 +8,10 @@
 
 struct hpctrace_function;
 
-/* Records one end of a call. `value` is the return address for an enter, and the correlation id for an exit.
- * `scalars` has the bits of each scalar field, and `texts` the other fields.
- * An enter returns the call's correlation id, or 0 if the call is not recorded. The host's entry returns the writer
- * for a function's first call. */
-typedef uint64_t hpctrace_writer(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
-                                 const char* const* texts);
+/* Records one end of a call, and returns 0 if it has not. `scalars` has the bits of each scalar field, and `texts` the
+ * other fields. An exit needs no return address. The host's entry returns the writer for a function's first call. */
+typedef int hpctrace_writer(struct hpctrace_function* function, uintptr_t return_address, const uint64_t* scalars,
+                            const char* const* texts);
 
 struct hpctrace_function {
   const char* provider;

@@ -36,6 +36,8 @@ void expect_shapes(const Events& events) {
               ElementsAre("plain", "(null)", std::string(256, 'x'), "xxx", "(unreadable)", "a??"));
   EXPECT_THAT(events.named("shapes_text_exit").texts("return_value"), Each("answer"));
 
+  EXPECT_EQ(events.named("shapes_apply_exit").numbers("correlation_id"),
+            events.named("shapes_apply_enter").numbers("correlation_id"));
   const std::vector<std::int64_t> ids = events.named("shapes_text_enter").numbers("correlation_id");
   EXPECT_EQ(events.named("shapes_text_exit").numbers("correlation_id"), ids);
   EXPECT_THAT(std::set(ids.begin(), ids.end()), SizeIs(6));

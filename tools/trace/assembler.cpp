@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/format/correlation.hpp"
 #include "tools/trace/construct_name.hpp"
 
 namespace hpctrace::trace {
 
-Assembler::Handling::Handling(const Type& type) : kind(type.find("kind")), label(type.find("label")) {
+Assembler::Handling::Handling(const Type& type)
+    : kind(type.find("kind")), label(type.find("label")), correlation(correlation_field(type)) {
   if (type.is_core()) {
     special = type.name == "lost_enter" || type.name == "recording_paused" ? Special::gap : Special::core;
   } else if (type.name == "MPI_Abort_enter") {
@@ -66,7 +68,11 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
 
 void Assembler::enter(Thread& thread, const Handling& handling, Event& event, EventSink& sink) {
   const Type& type = *event.type;
-  const std::uint64_t subject = event.values.scalars[0];
+  std::uint64_t subject = event.values.scalars[0];
+  if (handling.correlation != nullptr) {
+    subject = ++wrapped_calls_;
+    event.values = with_correlation(event.values, *handling.correlation, subject, correlated_);
+  }
   if (handling.special == Special::region) {
     regions_[subject].site = event.site;
   } else if (handling.special == Special::member) {
@@ -94,8 +100,11 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
 }
 
 void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
-  const Special special = handling_[*event.type].special;
+  const Handling& handling = handling_[*event.type];
+  const Special special = handling.special;
   const std::uint64_t subject = thread.details.back().subject;
+  if (handling.correlation != nullptr)
+    event.values = with_correlation(event.values, *handling.correlation, subject, correlated_);
   event.depth = static_cast<std::uint32_t>(thread.slices.depth());
   thread.slices.pop();
   thread.details.pop_back();

@@ -12,7 +12,7 @@ class Assembler {
   struct Thread {
     struct Detail {
       SiteId site;
-      std::uint64_t subject;  // The region or task.
+      std::uint64_t subject;  // The region, the task, or a wrapped call's correlation id.
     };
 
     std::uint32_t number = 0;
@@ -48,6 +48,7 @@ class Assembler {
     Special special = Special::none;
     const Field* kind = nullptr;
     const Field* label = nullptr;
+    const Field* correlation = nullptr;
   };
   struct Region {
     SiteId site = unknown_site;
@@ -73,6 +74,8 @@ class Assembler {
   std::unordered_map<std::uint64_t, SiteId> task_sites_;
   std::unordered_map<std::uint64_t, std::string> labels_;
   std::unordered_map<std::uint64_t, std::string> region_names_;
+  std::uint64_t wrapped_calls_ = 0;
+  Scalars correlated_{};
   bool is_aborting_ = false;
 };
 

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static uint64_t record_nothing(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
-                               const char* const* texts) {
+static int record_nothing(struct hpctrace_function* function, uintptr_t return_address, const uint64_t* scalars,
+                          const char* const* texts) {
   __atomic_store_n(&function->enter, record_nothing, __ATOMIC_RELAXED);
   return 0;
 }
@@ -32,8 +32,8 @@ static hpctrace_writer* open_host(const char* provider) {
 
 static hpctrace_writer* host;
 
-uint64_t hpctrace_find_host(struct hpctrace_function* function, uint64_t value, const uint64_t* scalars,
-                            const char* const* texts) {
+int hpctrace_find_host(struct hpctrace_function* function, uintptr_t return_address, const uint64_t* scalars,
+                       const char* const* texts) {
   /* The search may itself call a wrapped function. */
   static __thread volatile int is_searching;
   if (!__atomic_load_n(&host, __ATOMIC_ACQUIRE)) {
@@ -42,7 +42,7 @@ uint64_t hpctrace_find_host(struct hpctrace_function* function, uint64_t value, 
     __atomic_store_n(&host, open_host(function->provider), __ATOMIC_RELEASE);
     is_searching = 0;
   }
-  return __atomic_load_n(&host, __ATOMIC_ACQUIRE)(function, value, scalars, texts);
+  return __atomic_load_n(&host, __ATOMIC_ACQUIRE)(function, return_address, scalars, texts);
 }
 
 struct module_search {
