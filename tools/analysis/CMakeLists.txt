@@ -7,3 +7,6 @@ hpctrace_static_library(hpctrace_analysis
   waits/timeline_builder.cpp
   activity_text.cpp findings.cpp profile.cpp report.cpp selection.cpp)
 target_link_libraries(hpctrace_analysis PUBLIC hpctrace_traces hpctrace_mpi_meanings)
+# These run for every event, and gain from deeper inlining.
+set_source_files_properties(mpi/message_matcher.cpp mpi/traffic.cpp profile.cpp waits/delay_costs.cpp
+  waits/openmp_stalls.cpp waits/timeline.cpp waits/timeline_builder.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -33,7 +33,7 @@ void Profile::add(const Event& event) {
     case Handling::Kind::enter: {
       Row& entered = row_entered(event, handling);
       if (window_.has_time(event.time)) ++entered.count;
-      thread.slices.push_back({&entered, event.time, event.depth});
+      thread.slices.emplace_back() = {&entered, event.time, event.depth};
       thread.polls.clear();
       return;
     }

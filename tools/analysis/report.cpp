@@ -9,6 +9,18 @@
 namespace hpctrace::analysis {
 namespace {
 
+// Spares the MPI analyses the events that mean nothing to them.
+struct WithoutOpenMp {
+  Traffic& traffic;
+  AccessVolumes& accesses;
+
+  void add(const Event& event) const {
+    if (event.type->is_openmp()) return;
+    traffic.add(event);
+    accesses.add(event);
+  }
+};
+
 Report profile_report(const trace::Trace& trace, trace::Condition condition, const Selection& selection,
                       Profile& profile) {
   selection.check_against(condition);
@@ -73,8 +85,9 @@ Report make_report(trace::Trace& trace, const Selection& selection, std::size_t 
   MatchedVolumes matched(volumes, selection);
   Traffic traffic({&matched, &stalls});
   AccessVolumes accesses(volumes, traffic.communicators(), selection);
+  WithoutOpenMp mpi{traffic, accesses};
   // A call must be on its timeline before its message is matched.
-  Together all(profile, tracer, timelines, traffic, accesses);
+  Together all(profile, tracer, timelines, mpi);
 
   Report report = profile_report(trace, trace.read(all), selection, profile);
   traffic.finish(report.condition);

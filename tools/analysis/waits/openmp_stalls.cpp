@@ -53,13 +53,22 @@ void OpenMpStalls::enter(const Event& event, const OpenMpForm& form, Moment now,
   while (scopes.size() > 1 && scopes.back().depth >= event.depth) scopes.pop_back();
   const Kind outer = scopes.back().kind;
   const std::uint64_t subject = event.bits(form.subject);
-  Scope scope = scopes.back();
+  if (form.kind == Kind::region) {
+    Team& forked = teams_.emplace_back();
+    forked.id = subject;
+    forked.fork = now;
+    forked.phase = outcome.phase;
+    return;
+  }
+  scopes.push_back(scopes.back());
+  Scope& scope = scopes.back();
   scope.kind = form.kind;
   scope.depth = event.depth;
   switch (form.kind) {
-    case Kind::region: teams_.push_back({.id = subject, .fork = now, .phase = outcome.phase}); return;
     case Kind::member:
-      scope = {.kind = form.kind, .depth = event.depth, .team = subject, .children = ++families_};
+      scope.team = subject;
+      scope.barriers = scope.group = 0;
+      scope.children = ++families_;
       if (Team* joined = team(subject)) {
         joined->size = event.bits(form.detail);
         outcome = {until_fork, joined->fork, joined->phase};
@@ -86,7 +95,6 @@ void OpenMpStalls::enter(const Event& event, const OpenMpForm& form, Moment now,
       break;
     default: scope.awaited = subject;
   }
-  scopes.push_back(scope);
 }
 
 void OpenMpStalls::arrive(Scopes& scopes, Scope& scope, Moment now) {
@@ -106,18 +114,22 @@ void OpenMpStalls::leave(const Event& event, const OpenMpForm& form, Moment now,
     std::erase_if(teams_, [id = event.bits(form.subject)](const Team& open) { return open.id == id; });
     return;
   }
-  const Scope scope = scopes.back();
-  if (scopes.size() == 1 || scope.depth != event.depth) return;
+  if (scopes.size() == 1 || scopes.back().depth != event.depth) return;
+  if (scopes.back().kind == form.kind) end_scope(event, form, now, scopes, outcome);
   scopes.pop_back();
-  if (scope.kind != form.kind) return;
+}
+
+void OpenMpStalls::end_scope(const Event& event, const OpenMpForm& form, Moment now, const Scopes& scopes,
+                             Outcome& outcome) {
+  const Scope& scope = scopes.back();
   if (form.kind == Kind::barrier) {
     // Unless every member was seen to arrive, the last one is not known.
     const Barrier* left = barrier(scope);
     if (left != nullptr && left->arrived == team(scope.team)->size) outcome = {WaitKind::omp_barrier, left->last_busy};
   } else if (form.kind == Kind::task) {
     stop_task(event.bits(form.subject), event.label_of(form.detail), now);
-    if (Barrier* around = scopes.back().kind == Kind::barrier ? barrier(scopes.back()) : nullptr)
-      around->last_busy = now;
+    const Scope& outer = scopes[scopes.size() - 2];
+    if (Barrier* around = outer.kind == Kind::barrier ? barrier(outer) : nullptr) around->last_busy = now;
   } else if (form.kind == Kind::taskwait || form.kind == Kind::taskgroup_wait) {
     if (const auto family = last_done_.extract(scope.awaited)) outcome = {WaitKind::omp_taskwait, family.mapped()};
   } else if (const auto lock = form.kind == Kind::lock_wait ? locks_.find(scope.awaited) : locks_.end();

@@ -91,6 +91,7 @@ class OpenMpStalls {
 
   void enter(const Event& event, const OpenMpForm& form, Moment now, Scopes& scopes, Outcome& outcome);
   void leave(const Event& event, const OpenMpForm& form, Moment now, Scopes& scopes, Outcome& outcome);
+  void end_scope(const Event& event, const OpenMpForm& form, Moment now, const Scopes& scopes, Outcome& outcome);
   void note(const Event& event, const OpenMpForm& form, Moment now, PhaseId phase, const Scope& scope);
   void arrive(Scopes& scopes, Scope& scope, Moment now);
   void stop_task(std::uint64_t id, std::string_view status, Moment now);

@@ -54,6 +54,13 @@ class PagedVector {
   [[nodiscard]] Item operator[](std::size_t index) const {
     return static_cast<const Item*>(page_of(index).data)[index % per_page];
   }
+  // For reading backwards, which the processor foresees poorly.
+  [[nodiscard]] Item read_backwards(std::size_t index) const {
+    const Item* items = static_cast<const Item*>(page_of(index).data);
+    const std::size_t place = index % per_page;
+    __builtin_prefetch(items + place - std::min(place, 1024 / sizeof(Item)));
+    return items[place];
+  }
   // The reference holds until the next use of any array of the pool.
   Item& edit(std::size_t index) {
     PagePool::Page& page = page_of(index);

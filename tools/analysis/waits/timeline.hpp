@@ -105,7 +105,7 @@ class Rewind {
   [[nodiscard]] const Piece* operator->() const { return &piece_; }
   [[nodiscard]] const Piece& operator*() const { return piece_; }
 
-  void step() {
+  [[gnu::always_inline]] void step() {
     piece_.end = piece_.begin;
     piece_.stall = no_stall;
     if (next_stall_ == no_stall && piece_.end == segment_begin_) {
@@ -113,7 +113,7 @@ class Rewind {
         piece_.begin = piece_.end = segment_begin_ = Time::min();
         return;
       }
-      const Segment segment = timeline_->segments[--left_];
+      const Segment segment = timeline_->segments.read_backwards(--left_);
       segment_begin_ = segment.begin;
       piece_.activity = segment.activity;
       next_stall_ = segment.stall;
@@ -123,8 +123,8 @@ class Rewind {
   }
 
  private:
-  void meet_stall() {
-    const Stall stall = timeline_->stalls[next_stall_ - 1];
+  [[gnu::always_inline]] void meet_stall() {
+    const Stall stall = timeline_->stalls.read_backwards(next_stall_ - 1);
     if (stall.end < piece_.end) {
       piece_.begin = stall.end;
       return;

@@ -169,10 +169,11 @@ void TimelineBuilder::enter(Thread& thread, const Event& event, const Form& form
   }
   while (thread.frames.size() > 1 && thread.frames.back().depth >= event.depth) thread.frames.pop_back();
   const bool is_work = !is_mpi && run_.activities[names.inside].part == Part::work;
-  thread.frames.push_back({event.depth, names.inside, thread.frames.back().phase, is_work});
+  const PhaseId phase = thread.frames.back().phase;
+  thread.frames.emplace_back() = {event.depth, names.inside, phase, is_work};
 }
 
-void TimelineBuilder::leave(Thread& thread, const Event& event) {
+inline void TimelineBuilder::leave(Thread& thread, const Event& event) {
   if (thread.frames.size() == 1 || thread.frames.back().depth < event.depth) return;
   cut(thread, event.time, thread.frames.back().activity);
   while (thread.frames.size() > 1 && thread.frames.back().depth >= event.depth) thread.frames.pop_back();
@@ -219,7 +220,7 @@ void TimelineBuilder::add_openmp(Thread& thread, const Event& event, const Form&
   Timeline& timeline = *thread.timeline;
   const OpenMp kind = form.openmp.kind;
   const Shape shape = event.type->shape;
-  const Frame before = thread.frames.back();
+  const PhaseId phase = thread.frames.back().phase;
   const std::size_t segment = timeline.segments.size();
   if (shape == Shape::instant) {
     add_lock(thread, event, form);
@@ -240,7 +241,7 @@ void TimelineBuilder::add_openmp(Thread& thread, const Event& event, const Form&
   if (kind == OpenMp::other) return;
   if (kind == OpenMp::region) note_limits(thread, event, form);
 
-  const auto outcome = thread.rank->openmp.add(event, form.openmp, timeline.id, before.phase, thread.scopes);
+  const auto outcome = thread.rank->openmp.add(event, form.openmp, timeline.id, phase, thread.scopes);
   if (shape == Shape::enter && (kind == OpenMp::member || kind == OpenMp::task))
     thread.frames.back().phase = outcome.phase;
   if (outcome.release.time == Time::min() || timeline.segments.size() == segment) return;
@@ -266,7 +267,7 @@ void TimelineBuilder::add_lock(Thread& thread, const Event& event, const Form& f
   }
 }
 
-void TimelineBuilder::cut(Thread& thread, Time time, ActivityId work) {
+inline void TimelineBuilder::cut(Thread& thread, Time time, ActivityId work) {
   const Frame& frame = thread.frames.back();
   auto& segments = thread.timeline->segments;
   for (; thread.unnamed > 0; --thread.unnamed) {
@@ -277,17 +278,17 @@ void TimelineBuilder::cut(Thread& thread, Time time, ActivityId work) {
 }
 
 // Work is named after the construct around it, or else after what comes next.
-void TimelineBuilder::cut_before(Thread& thread, Time time, ActivityId next) {
+inline void TimelineBuilder::cut_before(Thread& thread, Time time, ActivityId next) {
   const ActivityId around = thread.frames.back().activity;
   cut(thread, time, around != Activities::unrecorded ? around : next != Activities::unrecorded ? next : last_work_);
 }
 
-void TimelineBuilder::append(Thread& thread, Time time, ActivityId activity) {
+inline void TimelineBuilder::append(Thread& thread, Time time, ActivityId activity) {
   Timeline& timeline = *thread.timeline;
   if (time > timeline.end) timeline.segments.push_back({std::exchange(timeline.end, time), activity});
 }
 
-TimelineBuilder::Names TimelineBuilder::names_of(const Event& event, const Form& form) {
+inline TimelineBuilder::Names TimelineBuilder::names_of(const Event& event, const Form& form) {
   const std::uint64_t variant = event.bits(form.variant) & 0xff;
   Names& names = names_[std::uint64_t{event.site} << 32 | std::uint64_t{event.type->index} << 8 | variant];
   if (names.inside == Activities::unrecorded) [[unlikely]]
