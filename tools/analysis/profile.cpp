@@ -5,6 +5,16 @@
 #include "tools/trace/construct_name.hpp"
 
 namespace hpctrace::analysis {
+namespace {
+
+// Field by field: GCC copies a whole one through the stack, and the processor stalls on reading it back.
+void set(Profile::OpenSlice& slice, Profile::Row* row, Time since, std::uint32_t depth) {
+  slice.row = row;
+  slice.since = since;
+  slice.depth = depth;
+}
+
+}  // namespace
 
 Profile::Handling::Handling(const trace::Type& type) : variant(type.is_openmp() ? type.find("kind") : nullptr) {
   if (type.is_core()) {
@@ -33,13 +43,13 @@ void Profile::add(const Event& event) {
     case Handling::Kind::enter: {
       Row& entered = row_entered(event, handling);
       if (window_.has_time(event.time)) ++entered.count;
-      thread.slices.emplace_back() = {&entered, event.time, event.depth};
+      set(thread.slices.emplace_back(), &entered, event.time, event.depth);
       thread.polls.clear();
       return;
     }
     case Handling::Kind::exit:
       for (; !thread.slices.empty() && thread.slices.back().depth >= event.depth; thread.slices.pop_back()) {
-        thread.last_left = {thread.slices.back().row, event.time, event.depth};
+        set(thread.last_left, thread.slices.back().row, event.time, event.depth);
         thread.last_left.row->time += window_.overlap(thread.slices.back().since, event.time);
       }
       thread.polls.clear();

@@ -2,7 +2,17 @@
 
 namespace hpctrace::analysis::waits {
 
+namespace {
+
 using Kind = OpenMpForm::Kind;
+
+void release(OpenMpStalls::Outcome& outcome, WaitKind kind, const Moment& by) {
+  outcome.kind = kind;
+  outcome.release.timeline = by.timeline;
+  outcome.release.time = by.time;
+}
+
+}  // namespace
 
 OpenMpForm::OpenMpForm(const trace::Type& type) {
   struct Row {
@@ -71,7 +81,8 @@ void OpenMpStalls::enter(const Event& event, const OpenMpForm& form, Moment now,
       scope.children = ++families_;
       if (Team* joined = team(subject)) {
         joined->size = event.bits(form.detail);
-        outcome = {until_fork, joined->fork, joined->phase};
+        outcome.phase = joined->phase;
+        release(outcome, until_fork, joined->fork);
       }
       break;
     case Kind::barrier: arrive(scopes, scope, now); break;
@@ -80,9 +91,10 @@ void OpenMpStalls::enter(const Event& event, const OpenMpForm& form, Moment now,
         const Task& task = found->second;
         scope.children = task.children;
         scope.group = task.group;
-        outcome = {outer == Kind::barrier ? WaitKind::omp_barrier : WaitKind::omp_taskwait, task.ready, task.phase};
-        if (outer == Kind::barrier || outer == Kind::taskwait || outer == Kind::taskgroup_wait) break;
-        outcome.release = {};
+        outcome.phase = task.phase;
+        if (outer == Kind::barrier) release(outcome, WaitKind::omp_barrier, task.ready);
+        if (outer == Kind::taskwait || outer == Kind::taskgroup_wait)
+          release(outcome, WaitKind::omp_taskwait, task.ready);
       } else {
         scope.children = ++families_;
       }
@@ -125,17 +137,19 @@ void OpenMpStalls::end_scope(const Event& event, const OpenMpForm& form, Moment 
   if (form.kind == Kind::barrier) {
     // Unless every member was seen to arrive, the last one is not known.
     const Barrier* left = barrier(scope);
-    if (left != nullptr && left->arrived == team(scope.team)->size) outcome = {WaitKind::omp_barrier, left->last_busy};
+    if (left != nullptr && left->arrived == team(scope.team)->size)
+      release(outcome, WaitKind::omp_barrier, left->last_busy);
   } else if (form.kind == Kind::task) {
     stop_task(event.bits(form.subject), event.label_of(form.detail), now);
     const Scope& outer = scopes[scopes.size() - 2];
     if (Barrier* around = outer.kind == Kind::barrier ? barrier(outer) : nullptr) around->last_busy = now;
   } else if (form.kind == Kind::taskwait || form.kind == Kind::taskgroup_wait) {
-    if (const auto family = last_done_.extract(scope.awaited)) outcome = {WaitKind::omp_taskwait, family.mapped()};
+    if (const auto family = last_done_.extract(scope.awaited))
+      release(outcome, WaitKind::omp_taskwait, family.mapped());
   } else if (const auto lock = form.kind == Kind::lock_wait ? locks_.find(scope.awaited) : locks_.end();
              lock != locks_.end()) {
     // A release is reported after the fact, and so may still be to come.
-    outcome = {WaitKind::omp_lock, {lock->second.holder, std::min(lock->second.released, now.time)}};
+    release(outcome, WaitKind::omp_lock, {lock->second.holder, std::min(lock->second.released, now.time)});
   }
 }
 

@@ -170,7 +170,11 @@ void TimelineBuilder::enter(Thread& thread, const Event& event, const Form& form
   while (thread.frames.size() > 1 && thread.frames.back().depth >= event.depth) thread.frames.pop_back();
   const bool is_work = !is_mpi && run_.activities[names.inside].part == Part::work;
   const PhaseId phase = thread.frames.back().phase;
-  thread.frames.emplace_back() = {event.depth, names.inside, phase, is_work};
+  Frame& frame = thread.frames.emplace_back();
+  frame.depth = event.depth;
+  frame.activity = names.inside;
+  frame.phase = phase;
+  frame.is_work = is_work;
 }
 
 inline void TimelineBuilder::leave(Thread& thread, const Event& event) {
