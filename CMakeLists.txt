@@ -16,8 +16,7 @@ add_subdirectory(ompt)
 add_subdirectory(pmpi)
 add_subdirectory(user)
 
-configure_file(share/hpctrace.xml ${PROJECT_BINARY_DIR}/share/hpctrace/hpctrace.xml COPYONLY)
-install(FILES share/hpctrace.xml DESTINATION share/hpctrace)
+include(Packaging)
 
 if(HPCTRACE_TESTS)
   enable_testing()

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "core/collector/lttng_privacy.hpp"
@@ -73,15 +74,15 @@ LttngDaemon::LttngDaemon(const Installation& installation, fs::path home, fs::pa
   setenv("LTTNG_HOME", path_of(home_handle_).c_str(), 1);
   setenv(private_lttng_variable, "1", 1);
 
+  start_guard();
   daemon_.emplace([&] {
-    setpgid(0, 0);
     const Descriptor privacy = open_file(installation.part("libhpctrace-lttng-privacy.so"), O_RDONLY);
     setenv("LD_PRELOAD", path_of(privacy).c_str(), 1);
     prepare_child();
     fit_descriptor_limit();
     return execl(program->c_str(), "lttng-sessiond", "--no-kernel", nullptr);
   });
-  setpgid(daemon_->pid(), daemon_->pid());
+  setpgid(daemon_->pid(), guard_->pid());
   set_up_.emplace([&] {
     prepare_child();
     start_packet_session("/proc/self/cwd", buffers);
@@ -89,7 +90,23 @@ LttngDaemon::LttngDaemon(const Installation& installation, fs::path home, fs::pa
   });
 }
 
+void LttngDaemon::start_guard() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_on("create", "a pipe");
+  const Descriptor reading_end(ends[0]);
+  lifeline_ = Descriptor(ends[1]);
+  guard_.emplace([&] {
+    if (setpgid(0, 0) != 0) return 1;
+    dup2(reading_end.get(), STDIN_FILENO);
+    closefrom(STDERR_FILENO);
+    return execl("/bin/sh", "sh", "-c", "read line; kill -KILL -$$", nullptr);
+  });
+  setpgid(guard_->pid(), guard_->pid());
+}
+
 void LttngDaemon::prepare_child() const {
+  if (setpgid(0, guard_->pid()) != 0) fail_on("join", "the daemons' process group");
+  close(lifeline_.get());
   dup2(log_.get(), STDERR_FILENO);
   close(collector_lock_descriptor);
   if (must_become_nobody()) {
@@ -103,9 +120,10 @@ void LttngDaemon::prepare_child() const {
 
 LttngDaemon::~LttngDaemon() {
   set_up_.reset();
-  // Its process group holds its workers and its consumer, and nothing else. They come to us to be reaped.
-  const pid_t group = daemon_->pid();
+  // The group holds the daemon, its workers and its consumer, and nothing else. They come to us to be reaped.
+  const pid_t group = guard_->pid();
   kill(-group, SIGKILL);
+  guard_->wait();
   daemon_->wait();
   while (waitpid(-group, nullptr, 0) > 0) {
   }

@@ -21,6 +21,7 @@ class LttngDaemon {
   bool is_running() { return !daemon_->poll(); }
 
  private:
+  void start_guard();
   void prepare_child() const;
   [[nodiscard]] std::string last_words() const;
 
@@ -28,6 +29,9 @@ class LttngDaemon {
   fs::path output_;
   Descriptor home_handle_;
   Descriptor log_;
+  // Leads the daemons' process group, and kills it when this pipe closes: they outlive a killed collector otherwise.
+  Descriptor lifeline_;
+  std::optional<Child> guard_;
   std::optional<Child> daemon_;
   // Control calls can hang, so a child makes them.
   std::optional<Child> set_up_;

@@ -165,9 +165,11 @@ TEST_P(Cases, PollsFoldAndAnAbortLosesNothing) {
   for (const char* poll : {"MPI_Test", "MPI_Iprobe"})
     EXPECT_THAT(rows(report["calls"], {{"name", poll}, {"count", 100000}}), SizeIs(1));
   EXPECT_THAT(messages_in(report), ElementsAre(Traffic{0, 1, 1, 4}, Traffic{1, 0, 1, 8}));
-  ASSERT_THAT(report["open_calls"], SizeIs(2));
-  EXPECT_EQ(report["open_calls"][0]["name"], "MPI_Abort");
-  EXPECT_THAT(report["open_calls"][1]["site"].get<std::string>(),
+  // MPICH 5 returns from MPI_Abort.
+  const std::size_t open_aborts = 1 - events.named("MPI_Abort_exit").size();
+  ASSERT_THAT(report["open_calls"], SizeIs(1 + open_aborts));
+  EXPECT_THAT(rows(report["open_calls"], {{"name", "MPI_Abort"}}), SizeIs(open_aborts));
+  EXPECT_THAT(report["open_calls"].back()["site"].get<std::string>(),
               EndsWith(line_with("cases/programs/poll_then_abort.c", "MPI_INT, 0, 3")));
 }
 

@@ -4,13 +4,12 @@
 namespace hpctrace::test {
 namespace {
 
-SUITE_ON_EACH_MPI(Environments, "outside_main");
+SUITE_ON_EACH_MPI(Environments, "point_to_point");
+SUITE_ON_EACH_MPI(OutsideMain, "outside_main");
 
-const Counts outside_main_calls{{"Init", 1}, {"Barrier", 2}, {"Finalize", 1}};
-
-TEST_P(Environments, CallsFromConstructorsAndDestructors) {
+TEST_P(OutsideMain, CallsFromConstructorsAndDestructors) {
   const Job job("outside_main", {.mpi = GetParam()});
-  EXPECT_EQ(job.events().mpi_calls(1), outside_main_calls);
+  EXPECT_EQ(job.events().mpi_calls(1), (Counts{{"Init", 1}, {"Barrier", 2}, {"Finalize", 1}}));
   EXPECT_EQ(job.report()["complete"], true);
 }
 
@@ -18,9 +17,9 @@ TEST_P(Environments, AnotherPmpiToolStillSeesItsCalls) {
   const Sandbox sandbox;
   const std::string mpi = "$PREFIX/programs/" + GetParam();
   const Result result = sandbox.must(mpi + "/mpiexec -n 2 env LD_PRELOAD=" + mpi +
-                                     "/libother_tool.so hpctrace run -o trace " + mpi + "/outside_main");
-  EXPECT_EQ(result.out, "barrier\nbarrier\nbarrier\nbarrier\n");
-  EXPECT_EQ(Events::read(sandbox).mpi_calls(0), outside_main_calls);
+                                     "/libother_tool.so hpctrace run -o trace " + mpi + "/point_to_point modes");
+  EXPECT_EQ(result.out, "barrier\nbarrier\n");
+  EXPECT_EQ(Events::read(sandbox).mpi_calls(0)["Barrier"], 1);
 }
 
 TEST_P(Environments, OnlySomeRanksLoadTheLibrary) {

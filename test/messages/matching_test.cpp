@@ -49,8 +49,9 @@ TEST_P(Messages, ACallThatFailsIsRecordedAndGivesNoMessage) {
   EXPECT_THAT(job.messages(), ElementsAre(Traffic{0, 1, 1, 4}));
 }
 
-TEST_P(Messages, ASendThatNobodyReceivesIsUnmatched) {
-  const json report = Job("point_to_point", {.mpi = GetParam(), .arguments = "never_received"}).report();
+// MPICH 5 would abort this program.
+TEST(Mistakes, ASendThatNobodyReceivesIsUnmatched) {
+  const json report = Job("point_to_point", {.arguments = "never_received"}).report();
   EXPECT_THAT(messages_in(report), ElementsAre(Traffic{0, 1, 1, 1}));
   EXPECT_EQ(report["unmatched_messages"], 1);
 }

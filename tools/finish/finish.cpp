@@ -114,6 +114,8 @@ Descriptor hold_folder(const TraceFolder& folder) {
 
 std::optional<trace::Condition> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
                                              const Progress& progress) {
+  // A killed process takes a moment to let go of its memory.
+  for (int waited = 0; waited < 200 && is_job_running(folder); ++waited) usleep(10'000);
   wait_for_collector(folder);
   wait_for_other_nodes(folder);
   if (is_job_running(folder)) throw still_running(folder);

@@ -1,0 +1,18 @@
+# cmake -Dprogram=... -Dversion=... -Dtemplate=... -Doutput=... -P: the manual page, from the program's own --help.
+execute_process(COMMAND ${program} --help OUTPUT_VARIABLE overview COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX REPLACE ".*Subcommands:(.*)\n\n.*" "\\1" overview "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+set(commands "")
+foreach(name IN LISTS names)
+  string(STRIP ${name} name)
+  execute_process(COMMAND ${program} ${name} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  # Each option becomes a tagged paragraph, and each example a line.
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)?)(   *|\n    +)([^\n]+)" "\n.TP\n.B \\1\n\\\\&\\4" help "${help}")
+  string(REGEX REPLACE "\n  ([^\n]+)" "\n.br\n\\1" help "${help}")
+  string(REGEX REPLACE "\n\n?(Usage|Positionals|Options|Examples):" "\n.PP\n\\1:" help "${help}")
+  string(APPEND commands ".SS ${name}\n${help}")
+endforeach()
+string(STRIP "${commands}" commands)
+configure_file(${template} ${output} @ONLY)

@@ -1,0 +1,1 @@
+hpctrace_tests(manual_test manual_test.cpp)
