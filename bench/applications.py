@@ -44,4 +44,5 @@ def measure(lab: Lab) -> Iterator[Row]:
     timer, two_threads = r"steps in (\S+) s", {"OMP_NUM_THREADS": "2"}
     rates = {rows: rate(rows) for rows in (4, 8, 12, 16, 24, 32)}
     rows = min(rates, key=lambda rows: abs(rates[rows] - 20_000))
-    yield slowdown(lab, f"the example at {rates[rows]:,.0f} regions a second", example(15_000, rows), timer, two_threads)
+    name = f"the example at {rates[rows]:,.0f} regions a second"
+    yield slowdown(lab, name, example(15_000, rows), timer, two_threads)

@@ -49,4 +49,4 @@ def measure(lab: Lab) -> Iterator[Row]:
         "by hand": lambda: in_session(lab, home, home / "libby_hand.so"),
     })
     shutil.rmtree(home)
-    yield ratio_row("Direct mode, against hand-written tracepoints", added(runs, "direct"), added(runs, "by hand"), 1.15)
+    yield ratio_row("Direct mode, against hand-made tracepoints", added(runs, "direct"), added(runs, "by hand"), 1.15)

@@ -98,7 +98,7 @@ class Lab:
     ) -> Outcome:
         """`expected` gives how often calls or constructs must be in the trace, over all ranks."""
         self.clear()
-        launch = [self.hpctrace, "run", "-o", self.trace, *options, "--", "mpiexec.mpich", "-n", str(ranks)]
+        launch: Command = [self.hpctrace, "run", "-o", self.trace, *options, "--", "mpiexec.mpich", "-n", str(ranks)]
         outcome = self.run([*launch, *program], one_core)
         self.check_trace(expected)
         return outcome

@@ -1,7 +1,7 @@
 // The MPI events that are not the two ends of a call. The generator declares those.
 #pragma once
 
-#include "core/format/event.hpp"
+#include "core/format/user_events.hpp"
 
 namespace hpctrace {
 namespace pmpi {
@@ -64,7 +64,7 @@ inline constexpr auto events = std::to_array<Declaration>(
      request_completed, failed_polls, unrecorded, polling_enter, polling_exit});
 
 inline constexpr unsigned first_call_event = base + 32;
-inline constexpr std::size_t max_functions = (event_id_limit - first_call_event) / 2;
+inline constexpr std::size_t max_functions = (user::first_wrapped_event - first_call_event) / 2;
 constexpr EventId enter_id(unsigned function) { return static_cast<EventId>(first_call_event + 2 * function); }
 
 }  // namespace pmpi

@@ -20,7 +20,7 @@ using testing::UnorderedElementsAre;
 
 // For a warning that must be given once, however many ranks have cause.
 MATCHER_P(HasOnce, part, "holds \"" + std::string(part) + "\" once") {
-  const std::string text = arg;
+  const std::string& text = arg;
   return text.find(part) != std::string::npos && text.find(part) == text.rfind(part);
 }
 

@@ -17,11 +17,11 @@ namespace {
 using enum Finding::Level;
 
 Finding check_files(const Installation& installation) {
-  for (const fs::path& file :
-       {installation.loader(), installation.collector(), installation.analysis_xml(),
-        installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-ompt.so"),
-        installation.part("libhpctrace-direct.so"), installation.part("libhpctrace-packet-provider.so"),
-        installation.part("libhpctrace-lttng-privacy.so")}) {
+  for (const fs::path& file : {installation.loader(), installation.collector(), installation.analysis_xml(),
+                               installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-ompt.so"),
+                               installation.part("libhpctrace-direct.so"), installation.part("libhpctrace-user.so"),
+                               installation.part("hpctrace-wrap"), installation.part("libhpctrace-packet-provider.so"),
+                               installation.part("libhpctrace-lttng-privacy.so")}) {
     if (!fs::exists(file)) return {fault, "installation", file.string() + " is missing. Install hpctrace again."};
   }
   return {fine, "installation", installation.loader()};
