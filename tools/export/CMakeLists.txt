@@ -1,1 +1,21 @@
+option(HPCTRACE_OTF2 "Build the OTF2 export, if libotf2 is found" ON)
 
+hpctrace_static_library(hpctrace_export
+  arrows.cpp ctf.cpp cut.cpp formats.cpp json_text.cpp staged_output.cpp trace_events.cpp)
+target_link_libraries(hpctrace_export PUBLIC hpctrace_analysis PRIVATE nlohmann_json::nlohmann_json)
+
+if(HPCTRACE_OTF2)
+  pkg_check_modules(otf2 QUIET IMPORTED_TARGET otf2>=3.0)
+endif()
+if(HPCTRACE_OTF2 AND otf2_FOUND)
+  target_sources(hpctrace_export PRIVATE
+    otf2/archive.cpp otf2/definitions.cpp otf2/mpi_records.cpp otf2/teams.cpp otf2/writer.cpp)
+  target_link_libraries(hpctrace_export PRIVATE PkgConfig::otf2)
+else()
+  message(STATUS "hpctrace export will not write OTF2: that needs OTF2 3 (Debian: libopen-trace-format2-dev)")
+  target_sources(hpctrace_export PRIVATE otf2/absent.cpp)
+endif()
+
+target_sources(hpctrace PRIVATE command.cpp)
+target_compile_definitions(hpctrace PRIVATE HPCTRACE_EXPORT)
+target_link_libraries(hpctrace PRIVATE hpctrace_export)

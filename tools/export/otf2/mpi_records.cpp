@@ -1,0 +1,190 @@
+#include "tools/export/otf2/mpi_records.hpp"
+
+namespace hpctrace::exports::otf2 {
+
+using analysis::CallForm;
+using Kind = Operation::Kind;
+using State = Operation::State;
+
+LooseEnds::Key LooseEnds::key_of(const Operation& operation) {
+  return {
+      {operation.rank, operation.posted.thread}, operation.posted.enter, operation.kind, operation.peer, operation.tag};
+}
+
+void LooseEnds::add(std::span<const Operation* const> parts) {
+  const auto is_early = [this](const Operation* part) { return part->posted.enter < window_begin_; };
+  if (std::ranges::none_of(parts, is_early)) return;
+  for (const Operation* part : parts) {
+    if (!is_early(part)) ends_.insert(key_of(*part));
+  }
+}
+
+void LooseEnds::on_message(const Operation& send, const Operation& receive, bool /*is_ordered*/) {
+  add(std::array{&send, &receive});
+}
+
+void LooseEnds::on_collective(std::span<const analysis::OperationPtr> parts) {
+  std::vector<const Operation*> plain;
+  for (const analysis::OperationPtr& part : parts) plain.push_back(part.get());
+  add(plain);
+}
+
+void MpiRecords::add(const Event& event) {
+  const CallForm& form = forms_[*event.type];
+  if (form.kind == CallForm::Kind::enter) {
+    enter(event, form);
+  } else if (form.kind == CallForm::Kind::exit) {
+    OpenCall& open = calls_[{event.rank, event.thread}];
+    for (Operation& operation : open.operations) {
+      operation.sent_bytes = event.bits(form.sent_bytes);
+      if (event.bits(form.return_value) == 0 && form.request != nullptr) post(operation, open.call);
+    }
+    open.operations.clear();
+  } else if (form.kind == CallForm::Kind::started) {
+    const auto found = persistent_.find({event.rank, event.bits(form.request)});
+    if (found != persistent_.end()) post(found->second, calls_[{event.rank, event.thread}].call);
+  } else if (form.kind == CallForm::Kind::definition) {
+    event.type->name == "request_defined" ? define_persistent(event) : communicators_.define(event);
+  }
+}
+
+void MpiRecords::enter(const Event& event, const CallForm& form) {
+  OpenCall& open = calls_[{event.rank, event.thread}];
+  open.call = {.type = event.type, .thread = event.thread, .enter = event.time};
+  open.operations.clear();
+  if (form.meaning.timing != mpi::Timing::nonblocking) return;
+  const auto expect = [&](Kind kind, const Field* peer, const Field* tag) {
+    open.operations.push_back(describe(event, kind, event.bits(form.comm), event.integer(peer), event.integer(tag)));
+  };
+  if (form.sends()) expect(Kind::send, form.dest, form.send_tag);
+  if (form.receives()) expect(Kind::receive, form.source, form.receive_tag);
+  if (form.meaning.role == mpi::Role::collective) {
+    expect(Kind::collective, form.root, nullptr);
+    if (form.root == nullptr) open.operations.back().peer = analysis::nobody;
+    if (!collective_named(form.meaning.operation)) open.operations.clear();
+  }
+}
+
+void MpiRecords::define_persistent(const Event& event) {
+  const std::string_view what = event.label_of("kind");
+  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
+  const std::pair key(event.rank, event.bits("request"));
+  persistent_[key] = describe(event, kind, event.bits("comm"), event.integer("peer"), event.integer("tag"));
+  persistent_[key].sent_bytes = event.bits("sent_bytes");
+  if (kind == Kind::collective && !collective_named(mpi::meaning_of(event.text("function")).operation))
+    persistent_.erase(key);
+}
+
+Operation MpiRecords::describe(const Event& event, Kind kind, std::uint64_t comm, int peer, int tag) {
+  Operation operation;
+  operation.kind = kind;
+  operation.rank = event.rank;
+  operation.in = communicators_.find(event.rank, comm);
+  operation.peer = kind == Kind::collective ? communicators_.root(event.rank, operation.in, peer)
+                                            : communicators_.peer(event.rank, operation.in, peer);
+  operation.tag = kind == Kind::receive ? communicators_.tag(event.rank, tag) : tag;
+  return operation;
+}
+
+void MpiRecords::post(Operation operation, const analysis::Call& call) {
+  operation.posted = call;
+  if (!is_shown(operation)) return;
+  const ThreadId thread{operation.rank, call.thread};
+  Location& location = archive_.location(thread);
+  const std::uint64_t id = ++last_request_;
+  if (operation.kind == Kind::send) {
+    location.write(OTF2_EvtWriter_MpiIsend, call.enter, peer_of(operation), comm_of(operation), operation.tag,
+                   operation.sent_bytes, id);
+  } else if (operation.kind == Kind::receive) {
+    location.write(OTF2_EvtWriter_MpiIrecvRequest, call.enter, id);
+  } else {
+    location.write(OTF2_EvtWriter_NonBlockingCollectiveRequest, call.enter, id);
+  }
+  requests_.emplace(std::pair(thread, call.enter), Request{operation, id});
+}
+
+std::optional<std::uint64_t> MpiRecords::take_request(const Operation& operation) {
+  const auto [first, last] = requests_.equal_range({{operation.rank, operation.posted.thread}, operation.posted.enter});
+  const auto found = std::find_if(first, last, [&](const auto& entry) {
+    const Operation& posted = entry.second.posted;
+    return posted.kind == operation.kind && operation.in.communicator != nullptr &&
+           posted.in.communicator->id == operation.in.communicator->id && posted.accepts(operation.peer, operation.tag);
+  });
+  return found == last ? std::nullopt : std::optional(requests_.extract(found).mapped().id);
+}
+
+void MpiRecords::on_operation(const Operation& operation) {
+  const std::optional<std::uint64_t> request = take_request(operation);
+  const analysis::Call& call = operation.completed;
+  if (call.type == nullptr || !selection_.has_time(call.exit) || !is_shown(operation)) return;
+  Location& location = archive_.location({operation.rank, call.thread});
+  if (operation.state == State::withdrawn) {
+    if (request) location.write(OTF2_EvtWriter_MpiRequestCancelled, call.exit, *request);
+  } else if (operation.kind == Kind::receive && operation.has_wildcard()) {
+    return;  // The trace does not say what it took.
+  } else if (request) {
+    write_completion(operation, *request, location, call.exit);
+  } else {
+    write_blocking(operation, location, call.exit);
+  }
+}
+
+void MpiRecords::write_blocking(const Operation& operation, Location& location, Time time) {
+  if (operation.kind == Kind::send) {
+    location.write(OTF2_EvtWriter_MpiSend, operation.posted.enter, peer_of(operation), comm_of(operation),
+                   operation.tag, operation.sent_bytes);
+  } else if (operation.kind == Kind::receive) {
+    location.write(OTF2_EvtWriter_MpiRecv, time, peer_of(operation), comm_of(operation), operation.tag,
+                   operation.received_bytes);
+  } else if (const auto collective = collective_named(operation.collective)) {
+    location.write(OTF2_EvtWriter_MpiCollectiveBegin, operation.posted.enter);
+    location.write(OTF2_EvtWriter_MpiCollectiveEnd, time, *collective, comm_of(operation), peer_of(operation),
+                   operation.sent_bytes, operation.received_bytes);
+  }
+}
+
+void MpiRecords::write_completion(const Operation& operation, std::uint64_t request, Location& location, Time time) {
+  if (operation.kind == Kind::send) {
+    location.write(OTF2_EvtWriter_MpiIsendComplete, time, request);
+  } else if (operation.kind == Kind::receive) {
+    location.write(OTF2_EvtWriter_MpiIrecv, time, peer_of(operation), comm_of(operation), operation.tag,
+                   operation.received_bytes, request);
+  } else if (const auto collective = collective_named(operation.collective)) {
+    location.write(OTF2_EvtWriter_NonBlockingCollectiveComplete, time, *collective, comm_of(operation),
+                   peer_of(operation), operation.sent_bytes, operation.received_bytes, request);
+  }
+}
+
+bool MpiRecords::is_shown(const Operation& operation) const {
+  const analysis::Communicator* communicator = operation.in.communicator;
+  if (communicator == nullptr || communicator->size() == 0 || !selection_.has_rank(operation.rank) ||
+      !selection_.has_time(operation.posted.enter) || loose_.contains(operation)) {
+    return false;
+  }
+  if (operation.kind == Kind::collective) return true;
+  if (operation.peer == analysis::wildcard) return operation.kind == Kind::receive;
+  return operation.peer >= 0 && selection_.has_rank(operation.peer);
+}
+
+// Traffic numbers its communicators as we do ours.
+OTF2_CommRef MpiRecords::comm_of(const Operation& operation) {
+  return definitions_.communicator(communicators_.all().at(operation.in.communicator->id));
+}
+
+// OTF2 counts ranks within the communicator.
+std::uint32_t MpiRecords::peer_of(const Operation& operation) {
+  if (operation.kind == Kind::collective && operation.in.communicator->is_inter()) {
+    if (operation.peer == operation.rank) return OTF2_COLLECTIVE_ROOT_SELF;
+    const auto has_root = [&](std::string_view start) { return operation.collective.starts_with(start); };
+    const bool is_rooted =
+        has_root("Bcast") || has_root("Gather") || has_root("Scatter") || operation.collective == "Reduce";
+    if (operation.peer < 0 && is_rooted) return OTF2_COLLECTIVE_ROOT_THIS_GROUP;
+  }
+  const analysis::Group& peers = *operation.in.peers;
+  const auto [places, is_new] = places_.try_emplace(&peers);
+  for (int member = 0; is_new && member < peers.size(); ++member) places->second[peers.world_rank(member)] = member;
+  const auto found = places->second.find(operation.peer);
+  return found != places->second.end() ? found->second : OTF2_COLLECTIVE_ROOT_NONE;
+}
+
+}  // namespace hpctrace::exports::otf2
