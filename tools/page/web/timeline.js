@@ -146,7 +146,7 @@ class Timeline {
   }
 
   explain(messages) {
-    const { begin, end, stretch, timePerPixel, threads, counters } = this.layout;
+    const { begin, end, whole, stretch, timePerPixel, threads, counters } = this.layout;
     const [from, to] = [begin, end].map((time) => formatMoment(time, timePerPixel));
     const gaps = [
       stretch.sliceFloor !== null && `strips are averaged over ${formatTime(stretch.binWidth)}, and only slices ` +
@@ -159,9 +159,11 @@ class Timeline {
       this.lacksCounters && `only ${counted(counters.length, 'counter')} have rows`,
       this.lacksNames && 'there are too many names to keep all',
     ].filter(Boolean);
+    const remedy = end - begin < whole.end - whole.begin ? `run the report with --from ${from} --to ${to}` :
+      'zoom in, and run the report with the --from and --to that this line then gives';
     byId('window').textContent = `${from} s to ${to} s.`;
     byId('detail').classList.toggle('summary', gaps.length > 0);
     byId('detail').textContent = gaps.length === 0 ? 'Full detail: every slice and message of this window.' :
-      `Summary: ${gaps.join('; ')}. For more detail, run the report with --from ${from} --to ${to}.`;
+      `Summary: ${gaps.join('; ')}. For more detail, ${remedy}.`;
   }
 }

@@ -120,6 +120,7 @@ class TimelinePainter {
       context.moveTo(x0, y0);
       context.lineTo(x1, y1);
       context.stroke();
+      if (Math.hypot(x1 - x0, y1 - y0) < 8) continue;
       context.beginPath();
       context.moveTo(x1, y1);
       for (const side of [-0.4, 0.4]) context.lineTo(x1 - 8 * Math.cos(angle + side), y1 - 8 * Math.sin(angle + side));
