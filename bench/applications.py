@@ -13,7 +13,7 @@ AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 def slowdown(lab: Lab, name: str, command: Command, timer: str, env: Mapping[str, str], log: str | None = None) -> Row:
     def seconds(traced: bool) -> float:
         lab.clear()
-        tracer = [lab.hpctrace, "run", "-o", lab.trace, "--"] if traced else []
+        tracer: Command = [lab.hpctrace, "run", "-o", lab.trace, "--"] if traced else []
         output = lab.run([*tracer, *command], env={**AS_ROOT, **env}).output
         if traced:
             lab.check_trace({})

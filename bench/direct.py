@@ -28,7 +28,7 @@ def in_session(lab: Lab, home: Path, library: Path) -> Outcome:
     shutil.rmtree(home / "trace", ignore_errors=True)
     # Root's daemon would be the machine's.
     user = ["setpriv", "--reuid", "4242", "--regid", "4242", "--clear-groups"] if os.geteuid() == 0 else []
-    command = [*user, "env", "-C", str(home), "bash", "-c", SESSION, library, home / "loops", "send", str(CALLS)]
+    command = [*user, "env", "-C", str(home), "bash", "-c", SESSION, str(library), "./loops", "send", str(CALLS)]
     outcome = lab.run(command, env={"HOME": str(home), "LTTNG_HOME": str(home)})
     counts = lab.run(["babeltrace2", home / "trace", "-c", "sink.utils.counter", "-p", "step=+0"]).output
     if int(counts.split()[0]) < 2 * CALLS:

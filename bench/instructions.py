@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from calls import loop
-from lab import Lab, Row
+from lab import Command, Lab, Row
 
 COUNT = 100_000
 
@@ -17,7 +17,7 @@ def per_operation(lab: Lab, kind: str, traced: bool) -> float:
         log = lab.scratch / "valgrind.log"
         counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", f"--log-file={log}"]
         counter.append("--child-silent-after-fork=yes")
-        tracer = [lab.hpctrace, "run", "-o", lab.trace, "--"] if traced else []
+        tracer: Command = [lab.hpctrace, "run", "-o", lab.trace, "--"] if traced else []
         lab.run([*tracer, *counter, *loop(lab, kind, count)])
         if traced:
             lab.check_trace({{"send": "MPI_Send", "cycle": "MPI_Wait", "task": "task"}[kind]: count})

@@ -105,6 +105,7 @@ bool Collector::drain() {
     }
     std::error_code ignored;
     fs::remove(entry->first, ignored);
+    --spool_.control().rings;
     entry = streams_.erase(entry);
   }
   return moved;

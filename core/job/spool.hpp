@@ -25,6 +25,7 @@ struct Control {
   std::atomic<std::uint32_t> ready;  // `format_version`, once the fields below are set.
   ClockKind clock;
   pid_t launcher;
+  std::uint64_t room_at_start;
   std::int64_t started;  // On CLOCK_MONOTONIC.
   std::array<char, 4096> node_folder;
 
@@ -33,7 +34,7 @@ struct Control {
   std::atomic<bool> outside_limits;
   std::atomic<std::uint32_t> collectors_started;
   std::atomic<std::uint32_t> files_added;
-  std::atomic<std::uint32_t> threads;
+  std::atomic<std::uint32_t> rings;
   std::atomic<bool> is_at_size_limit;
   std::atomic<std::uint64_t> expected_size;             // Of the finished trace. Kept only under a size limit.
   std::array<std::atomic<std::uint32_t>, 64> warnings;  // Checksums of those given.

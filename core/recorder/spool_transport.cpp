@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cmath>
+
 #include "core/job/collector_start.hpp"
 #include "core/job/trace_folder.hpp"
 #include "core/support/text.hpp"
@@ -51,6 +53,7 @@ void SpoolTransport::set_up_job(const Launch& launch) {
   Control& control = spool_->control();
   control.clock = settings_.clock.value_or(best_clock());
   control.launcher = launch.daemon;
+  control.room_at_start = free_bytes(settings_.shm_dir);
   control.started = read_nanoseconds(CLOCK_MONOTONIC);
   control.outside_limits = settings_.start_after.has_value();
   try {
@@ -95,14 +98,18 @@ void SpoolTransport::register_process(int rank) {
   madvise(life_sign_.data(), life_sign_.size(), MADV_DONTFORK);
 }
 
-std::size_t SpoolTransport::ring_size(std::uint32_t thread) const {
+std::size_t SpoolTransport::ring_size(std::uint32_t thread, std::uint32_t earlier_rings) const {
   const bool is_definitions = thread == definitions_thread;
   const std::size_t room = free_bytes(settings_.shm_dir);
   if (!is_definitions && settings_.flight_recorder && *settings_.flight_recorder < room / 2) {
     return *settings_.flight_recorder + Ring::header_size;
   }
   // Each ring takes a small share of what is left, so that hundreds of threads fit a container's 64 MB.
-  const std::size_t share = room / 96 / Ring::min_slot_size * Ring::min_slot_size;
+  // Threads that start together all see the same free space, so what is left is also worked out from their number.
+  constexpr std::size_t shares = 96;
+  const double left = static_cast<double>(spool_->control().room_at_start) * std::pow(1 - 1.0 / shares, earlier_rings);
+  const std::size_t share =
+      std::min(room, static_cast<std::size_t>(left)) / shares / Ring::min_slot_size * Ring::min_slot_size;
   const std::size_t wanted =
       is_definitions ? definitions_size : settings_.flight_recorder.value_or(settings_.buffer_size);
   return std::max(std::min(wanted, share) + Ring::header_size, Ring::min_size);
@@ -112,7 +119,7 @@ StreamStorage SpoolTransport::open_stream(std::uint32_t thread) {
   const bool is_definitions = thread == definitions_thread;
   const StreamId stream{.process = block().id, .rank = block().rank, .thread = thread};
   StreamStorage storage;
-  storage.memory = create_shared(spool_->ring_file(stream), ring_size(thread));
+  storage.memory = create_shared(spool_->ring_file(stream), ring_size(thread, spool_->control().rings++));
   if (storage.memory) {
     storage.ring = Ring::create({storage.memory.data(), storage.memory.size()}, stream,
                                 settings_.flight_recorder && !is_definitions);
@@ -122,13 +129,11 @@ StreamStorage SpoolTransport::open_stream(std::uint32_t thread) {
     const std::string message = fmt::format("{} has no room for a thread's buffer ({}), so its events are lost. {}",
                                             settings_.shm_dir.string(), describe_errno(errno), memory_advice);
     if (is_new_warning(message)) say(message);
+    --spool_->control().rings;
     auto& counters = block().dropped_without_ring;
     storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
   }
-  if (!is_definitions) {
-    ++block().threads;
-    ++spool_->control().threads;
-  }
+  if (!is_definitions) ++block().threads;
   return storage;
 }
 
@@ -139,7 +144,7 @@ void SpoolTransport::count_packet(std::uint64_t bytes, std::uint64_t events) noe
   constexpr std::uint64_t growth_per_event = 48;
   const std::uint64_t finished_size = bytes + growth_per_event * events;
   Control& control = spool_->control();
-  const std::uint64_t in_open_packets = finished_size * control.threads;
+  const std::uint64_t in_open_packets = finished_size * control.rings;
   if ((control.expected_size += finished_size) + in_open_packets < *settings_.max_size) return;
   block().paused |= paused_for_good;
   control.is_at_size_limit = true;

@@ -29,7 +29,7 @@ class SpoolTransport final : public Transport {
   void set_up_job(const Launch& launch);
   [[nodiscard]] fs::path claim_node_folder(const Launch& launch) const;
   void register_process(int rank);
-  [[nodiscard]] std::size_t ring_size(std::uint32_t thread) const;
+  [[nodiscard]] std::size_t ring_size(std::uint32_t thread, std::uint32_t earlier_rings) const;
   void announce_file() noexcept;
 
   Settings settings_;

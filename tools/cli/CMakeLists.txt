@@ -3,11 +3,7 @@ add_executable(hpctrace
   ../doctor/machine.cpp ../doctor/program.cpp
   doctor.cpp finish.cpp main.cpp report.cpp run.cpp summary.cpp where.cpp)
 target_compile_definitions(hpctrace PRIVATE HPCTRACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hpctrace PRIVATE hpctrace_views CLI11::CLI11 PkgConfig::libdw)
+target_link_libraries(hpctrace PRIVATE hpctrace_finish hpctrace_views CLI11::CLI11 PkgConfig::libdw)
 # CLI11 takes long to optimise, and parses one short line.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 hpctrace_place(hpctrace bin)
-
-hpctrace_static_library(hpctrace_clocks ../clocks/alignment.cpp ../clocks/causality.cpp ../clocks/line_fit.cpp)
-target_link_libraries(hpctrace_clocks PUBLIC hpctrace_analysis)
-target_link_libraries(hpctrace_traces PUBLIC hpctrace_clocks)

@@ -11,17 +11,12 @@ Command where_command();
 Command finish_command();
 Command wrap_command();
 Command doctor_command();
-#ifdef HPCTRACE_EXPORT
 Command export_command();
-#endif
 
 inline std::vector<Command> all_commands() {
   return {
-      run_command(),    report_command(),
-#ifdef HPCTRACE_EXPORT
-      export_command(),
-#endif
-      where_command(),  finish_command(), wrap_command(), doctor_command(),
+      run_command(),    report_command(), export_command(), where_command(),
+      finish_command(), wrap_command(),   doctor_command(),
   };
 }
 

@@ -2,10 +2,8 @@
 
 #include "tools/cli/commands.hpp"
 #include "tools/finish/open_trace.hpp"
-#include "tools/views/views.hpp"
-#ifdef HPCTRACE_PAGE
 #include "tools/page/page.hpp"
-#endif
+#include "tools/views/views.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -18,12 +16,10 @@ int report(const Arguments& arguments) {
     throw Error("--html needs the full report. Leave out --profile.");
   const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*open_trace(trace), selection)
                                                            : analysis::make_report(*open_trace(trace), selection);
-#ifdef HPCTRACE_PAGE
   if (const auto file = arguments.get("html")) {
     page::write_page(trace, result, selection, *file);
     return 0;
   }
-#endif
   const auto length = arguments.has("all") ? views::Length::all_rows : views::Length::about_a_screen;
   fmt::print("{}", arguments.has("json") ? views::report_json(result) : views::report_text(result, length));
   return 0;
@@ -36,9 +32,7 @@ Command report_command() {
           .summary = "Show why the job was slow, and where the time and the bytes went",
           .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
           .options = {{"json", "", "Print everything, for scripts"},
-#ifdef HPCTRACE_PAGE
                       {"html", "FILE", "Write the report and a timeline as one web page"},
-#endif
                       {"all", "", "List every table and row, not only the largest"},
                       {"profile", "", "Give only the time in each call and construct, which is faster"},
                       {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},

@@ -2,7 +2,7 @@ option(HPCTRACE_OTF2 "Build the OTF2 export, if libotf2 is found" ON)
 
 hpctrace_static_library(hpctrace_export
   arrows.cpp ctf.cpp cut.cpp formats.cpp json_text.cpp staged_output.cpp trace_events.cpp)
-target_link_libraries(hpctrace_export PUBLIC hpctrace_analysis PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(hpctrace_export PUBLIC hpctrace_analysis hpctrace_finish PRIVATE nlohmann_json::nlohmann_json)
 
 if(HPCTRACE_OTF2)
   pkg_check_modules(otf2 QUIET IMPORTED_TARGET otf2>=3.0)
@@ -17,5 +17,4 @@ else()
 endif()
 
 target_sources(hpctrace PRIVATE command.cpp)
-target_compile_definitions(hpctrace PRIVATE HPCTRACE_EXPORT)
 target_link_libraries(hpctrace PRIVATE hpctrace_export)

@@ -20,5 +20,4 @@ target_link_libraries(hpctrace_page PUBLIC hpctrace_export PRIVATE nlohmann_json
 # These take long to optimise, and handle little data.
 set_source_files_properties(page.cpp report_data.cpp timeline_data.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-target_compile_definitions(hpctrace PRIVATE HPCTRACE_PAGE)
 target_link_libraries(hpctrace PRIVATE hpctrace_page)

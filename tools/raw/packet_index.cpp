@@ -24,23 +24,24 @@ PacketIndex::PacketIndex(const NodeFolder& node) {
         name.extension() != ".idx")
       read_file(entry->path());
   }
+  for (const auto& [file, offset, bytes] : broken_) {
+    if (!has_copy_of(bytes)) damage_.insert(fmt::format("{} has a broken packet at byte {}", file.string(), offset));
+  }
 }
 
 void PacketIndex::read_file(const fs::path& path) {
   const Mapping& file = files_.emplace_back(try_open(path, O_RDONLY), Mapping::Access::read);
   if (path.filename().native().starts_with(NodeFolder::fallback_prefix) && file) used_fallback_ = true;
-  if (const auto offset = scan(file.bytes(), &file, path)) {
-    damage_.insert(fmt::format("{} has a broken packet at byte {}", path.string(), *offset));
-  }
+  scan(file.bytes(), &file, path);
 }
 
-std::optional<std::size_t> PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::path& path) {
+void PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::path& path) {
   constexpr std::size_t resident_bytes = std::size_t{4} << 20;
-  std::optional<std::size_t> first_damage;
+  constexpr std::size_t most_broken = 1 << 16;
   std::size_t forgotten = 0;
   for (std::size_t at = 0; (at = bytes.find(packet_magic, at)) != std::string_view::npos;) {
     if (!starts_with_intact_packet(bytes.substr(at))) {
-      if (!first_damage) first_damage = at;
+      if (broken_.size() < most_broken) broken_.push_back({path, at, bytes.substr(at)});
       at += packet_magic.size();
       continue;
     }
@@ -51,7 +52,16 @@ std::optional<std::size_t> PacketIndex::scan(std::string_view bytes, const Mappi
     if (file != nullptr && at - forgotten > resident_bytes) file->forget(std::exchange(forgotten, at), at);
   }
   if (file != nullptr) file->forget(forgotten, bytes.size());
-  return first_damage;
+}
+
+// LTTng pads its files with stale bytes, and a writer that dies leaves half a packet. Neither is a loss.
+bool PacketIndex::has_copy_of(std::string_view broken_packet) const {
+  if (broken_packet.size() < sizeof(PacketHeader)) return false;
+  const auto header = load<PacketHeader>(broken_packet.data());
+  const auto process = processes_.find(header.stream.process);
+  if (process == processes_.end()) return false;
+  const auto stream = process->second.find(header.stream.thread);
+  return stream != process->second.end() && stream->second.contains(header.sequence);
 }
 
 void PacketIndex::add(const Packet& packet) {

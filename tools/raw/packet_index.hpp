@@ -41,14 +41,21 @@ class PacketIndex {
   [[nodiscard]] std::optional<std::pair<ClockSample, ClockSample>> clock_samples() const { return samples_; }
 
  private:
+  struct Broken {
+    fs::path file;
+    std::size_t offset;
+    std::string_view bytes;
+  };
+
   void read_file(const fs::path& path);
-  // Returns the offset of the first packet that is damaged.
-  std::optional<std::size_t> scan(std::string_view bytes, const Mapping* file, const fs::path& path);
+  void scan(std::string_view bytes, const Mapping* file, const fs::path& path);
   void add(const Packet& packet);
+  [[nodiscard]] bool has_copy_of(std::string_view broken_packet) const;
 
   std::deque<Mapping> files_;
   std::deque<std::string> copies_;
   std::map<std::uint64_t, ProcessStreams> processes_;
+  std::vector<Broken> broken_;
   std::set<std::string> damage_;
   std::optional<std::pair<ClockSample, ClockSample>> samples_;
   std::uint64_t bytes_ = 0;

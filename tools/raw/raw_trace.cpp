@@ -147,7 +147,7 @@ std::unique_ptr<trace::EventSource> RawTrace::open_rank(int rank, Condition& par
 Condition RawTrace::combine(const std::deque<Condition>& parts) const {
   Condition whole = shared_;
   for (const Condition& part : parts) whole.include(part);
-  // A writer that died leaves half a packet, of which there is then another copy. That is no loss.
+  // Where nothing is missing, a broken packet was only a stale one.
   for (const Node& node : nodes_) {
     if (!whole.lost.empty() || !whole.damage.empty())
       whole.damage.insert(node.index.damage().begin(), node.index.damage().end());
