@@ -25,7 +25,7 @@ struct Control {
   std::atomic<std::uint32_t> ready;  // `format_version`, once the fields below are set.
   ClockKind clock;
   pid_t launcher;
-  std::uint64_t room_at_start;
+  std::uint64_t room_for_rings;
   std::int64_t started;  // On CLOCK_MONOTONIC.
   std::array<char, 4096> node_folder;
 

@@ -53,7 +53,7 @@ void SpoolTransport::set_up_job(const Launch& launch) {
   Control& control = spool_->control();
   control.clock = settings_.clock.value_or(best_clock());
   control.launcher = launch.daemon;
-  control.room_at_start = free_bytes(settings_.shm_dir);
+  control.room_for_rings = free_bytes(settings_.shm_dir) / 4 * 3;  // The rest is for LTTng, and for MPI itself.
   control.started = read_nanoseconds(CLOCK_MONOTONIC);
   control.outside_limits = settings_.start_after.has_value();
   try {
@@ -107,7 +107,7 @@ std::size_t SpoolTransport::ring_size(std::uint32_t thread, std::uint32_t earlie
   // Each ring takes a small share of what is left, so that hundreds of threads fit a container's 64 MB.
   // Threads that start together all see the same free space, so what is left is also worked out from their number.
   constexpr std::size_t shares = 96;
-  const double left = static_cast<double>(spool_->control().room_at_start) * std::pow(1 - 1.0 / shares, earlier_rings);
+  const double left = static_cast<double>(spool_->control().room_for_rings) * std::pow(1 - 1.0 / shares, earlier_rings);
   const std::size_t share =
       std::min(room, static_cast<std::size_t>(left)) / shares / Ring::min_slot_size * Ring::min_slot_size;
   const std::size_t wanted =

@@ -58,6 +58,7 @@ void PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::pa
 bool PacketIndex::has_copy_of(std::string_view broken_packet) const {
   if (broken_packet.size() < sizeof(PacketHeader)) return false;
   const auto header = load<PacketHeader>(broken_packet.data());
+  if (checksums_.contains(header.checksum)) return true;  // The padding may end within the header.
   const auto process = processes_.find(header.stream.process);
   if (process == processes_.end()) return false;
   const auto stream = process->second.find(header.stream.thread);
@@ -66,6 +67,7 @@ bool PacketIndex::has_copy_of(std::string_view broken_packet) const {
 
 void PacketIndex::add(const Packet& packet) {
   const PacketHeader header = packet.header();
+  checksums_.insert(header.checksum);
   // A packet may have been stored twice, or copied while it was still open.
   const auto [entry, is_new] =
       processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);

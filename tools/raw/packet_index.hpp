@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <unordered_set>
 #include <vector>
 
 #include "core/format/record.hpp"
@@ -56,6 +57,7 @@ class PacketIndex {
   std::deque<std::string> copies_;
   std::map<std::uint64_t, ProcessStreams> processes_;
   std::vector<Broken> broken_;
+  std::unordered_set<std::uint32_t> checksums_;
   std::set<std::string> damage_;
   std::optional<std::pair<ClockSample, ClockSample>> samples_;
   std::uint64_t bytes_ = 0;
