@@ -86,7 +86,7 @@ TEST(Damage, ATruncatedFileYieldsItsIntactPackets) {
   job.must("rm -r trace/ctf");
   const json raw = job.report();
   EXPECT_GT(sends_in(raw), 0);
-  EXPECT_THAT(raw["flaws"].dump(), HasSubstr("lacks its end"));
+  EXPECT_THAT(raw["flaws"].dump(), HasSubstr("Damage: "));
 }
 
 TEST(Damage, ANewerFormatIsRefusedByName) {

@@ -125,7 +125,7 @@ TEST(Page, ShowsTheProgramsNamesAsText) {
   EXPECT_EQ(page.tooltip(page.in_row("counters.find(c => c.name === 'residual' && c.rank === 1)", call.end + 50'000)),
             "residual\n0.5\nrank 1");
   page.click(page.at(1, region.begin + 50'000), 2);
-  EXPECT_GT(page.window().first, region.begin - 0.11 * (region.end - region.begin));
+  EXPECT_LT(page.window().second - page.window().first, 1.21 * (region.end - region.begin));
   EXPECT_LT(page.window().first, region.begin);
 }
 

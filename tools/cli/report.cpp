@@ -14,6 +14,10 @@ int report(const Arguments& arguments) {
   if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
   if (arguments.has("html") && arguments.has("profile"))
     throw Error("--html needs the full report. Leave out --profile.");
+  // Before the analysis, which may take minutes.
+  if (const auto file = arguments.get("html"); file && !fs::is_directory(fs::absolute(*file).parent_path())) {
+    throw Error("cannot write " + *file + ": its folder does not exist. Make it, or give another path.");
+  }
   const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*open_trace(trace), selection)
                                                            : analysis::make_report(*open_trace(trace), selection);
   if (const auto file = arguments.get("html")) {
