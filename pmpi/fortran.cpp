@@ -61,7 +61,7 @@ class EntryPool {
  public:
   static void* take(Binding binding) noexcept {
     static constexpr auto entries = []<std::size_t... slot>(std::index_sequence<slot...>) {
-      return std::array{entry<slot>(AllArguments{})...};
+      return std::array<decltype(entry<0>(AllArguments{})), capacity>{entry<slot>(AllArguments{})...};
     }(std::make_index_sequence<capacity>{});
     const std::size_t slot = used_++;
     if (slot >= capacity) return nullptr;
