@@ -6,8 +6,11 @@
 namespace hpctrace::test {
 namespace {
 
+// Over TCP, MPICH 4.0 now and then hangs in MPI_Finalize, traced or not. So the jobs that end use Open MPI.
 const std::string hydra = "$MPICH/mpiexec -launcher rsh -launcher-exec $SSH -localhost login -hosts n1,n2,n3 -n 3 ";
-const std::string ring = "$MPICH/ring_exchange ";
+const std::string open_mpi =
+    "mpiexec.openmpi --mca btl tcp,self --mca plm_rsh_agent $SSH --mca plm_rsh_no_tree_spawn 1 --host n1,n2,n3 ";
+const std::string ring = "$OPENMPI/ring_exchange ";
 
 class Cluster : public testing::Test {
  protected:
@@ -54,7 +57,7 @@ class Cluster : public testing::Test {
 };
 
 TEST_F(Cluster, ClocksAreAlignedFromTheProgramsOwnMessages) {
-  expect_whole(start("hpctrace run -o trace -- " + hydra + ring + "200"), 200);
+  expect_whole(start("hpctrace run -o trace -- " + open_mpi + ring + "200"), 200);
   const json report = sandbox.report();
   const double age = report["start_time"].get<double>() - static_cast<double>(epoch);
   const std::array planted{0.0, 3 + 100e-6 * age, -2 - 100e-6 * age};
@@ -76,18 +79,13 @@ TEST_F(Cluster, ClocksAreAlignedFromTheProgramsOwnMessages) {
 }
 
 TEST_F(Cluster, ThePreloadAloneGivesOneTrace) {
-  expect_whole(start("HPCTRACE_OUTPUT=trace " + hydra + "env LD_PRELOAD=$LIBRARY:$LD_PRELOAD " + ring + "5"), 5);
-}
-
-TEST_F(Cluster, OpenMpiCarriesTheTracerToOtherNodes) {
-  expect_whole(start("OMPI_MCA_btl=tcp,self hpctrace run -o trace -- mpiexec.openmpi --mca plm_rsh_agent $SSH --mca "
-                     "plm_rsh_no_tree_spawn 1 "
-                     "--host n1,n2,n3 $OPENMPI/ring_exchange 5"),
+  expect_whole(start(open_mpi + "env HPCTRACE_OUTPUT=trace HPCTRACE_CLOCK=monotonic LD_PRELOAD=$LIBRARY:$LD_PRELOAD " +
+                     ring + "5"),
                5);
 }
 
 TEST_F(Cluster, WhereSeesAllNodesAndAKilledHostIsNamed) {
-  Running job = start("hpctrace run -o trace -- " + hydra + ring + "20 stuck");
+  Running job = start("hpctrace run -o trace -- " + hydra + "$MPICH/ring_exchange 20 stuck");
   wait_for_deadlock();
   EXPECT_THAT(sandbox.run("hpctrace finish trace").err, HasSubstr("still running"));
   kill_on("n2");
@@ -99,9 +97,8 @@ TEST_F(Cluster, WhereSeesAllNodesAndAKilledHostIsNamed) {
 }
 
 TEST_F(Cluster, FoldersCopiedFromNodesAreMerged) {
-  expect_whole(start(hydra + "sh -c 'exec hpctrace run -o $(hostname)-trace " + ring +
-                     "5'\n"
-                     "mv n1-trace trace; cp -r n[23]-trace/raw/n? trace/raw; hpctrace finish trace"),
+  const std::string own_folders = open_mpi + "sh -c 'exec hpctrace run -o $(hostname)-trace \"$0\" 5' " + ring;
+  expect_whole(start(own_folders + "\nmv n1-trace trace; cp -r n[23]-trace/raw/n? trace/raw; hpctrace finish trace"),
                5);
 }
 
