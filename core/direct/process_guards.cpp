@@ -14,11 +14,6 @@ namespace {
 
 thread_local sigset_t mask_before_fork;
 
-bool is_loaded(std::string_view library) {
-  return std::ranges::any_of(loaded_modules(),
-                             [&](const auto& module) { return module.file_name().starts_with(library); });
-}
-
 int guarded_close(int fd) { return lttng_ust_safe_close_fd(fd, close); }
 
 int guarded_close_range(unsigned first, unsigned last, int flags) {

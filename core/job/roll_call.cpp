@@ -23,6 +23,9 @@ fs::path call_file(const TraceFolder& folder) { return folder.raw() / "call"; }
 fs::path answer_file(const NodeFolder& node) { return node.path() / "answer"; }
 fs::path checkpoint_file(const NodeFolder& node) { return node.path() / "checkpoint"; }
 
+// All that it has is on disk, or in a spool that we can read ourselves.
+bool needs_no_call(const NodeFolder& node) { return node.is_sealed() || node.spool(); }
+
 // Readers see the old content or the new. On a full disk, the old one stays.
 bool replace_file(const fs::path& path, std::string_view content) {
   const fs::path draft = path.parent_path() / ("." + std::to_string(random_id()));
@@ -37,7 +40,7 @@ bool replace_file(const fs::path& path, std::string_view content) {
 std::vector<NodeFolder> call_other_nodes(const TraceFolder& folder) {
   std::map<fs::path, std::optional<std::string>> last_answers;
   std::vector<NodeFolder> silent = folder.nodes();
-  std::erase_if(silent, [](const NodeFolder& node) { return node.is_sealed() || node.spool(); });
+  std::erase_if(silent, needs_no_call);
   for (const NodeFolder& node : silent) last_answers[node.path()] = read_file(answer_file(node));
   std::vector<NodeFolder> alive;
   if (silent.empty() || !replace_file(call_file(folder), std::to_string(random_id()))) return alive;
@@ -59,10 +62,7 @@ std::vector<NodeFolder> call_other_nodes(const TraceFolder& folder) {
 
 void wait_for_other_nodes(const TraceFolder& folder) {
   // Most are about to seal, and need not be asked.
-  for (int waited = 0;
-       waited < 100 && !std::ranges::all_of(
-                           folder.nodes(), [](const NodeFolder& node) { return node.is_sealed() || node.spool(); });
-       ++waited) {
+  for (int waited = 0; waited < 100 && !std::ranges::all_of(folder.nodes(), needs_no_call); ++waited) {
     usleep(10'000);
   }
   while (!call_other_nodes(folder).empty()) sleep(1);

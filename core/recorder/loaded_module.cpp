@@ -113,4 +113,9 @@ std::vector<LoadedModule> loaded_modules() {
   return modules;
 }
 
+bool is_loaded(std::string_view library) {
+  return std::ranges::any_of(loaded_modules(),
+                             [&](const auto& module) { return module.file_name().starts_with(library); });
+}
+
 }  // namespace hpctrace

@@ -39,6 +39,8 @@ class LoadedModule {
 };
 
 std::vector<LoadedModule> loaded_modules();
+// Whether the file name of any module begins with `library`.
+bool is_loaded(std::string_view library);
 
 }  // namespace hpctrace
 #pragma GCC visibility pop

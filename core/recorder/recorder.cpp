@@ -135,10 +135,6 @@ void describe_process() {
 }
 
 void warn_about_libgomp() {
-  const std::vector<LoadedModule> modules = loaded_modules();
-  const auto is_loaded = [&](std::string_view library) {
-    return std::ranges::any_of(modules, [&](const auto& module) { return module.file_name().starts_with(library); });
-  };
   if (process->settings.keep_libgomp || !is_loaded("libgomp") || is_loaded("libomp") || is_loaded("libiomp")) return;
   warn("OpenMP is not traced, because libgomp has no tool interface. Add libomp.so.5 to LD_PRELOAD.");
 }
