@@ -5,6 +5,7 @@
 
 #include "test/support/matchers.hpp"
 #include "test/waits/synthetic_trace.hpp"
+#include "tools/views/views.hpp"
 
 namespace hpctrace::test {
 namespace {
@@ -17,8 +18,17 @@ using namespace std::chrono_literals;
 
 double in_ms(Time time) { return 1e3 * trace::to_seconds(time); }
 
+analysis::Report report_of(SyntheticTrace& trace, const Selection& selection, const analysis::Tuning& tuning) {
+  team::Alone alone;
+  return analysis::make_report(trace, alone, selection, tuning);
+}
+
+// Every test here is also one of sharing the work, with many exchanges and a home on each worker.
 Diagnosis diagnose(SyntheticTrace& trace, const Selection& selection = {}) {
-  return analysis::make_report(trace, selection).diagnosis;
+  const analysis::Report whole = report_of(trace, selection, {.threads = 1});
+  const analysis::Report shared = report_of(trace, selection, {.threads = 3, .round = 17, .threads_per_home = 1});
+  EXPECT_EQ(views::report_json(shared), views::report_json(whole));
+  return whole.diagnosis;
 }
 
 // Rows read "RANK.THREAD line LINE: TIME".
@@ -312,7 +322,7 @@ TEST(Sums, AreTheSameWhenTimelinesSpillToDisk) {
   SyntheticTrace trace(2, 1);
   write_random_job(trace, 2, 20'000, random);
   const Diagnosis in_memory = diagnose(trace);
-  const Diagnosis spilled = analysis::make_report(trace, {}, 0).diagnosis;
+  const Diagnosis spilled = report_of(trace, {}, {.timeline_bytes = 0}).diagnosis;
   expect_sums(spilled);
   EXPECT_EQ(text_of(spilled.causes), text_of(in_memory.causes));
   EXPECT_TRUE(spilled.critical_path.is_summary);
@@ -320,7 +330,8 @@ TEST(Sums, AreTheSameWhenTimelinesSpillToDisk) {
 
   const std::string folder = fs::temp_directory_path();
   setenv("TMPDIR", "/dev/null/none", 1);
-  EXPECT_THAT([&] { analysis::make_report(trace, {}, 0); }, testing::ThrowsMessage<Error>(HasSubstr("Set TMPDIR")));
+  EXPECT_THAT([&] { report_of(trace, {}, {.threads = 2, .timeline_bytes = 0}); },
+              testing::ThrowsMessage<Error>(HasSubstr("Set TMPDIR")));
   setenv("TMPDIR", folder.c_str(), 1);
 }
 

@@ -81,17 +81,39 @@ void SyntheticTrace::shift_clock(int rank, int by) {
 }
 
 trace::Condition SyntheticTrace::read(trace::EventSink& sink) {
-  std::array<std::string_view, max_variable_fields> texts{};
-  std::ranges::stable_sort(events_, {}, [](const Stored& stored) { return stored.event.time; });
-  for (Stored& stored : events_) {
-    texts[0] = stored.event.type->name == "failed_polls" ? "MPI_Test" : "";
-    stored.event.values = {stored.scalars.data(), texts.data()};
-    stored.event.label = stored.label;
-    sink.add(stored.event);
+  trace::Condition condition = known_condition();
+  condition.include(read_ranks({condition.ranks.begin(), condition.ranks.end()}, sink));
+  return condition;
+}
+
+std::vector<std::pair<int, std::uint64_t>> SyntheticTrace::rank_sizes() const {
+  std::vector<std::pair<int, std::uint64_t>> sizes(ranks_);
+  for (int rank = 0; rank < ranks_; ++rank) sizes[rank] = {rank, 1000};
+  return sizes;
+}
+
+trace::Condition SyntheticTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  std::vector<const Stored*> own;
+  for (const Stored& stored : events_) {
+    if (std::ranges::binary_search(ranks, stored.event.rank)) own.push_back(&stored);
   }
+  std::ranges::stable_sort(own, {}, [](const Stored* stored) { return stored->event.time; });
+  std::array<std::string_view, max_variable_fields> texts{};
+  for (const Stored* stored : own) {
+    trace::Event event = stored->event;
+    texts[0] = event.type->name == "failed_polls" ? "MPI_Test" : "";
+    event.values = {stored->scalars.data(), texts.data()};
+    event.label = stored->label;
+    sink.add(event);
+  }
+  trace::Condition found;
+  found.events = own.size();
+  return found;
+}
+
+trace::Condition SyntheticTrace::known_condition() const {
   trace::Condition condition;
   condition.end = end_;
-  condition.events = events_.size();
   for (int rank = 0; rank < ranks_; ++rank) condition.ranks.insert(rank);
   return condition;
 }

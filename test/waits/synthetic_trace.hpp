@@ -50,6 +50,9 @@ class SyntheticTrace final : public trace::Trace {
   void shift_clock(int rank, int by);
 
   trace::Condition read(trace::EventSink& sink) override;
+  [[nodiscard]] std::vector<std::pair<int, std::uint64_t>> rank_sizes() const override;
+  trace::Condition read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
+  [[nodiscard]] trace::Condition known_condition() const override;
 
  private:
   struct Stored {

@@ -17,6 +17,8 @@ struct ThreadId {
   int rank = 0;
   std::uint32_t thread = 0;
   auto operator<=>(const ThreadId&) const = default;
+  // For a NumberMap.
+  [[nodiscard]] std::uint64_t key() const { return std::uint64_t{static_cast<std::uint32_t>(rank)} << 32 | thread; }
 };
 
 // An ordered map that is quick when keys repeat, as they do from one event to the next.

@@ -15,6 +15,7 @@ class NumberMap {
     return entry != 0 ? entries_[entry - 1].second : insert(key);
   }
 
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] auto begin() const { return entries_.begin(); }
   [[nodiscard]] auto end() const { return entries_.end(); }
 

@@ -19,6 +19,10 @@ class Profile final : public trace::EventSink {
     SiteId site = trace::unknown_site;
     std::uint64_t count = 0;
     Time time{};  // With all that is nested in it.
+
+    static auto members(auto& self) {
+      return std::tie(self.rank, self.source, self.name, self.site, self.count, self.time);
+    }
   };
 
   struct OpenMpCounts {

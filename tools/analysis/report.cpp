@@ -2,9 +2,13 @@
 
 #include "tools/analysis/findings.hpp"
 #include "tools/analysis/mpi/traffic.hpp"
+#include "tools/analysis/pacer.hpp"
 #include "tools/analysis/tracer_cost.hpp"
+#include "tools/analysis/traffic_summary.hpp"
 #include "tools/analysis/waits/diagnose.hpp"
 #include "tools/analysis/waits/mpi_stalls.hpp"
+#include "tools/analysis/waits/timeline_builder.hpp"
+#include "tools/analysis/work_share.hpp"
 
 namespace hpctrace::analysis {
 namespace {
@@ -21,39 +25,94 @@ struct WithoutOpenMp {
   }
 };
 
-Report profile_report(const trace::Trace& trace, trace::Condition condition, const Selection& selection,
-                      Profile& profile) {
+// Every worker gets the condition, and the leader the rest.
+Report profile_report(const WorkShare& work, trace::Condition condition, const Selection& selection, Profile& profile) {
   selection.check_against(condition);
   profile.finish(condition.end);
   Report report;
   report.condition = std::move(condition);
   report.selection = selection;
-  const trace::Catalog& catalog = trace.catalog();
+  const trace::Catalog& catalog = work.trace.catalog();
   for (SiteId id = 0; id < catalog.site_count(); ++id) report.sites.push_back(catalog.site(id));
+
   std::ranges::copy_if(profile.rows(), std::back_inserter(report.profile), [&](const Profile::Row& row) {
     return selection.has_rank(row.rank) && (row.count > 0 || row.time > Time{});
   });
-  for (const int rank : report.condition.ranks) {
-    const Profile::OpenMpCounts* counts = profile.openmp().find(rank);
-    if (selection.has_rank(rank)) report.openmp[rank] = counts != nullptr ? *counts : Profile::OpenMpCounts{};
-  }
-  report.open_calls = open_calls(profile, catalog, report.condition.end);
+  report.profile = work.team.gather_rows(std::move(report.profile));
+  std::ranges::stable_sort(report.profile, {}, &Profile::Row::rank);
+  for (auto& some : work.team.gather(std::map(profile.openmp().begin(), profile.openmp().end())))
+    report.openmp.merge(some);
+  for (const int rank : report.condition.ranks) report.openmp.try_emplace(rank);
+  std::erase_if(report.openmp, [&](const auto& entry) { return !selection.has_rank(entry.first); });
+  report.open_calls = work.team.gather_rows(open_calls(profile, catalog, report.condition.end));
+  std::ranges::stable_sort(report.open_calls, {}, &OpenCall::thread);
   return report;
-}
-
-void add_traffic(const Traffic& traffic, Report& report) {
-  for (const Communicator& communicator : traffic.communicators().all()) {
-    report.communicators.push_back({communicator.name(), communicator.size(), communicator.is_inter()});
-  }
-  report.unmatched_messages = traffic.messages().unmatched();
-  report.unknown_messages = traffic.messages().unknown();
-  report.mismatched_collectives = traffic.collectives().mismatched();
 }
 
 void add_tracer_cost(double seconds, Diagnosis& diagnosis) {
   const double all = trace::to_seconds(diagnosis.parts.recorded());
   diagnosis.tracer_time = std::chrono::round<Time>(std::chrono::duration<double>(std::min(seconds, all)));
   diagnosis.tracer_share = all > 0 ? std::min(seconds / all, 1.0) : 0;
+}
+
+Report profile_part(const WorkShare& work, const Selection& selection) {
+  Profile profile(selection);
+  Report report = profile_report(work, work.join(work.read(profile)), selection, profile);
+  report.is_profile_only = true;
+  return report;
+}
+
+Report report_part(const WorkShare& work, const Selection& selection, const Tuning& tuning) {
+  team::Team& team = work.team;
+  Profile profile(selection);
+  TracerCost tracer(selection);
+  waits::Run run(tuning.timeline_bytes);
+  waits::TimelineBuilder timelines(run);
+  waits::MpiStalls stalls(run, team, work.partition);
+  Volumes volumes;
+  MatchedVolumes matched(volumes, selection);
+  Courier courier(team, work.partition, work.trace.catalog());
+  Traffic traffic({&matched, &stalls}, &courier);
+  AccessVolumes accesses(volumes, traffic.communicators(), selection);
+  WithoutOpenMp mpi{traffic, accesses};
+  Pacer pacer(team, tuning.round != 0 ? tuning.round : work.round, [&] {
+    traffic.trade();
+    stalls.trade();
+  });
+  // A call must be on its timeline before its message is matched.
+  Together all(profile, tracer, timelines, mpi, pacer);
+  trace::Condition found = work.read(all);
+  pacer.finish();
+
+  Report report = profile_report(work, work.join(std::move(found)), selection, profile);
+  traffic.finish(report.condition);
+  stalls.trade();
+  timelines.finish(report.condition, team);
+  stalls.finish(timelines.finalizations());
+  summarise_traffic(traffic, std::move(volumes), team, report);
+  report.is_partial = timelines.is_partial();
+  const double tracer_seconds = tracer.seconds(report.condition, team);
+
+  run.agreed = run.activities.agree(team);
+  Selection within = selection;
+  within.from = std::clamp(selection.from, run.begin, run.end);
+  within.to = std::clamp(selection.to, run.begin, run.end);
+  const auto evidence = waits::search(run, within, team, {work.partition, pacer.milestones(), tuning.threads_per_home});
+  if (!team.leads()) return {};
+  report.diagnosis = waits::diagnose(evidence, run.activities, within);
+  add_tracer_cost(tracer_seconds, report.diagnosis);
+  report.diagnosis.findings = findings_of(report);
+  return report;
+}
+
+template <class Part>
+Report leaders_report(trace::Trace& trace, team::Team& processes, const Tuning& tuning, const Part& part) {
+  Report report;
+  share_work(trace, trace.rank_sizes(), processes, tuning.threads, [&](const WorkShare& work) {
+    Report own = part(work);
+    if (work.team.leads()) report = std::move(own);
+  });
+  return report;
 }
 
 }  // namespace
@@ -68,38 +127,13 @@ std::vector<OpenCall> open_calls(const Profile& profile, const trace::Catalog& c
   return calls;
 }
 
-Report make_profile(trace::Trace& trace, const Selection& selection) {
-  Profile profile(selection);
-  Report report = profile_report(trace, trace.read(profile), selection, profile);
-  report.is_profile_only = true;
-  return report;
+Report make_profile(trace::Trace& trace, team::Team& processes, const Selection& selection, const Tuning& tuning) {
+  return leaders_report(trace, processes, tuning, [&](const WorkShare& work) { return profile_part(work, selection); });
 }
 
-Report make_report(trace::Trace& trace, const Selection& selection, std::size_t timeline_bytes) {
-  Profile profile(selection);
-  TracerCost tracer(selection);
-  waits::Run run(timeline_bytes);
-  waits::TimelineBuilder timelines(run);
-  waits::MpiStalls stalls(timelines, run.activities);
-  Volumes volumes;
-  MatchedVolumes matched(volumes, selection);
-  Traffic traffic({&matched, &stalls});
-  AccessVolumes accesses(volumes, traffic.communicators(), selection);
-  WithoutOpenMp mpi{traffic, accesses};
-  // A call must be on its timeline before its message is matched.
-  Together all(profile, tracer, timelines, mpi);
-
-  Report report = profile_report(trace, trace.read(all), selection, profile);
-  traffic.finish(report.condition);
-  timelines.finish(report.condition);
-  stalls.finish();
-  add_traffic(traffic, report);
-  report.volumes = std::move(volumes);
-  report.is_partial = timelines.is_partial();
-  report.diagnosis = waits::diagnose(run, selection);
-  add_tracer_cost(tracer.seconds(report.condition), report.diagnosis);
-  report.diagnosis.findings = findings_of(report);
-  return report;
+Report make_report(trace::Trace& trace, team::Team& processes, const Selection& selection, const Tuning& tuning) {
+  return leaders_report(trace, processes, tuning,
+                        [&](const WorkShare& work) { return report_part(work, selection, tuning); });
 }
 
 }  // namespace hpctrace::analysis

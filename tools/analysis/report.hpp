@@ -5,6 +5,7 @@
 #include "tools/analysis/mpi/volumes.hpp"
 #include "tools/analysis/profile.hpp"
 #include "tools/analysis/selection.hpp"
+#include "tools/team/team.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace::analysis {
@@ -14,6 +15,8 @@ struct OpenCall {
   std::string name;
   SourceLine site;
   Time duration{};
+
+  static auto members(auto& self) { return std::tie(self.thread, self.name, self.site, self.duration); }
 };
 
 std::vector<OpenCall> open_calls(const Profile& profile, const trace::Catalog& catalog, Time end);
@@ -45,9 +48,19 @@ struct Report {
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
 };
 
-// Timelines beyond `timeline_bytes` go to a temporary file.
-Report make_report(trace::Trace& trace, const Selection& selection = {}, std::size_t timeline_bytes = 64 << 20);
+// How the work is laid out. None of it changes the result.
+struct Tuning {
+  std::size_t threads = 0;                             // Of each process. 0 for as many as it has cores.
+  std::size_t timeline_bytes = std::size_t{64} << 20;  // For each thread. What is beyond goes to a temporary file.
+  std::size_t round = 0;                               // Events between exchanges. 0 to suit the trace.
+  std::size_t threads_per_home = 512;
+};
+
+// All processes call it together, with the same trace. The leader gets the report.
+Report make_report(trace::Trace& trace, team::Team& processes, const Selection& selection = {},
+                   const Tuning& tuning = {});
 // Without traffic and diagnosis, and several times as fast.
-Report make_profile(trace::Trace& trace, const Selection& selection = {});
+Report make_profile(trace::Trace& trace, team::Team& processes, const Selection& selection = {},
+                    const Tuning& tuning = {});
 
 }  // namespace hpctrace::analysis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analysis/selection.hpp"
+#include "tools/team/team.hpp"
 
 namespace hpctrace::analysis {
 
@@ -11,26 +12,36 @@ class TracerCost final : public trace::EventSink {
 
   void add(const trace::Event& event) override {
     if (!takes_all_ && (!selection_.has_time(event.time) || !selection_.has_rank(event.rank))) return;
-    ++records_;
+    ++sums_.records;
     if (!event.type->has_duration) [[likely]]
       return;
     // A failed poll reads the clock twice, as a recorded call does.
-    if (event.type->name == "failed_polls") records_ += 2 * static_cast<double>(event.bits("count"));
-    if (event.type->name == "buffer_wait") held_up_ += trace::to_seconds(trace::duration_of(event.bits("duration")));
+    if (event.type->name == "failed_polls") sums_.records += 2 * event.bits("count");
+    if (event.type->name == "buffer_wait") sums_.held_up += event.bits("duration");
   }
 
-  [[nodiscard]] double seconds(const trace::Condition& condition) const {
+  // Of all workers.
+  double seconds(const trace::Condition& condition, team::Team& team) const {
+    const Sums all = team.combine(sums_, [](Sums& sums, const Sums& more) {
+      sums.records += more.records;
+      sums.held_up += more.held_up;
+    });
     // Typical of an x86-64 server: half of what a call's two events add to it.
     constexpr double buffered_record = 25e-9;
     constexpr double direct_record = 190e-9;
-    return held_up_ + records_ * (condition.transport == "direct" ? direct_record : buffered_record);
+    return 1e-9 * static_cast<double>(all.held_up) +
+           static_cast<double>(all.records) * (condition.transport == "direct" ? direct_record : buffered_record);
   }
 
  private:
+  struct Sums {
+    std::uint64_t records = 0;
+    std::uint64_t held_up = 0;  // In nanoseconds.
+  };
+
   const Selection& selection_;
   bool takes_all_;
-  double records_ = 0;
-  double held_up_ = 0;
+  Sums sums_;
 };
 
 }  // namespace hpctrace::analysis

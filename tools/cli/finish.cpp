@@ -6,25 +6,31 @@
 #include "core/job/settings.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/summary.hpp"
+#include "tools/cli/together.hpp"
 #include "tools/finish/open_trace.hpp"
 
 namespace hpctrace::cli {
 namespace {
 
-int finish(const Arguments& arguments) {
-  const TraceFolder folder(arguments.operands.front());
+void check_job_is_over(const TraceFolder& folder) {
   std::error_code ignored;
   if (!fs::exists(folder.owner(), ignored) && !fs::exists(folder.ctf() / "metadata", ignored)) {
     throw not_a_trace(folder.path());
   }
   wait_for_collector(folder);
   if (!call_other_nodes(folder).empty()) throw still_running(folder);
+}
+
+void finish(const Arguments& arguments, team::Team& processes) {
+  if (processes.leads()) check_job_is_over(TraceFolder(arguments.operands.front()));
+  const TraceFolder folder(processes.size() == 1
+                               ? arguments.operands.front()
+                               : processes.announce(fs::absolute(arguments.operands.front()).string()));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const bool keep_raw = arguments.has("keep-raw") || Settings::from(Environment::current()).keep_raw;
-  if (!finish_and_summarise(folder, keep_raw)) {
+  if (!finish_and_summarise(folder, keep_raw, processes)) {
     throw Error(folder.path().string() + " holds no events: its job ended before any were stored. Run it again.");
   }
-  return 0;
 }
 
 }  // namespace
@@ -33,9 +39,9 @@ Command finish_command() {
   return {.name = "finish",
           .summary = "Recover and finish the trace of a job that was killed",
           .operand = {"DIR", "The trace's folder"},
-          .options = {{"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them"}},
-          .examples = {"hpctrace finish hpctrace-trace"},
-          .run = finish};
+          .options = {{"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them"}, alone_option()},
+          .examples = {"hpctrace finish hpctrace-trace", "mpiexec -n 16 hpctrace finish hpctrace-trace"},
+          .run = together<finish>};
 }
 
 }  // namespace hpctrace::cli

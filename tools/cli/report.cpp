@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.hpp"
+#include "tools/cli/together.hpp"
 #include "tools/finish/open_trace.hpp"
 #include "tools/page/page.hpp"
 #include "tools/views/views.hpp"
@@ -8,7 +9,7 @@
 namespace hpctrace::cli {
 namespace {
 
-int report(const Arguments& arguments) {
+void report(const Arguments& arguments, team::Team& processes) {
   const fs::path trace = arguments.operands.front();
   const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
   if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
@@ -18,15 +19,14 @@ int report(const Arguments& arguments) {
   if (const auto file = arguments.get("html"); file && !fs::is_directory(fs::absolute(*file).parent_path())) {
     throw Error("cannot write " + *file + ": its folder does not exist. Make it, or give another path.");
   }
-  const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*open_trace(trace), selection)
-                                                           : analysis::make_report(*open_trace(trace), selection);
-  if (const auto file = arguments.get("html")) {
-    page::write_page(trace, result, selection, *file);
-    return 0;
-  }
+  const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
+  if (!opened) return;
+  const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
+                                                           : analysis::make_report(*opened, processes, selection);
+  if (!processes.leads()) return;
+  if (const auto file = arguments.get("html")) return page::write_page(trace, result, selection, *file);
   const auto length = arguments.has("all") ? views::Length::all_rows : views::Length::about_a_screen;
   fmt::print("{}", arguments.has("json") ? views::report_json(result) : views::report_text(result, length));
-  return 0;
 }
 
 }  // namespace
@@ -41,10 +41,12 @@ Command report_command() {
                       {"profile", "", "Give only the time in each call and construct, which is faster"},
                       {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},
                       {"to", "TIME", "Leave out what came after TIME"},
-                      {"ranks", "LIST", "Look only at these ranks, like 0-3,8"}},
+                      {"ranks", "LIST", "Look only at these ranks, like 0-3,8"},
+                      alone_option()},
           .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
-                       "hpctrace report hpctrace-trace --json > report.json"},
-          .run = report};
+                       "hpctrace report hpctrace-trace --json > report.json",
+                       "mpiexec -n 16 hpctrace report hpctrace-trace"},
+          .run = together<report>};
 }
 
 }  // namespace hpctrace::cli

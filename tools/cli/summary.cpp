@@ -42,16 +42,21 @@ std::string as_typed(const fs::path& path) {
   return shell_word((relative.empty() || *relative.begin() == ".." ? path : relative).string());
 }
 
-std::optional<trace::Condition> finish_with_progress(const TraceFolder& folder, bool keep_raw) {
+std::optional<trace::Condition> finish_with_progress(const TraceFolder& folder, bool keep_raw, team::Team& processes) {
   ProgressLine line;
-  return finish_trace(folder, Installation::of_command(), keep_raw, [&](double share) { line.show(share); });
+  return finish_trace(folder, Installation::of_command(), keep_raw, processes, [&](double share) { line.show(share); });
 }
 
 }  // namespace
 
 bool finish_and_summarise(const TraceFolder& folder, bool keep_raw) {
-  const auto condition = finish_with_progress(folder, keep_raw);
-  if (!condition) return false;
+  team::Alone alone;
+  return finish_and_summarise(folder, keep_raw, alone);
+}
+
+bool finish_and_summarise(const TraceFolder& folder, bool keep_raw, team::Team& processes) {
+  const auto condition = finish_with_progress(folder, keep_raw, processes);
+  if (!condition || !processes.leads()) return condition.has_value();
   const std::string path = as_typed(folder.path());
   const std::vector<std::string> flaws = condition->flaws();
   say(fmt::format("the trace is in {}: {}, {}, {}. {}", path, counted(condition->ranks.size(), "rank"),

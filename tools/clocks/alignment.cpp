@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tools/analysis/mpi/traffic.hpp"
+#include "tools/analysis/pacer.hpp"
+#include "tools/analysis/work_share.hpp"
 #include "tools/clocks/causality.hpp"
 
 namespace hpctrace::clocks {
@@ -82,19 +84,41 @@ class Solver {
   std::vector<std::vector<Link>> links_;
 };
 
+// For the leader: those of all workers.
+Delays find_delays(const analysis::WorkShare& work, const std::map<int, std::size_t>& node_of_rank) {
+  Causality causality(node_of_rank);
+  analysis::Courier courier(work.team, work.partition, work.trace.catalog());
+  analysis::Traffic traffic({&causality}, &courier);
+  analysis::Pacer pacer(work.team, work.round, [&] { traffic.trade(); });
+  analysis::Together both(traffic, pacer);
+  const trace::Condition found = work.read(both);
+  pacer.finish();
+  traffic.finish(found);
+
+  Delays all;
+  for (const Delays& some : work.team.gather(causality.delays())) {
+    for (const auto& [nodes, points] : some) std::ranges::copy(points, std::back_inserter(all[nodes]));
+  }
+  for (auto& [nodes, points] : all) keep_lower_hull(points);
+  return all;
+}
+
 }  // namespace
 
-void align(raw::RawTrace& trace) {
+bool align(raw::RawTrace& trace, team::Team& processes) {
   const std::vector<NodeTiming> nodes = trace.nodes();
-  if (nodes.size() < 2) return;
+  if (nodes.size() < 2) return false;
   std::map<int, std::size_t> node_of_rank;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     for (const int rank : nodes[node].ranks) node_of_rank[rank] = node;
   }
-  Causality causality(std::move(node_of_rank));
-  analysis::Traffic traffic({&causality});
-  traffic.finish(trace.read(traffic));
-  trace.correct_clocks(Solver(causality.delays(), nodes).solve());
+  std::vector<NodeTiming> corrections;
+  analysis::share_work(trace, trace.loads(), processes, 0, [&](const analysis::WorkShare& work) {
+    const Delays delays = find_delays(work, node_of_rank);
+    if (work.team.leads()) corrections = Solver(delays, nodes).solve();
+  });
+  trace.correct_clocks(processes.announce(corrections));
+  return true;
 }
 
 }  // namespace hpctrace::clocks

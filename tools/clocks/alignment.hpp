@@ -5,7 +5,7 @@
 
 namespace hpctrace::clocks {
 
-// With several nodes, this reads the whole trace once.
-void align(raw::RawTrace& trace);
+// With the other processes. Where there are several nodes, they read the whole trace once, and return true.
+bool align(raw::RawTrace& trace, team::Team& processes);
 
 }  // namespace hpctrace::clocks

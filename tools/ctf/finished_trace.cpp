@@ -7,8 +7,19 @@
 
 namespace hpctrace::ctf {
 
+namespace {
+
+const trace::Type* add_core_type(trace::Catalog& catalog, const Declaration& event) {
+  return &catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{event})));
+}
+
+}  // namespace
+
 FinishedTrace::FinishedTrace(fs::path folder)
-    : folder_(std::move(folder)), contents_(read_metadata(folder_ / "metadata", catalog_)) {}
+    : folder_(std::move(folder)),
+      contents_(read_metadata(folder_ / "metadata", catalog_)),
+      gap_(add_core_type(catalog_, core::lost_enter)),
+      gap_end_(add_core_type(catalog_, core::lost_exit)) {}
 
 trace::Condition FinishedTrace::stored_condition() const {
   trace::Condition condition = contents_.condition;
@@ -16,15 +27,34 @@ trace::Condition FinishedTrace::stored_condition() const {
   return condition;
 }
 
+std::vector<std::pair<int, std::uint64_t>> FinishedTrace::rank_sizes() const {
+  return {contents_.events_by_rank.begin(), contents_.events_by_rank.end()};
+}
+
 trace::Condition FinishedTrace::read(trace::EventSink& sink) {
   trace::Condition condition = contents_.condition;
-  StreamReader::Shared shared{
-      .number_width = contents_.number_width,
-      .plans = {},
-      .sites_by_brief = {},
-      .gap = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_enter}))),
-      .gap_end = &catalog_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::lost_exit}))),
-      .condition = condition};
+  condition.include(read_in_turns({condition.ranks.begin(), condition.ranks.end()}, 1, sink));
+  return condition;
+}
+
+trace::Condition FinishedTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  // With many ranks, each turn begins with nothing in the processor's caches.
+  constexpr std::size_t shortest_turn = 512;
+  return read_in_turns(ranks, shortest_turn, sink);
+}
+
+trace::Condition FinishedTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,
+                                              trace::EventSink& sink) const {
+  constexpr std::size_t resident_bytes = std::size_t{256} << 20;
+  trace::Condition found;
+  StreamReader::Shared shared{.number_width = contents_.number_width,
+                              .shortest_turn = shortest_turn,
+                              .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,
+                              .plans = {},
+                              .sites_by_brief = {},
+                              .gap = gap_,
+                              .gap_end = gap_end_,
+                              .condition = found};
   for (const auto& [id, type] : contents_.types) {
     shared.plans.resize(id + 1);
     shared.plans[id] = StreamReader::Plan(*type);
@@ -32,11 +62,12 @@ trace::Condition FinishedTrace::read(trace::EventSink& sink) {
   for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
     shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);
   trace::Merge all(rank_slack);
-  for (const auto& [rank, events] : contents_.events_by_rank) {
-    all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, events, shared));
+  for (const int rank : ranks) {
+    all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, contents_.events_by_rank.at(rank),
+                                           shared));
   }
   all.read_until(trace::never, sink);
-  return condition;
+  return found;
 }
 
 }  // namespace hpctrace::ctf

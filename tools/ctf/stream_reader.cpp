@@ -80,16 +80,22 @@ StreamReader::Plan::Plan(const trace::Type& declared)
 }
 
 StreamReader::StreamReader(fs::path path, int rank, std::uint64_t expected_events, Shared& shared)
-    : path_(std::move(path)),
-      file_(try_open(path_, O_RDONLY), Mapping::Access::read),
-      expected_events_(expected_events),
-      shared_(shared) {
+    : path_(std::move(path)), expected_events_(expected_events), shared_(shared) {
+  errno = 0;
+  file_ = Mapping(try_open(path_, O_RDONLY), Mapping::Access::read);
+  if (!file_ && errno == ENOMEM) {
+    throw Error(
+        fmt::format("cannot map {}: this process may map no more. Share the ranks among several, with "
+                    "mpiexec, or raise vm.max_map_count or ulimit -v.",
+                    path_.string()));
+  }
   event_.rank = rank;
   event_.values = {scalars_.data(), variables_.data()};
   advance();
 }
 
 void StreamReader::read_until(trace::Time limit, trace::EventSink& sink) {
+  const std::uint64_t end_of_turn = events_seen_ + shared_.shortest_turn;
   do {
     if (gap_ != 0) [[unlikely]] {
       send_gap(sink);
@@ -98,7 +104,14 @@ void StreamReader::read_until(trace::Time limit, trace::EventSink& sink) {
     ++shared_.condition.events;
     sink.add(event_);
     advance();
-  } while (next_time() < limit);
+  } while (next_time() < (events_seen_ < end_of_turn ? trace::never : limit));
+  if (!shared_.holds_packets) forget_read_part();
+}
+
+void StreamReader::forget_read_part() {
+  constexpr std::size_t step = std::size_t{64} << 10;  // The kernel maps this much at each fault.
+  const std::size_t read = (next_packet_ - rest_.size()) / step * step;
+  if (!rest_.empty() && read > forgotten_) file_.forget(std::exchange(forgotten_, read), read);
 }
 
 void StreamReader::advance() {
@@ -176,6 +189,7 @@ bool StreamReader::open_next_packet() {
     skip_to(start.first_event);
     time_ = std::clamp(start.first_time, time_, latest_time);
     rest_ = packet.substr(sizeof start);
+    if (!shared_.holds_packets) file_.forget(0, bytes.size());  // The checksum has brought it all in.
     next_packet_ += packet.size();
     return true;
   }

@@ -30,7 +30,9 @@ class StreamReader final : public trace::EventSource {
 
   struct Shared {
     std::size_t number_width;
-    std::vector<Plan> plans;  // By id.
+    std::size_t shortest_turn;  // In events. A reader gives that many, even past its limit.
+    bool holds_packets;         // In memory between turns, which thousands of readers cannot afford.
+    std::vector<Plan> plans;    // By id.
     std::unordered_map<std::string, trace::SiteId> sites_by_brief;
     // Sent where packets are missing, so that analyses know.
     const trace::Type* gap;
@@ -50,6 +52,7 @@ class StreamReader final : public trace::EventSource {
   bool decode_from(Input bytes);
   trace::SiteId site_in_label(Plan& plan) const;
   bool open_next_packet();
+  void forget_read_part();
   void skip_to(std::uint64_t event_number);
   void send_gap(trace::EventSink& sink);
 

@@ -11,7 +11,6 @@
 #include "core/job/salvage.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
-#include "tools/clocks/alignment.hpp"
 #include "tools/ctf/durable_file.hpp"
 #include "tools/ctf/finished_trace.hpp"
 
@@ -34,11 +33,12 @@ void remove_scratch(const TraceFolder& folder) {
 
 // Replaces an `earlier` pass only with one that has at least as much.
 trace::Condition publish(raw::RawTrace& raw, const trace::Condition& earlier, const TraceFolder& folder,
-                         const Installation& installation, const Progress& progress) {
+                         const Installation& installation, team::Team& processes, const Progress& progress) {
   try {
     const fs::path scratch = scratch_folder(folder);
-    if (mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
-    trace::Condition condition = write_ctf(raw, scratch, progress);
+    if (processes.leads() && mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
+    trace::Condition condition = write_ctf(raw, processes.announce(scratch.string()), processes, progress);
+    if (!processes.leads()) return condition;
     if (condition.events < earlier.events) {
       remove_scratch(folder);
       return earlier;
@@ -52,7 +52,7 @@ trace::Condition publish(raw::RawTrace& raw, const trace::Condition& earlier, co
     remove_scratch(folder);
     return condition;
   } catch (const Error& error) {
-    remove_scratch(folder);
+    if (processes.leads()) remove_scratch(folder);
     throw Error(
         fmt::format("{0}. The raw data is kept, and 'hpctrace report' reads it. Once that is mended, run: "
                     "hpctrace finish {1}",
@@ -72,13 +72,35 @@ void clear_raw(const TraceFolder& folder, bool keep) {
   for (const NodeFolder& node : folder.nodes()) {
     const auto spool = node.spool();
     if (!spool) continue;
-    if (keep) write_file(node.seal(), salvage(*spool));
+    if (keep) raw::store_spool(node, *spool);
     spool->remove();
   }
   if (keep) return;
   std::error_code ignored;
   fs::rename(folder.raw(), scratch_folder(folder), ignored);
   remove_scratch(folder);
+}
+
+void wait_for_job(const TraceFolder& folder) {
+  // A killed process takes a moment to let go of its memory.
+  for (int waited = 0; waited < 200 && is_job_running(folder); ++waited) usleep(10'000);
+  wait_for_collector(folder);
+  if (is_job_running(folder)) throw still_running(folder);
+}
+
+// The processes on other hosts cannot reach this one's shared memory.
+void store_own_spool(const TraceFolder& folder, team::Team& processes) {
+  const std::vector<std::string> hosts = processes.share(host_name());
+  const auto first_here = static_cast<std::size_t>(std::ranges::find(hosts, host_name()) - hosts.begin());
+  const NodeFolder node = folder.node(host_name());
+  if (first_here == processes.place() && node.spool()) {
+    wait_for_job(folder);
+    if (const auto spool = node.spool()) {
+      raw::store_spool(node, *spool);
+      spool->remove();
+    }
+  }
+  processes.exchange(team::Parcels(processes.size()));
 }
 
 }  // namespace
@@ -113,26 +135,29 @@ Descriptor hold_folder(const TraceFolder& folder) {
 }
 
 std::optional<trace::Condition> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
-                                             const Progress& progress) {
-  // A killed process takes a moment to let go of its memory.
-  for (int waited = 0; waited < 200 && is_job_running(folder); ++waited) usleep(10'000);
-  wait_for_collector(folder);
-  wait_for_other_nodes(folder);
-  if (is_job_running(folder)) throw still_running(folder);
-  const Descriptor held = hold_folder(folder);
-  remove_scratch(folder);
+                                             team::Team& processes, const Progress& progress) {
+  if (processes.size() > 1) store_own_spool(folder, processes);
+  Descriptor held;
   trace::Condition condition;
-  if (fs::exists(folder.ctf())) condition = ctf::FinishedTrace(folder.ctf()).stored_condition();
-  // The raw data of an incomplete trace is kept, and may have been added to since.
-  if (!fs::exists(folder.ctf()) || (may_improve(condition) && fs::exists(folder.owner()))) {
-    raw::RawTrace raw(folder);
-    if (raw.ranks().empty() && condition.events == 0) {
-      clear_raw(folder, !folder.nodes().empty());
+  bool needs_pass = false;
+  if (processes.leads()) {
+    wait_for_job(folder);
+    wait_for_other_nodes(folder);
+    held = hold_folder(folder);
+    remove_scratch(folder);
+    if (fs::exists(folder.ctf())) condition = ctf::FinishedTrace(folder.ctf()).stored_condition();
+    // The raw data of an incomplete trace is kept, and may have been added to since.
+    needs_pass = !fs::exists(folder.ctf()) || (may_improve(condition) && fs::exists(folder.owner()));
+  }
+  if (processes.announce(needs_pass)) {
+    raw::RawTrace raw(folder, processes);
+    if (processes.announce(raw.is_empty() && condition.events == 0)) {
+      if (processes.leads()) clear_raw(folder, !folder.nodes().empty());
       return std::nullopt;
     }
-    clocks::align(raw);
-    condition = publish(raw, condition, folder, installation, progress);
+    condition = publish(raw, condition, folder, installation, processes, progress);
   }
+  if (!processes.leads()) return condition;
   if (keep_raw) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
   clear_raw(folder, may_improve(condition));
   return condition;

@@ -17,8 +17,9 @@ void wait_for_collector(const TraceFolder& folder);
 // Held by a finishing pass. Readers take it too, and so wait for one that is under way.
 Descriptor hold_folder(const TraceFolder& folder);
 
-// Empty if the job recorded nothing. Throws Error, and then leaves the raw data as it was.
+// With the other processes; the leader's result counts. Empty if the job recorded nothing.
+// Throws Error, and then leaves the raw data as it was.
 std::optional<trace::Condition> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
-                                             const Progress& progress);
+                                             team::Team& processes, const Progress& progress);
 
 }  // namespace hpctrace

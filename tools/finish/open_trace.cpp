@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/job/roll_call.hpp"
+#include "core/support/process.hpp"
 #include "tools/clocks/alignment.hpp"
 #include "tools/ctf/finished_trace.hpp"
 #include "tools/ctf/metadata.hpp"
@@ -16,12 +17,13 @@ namespace {
 std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent) {
   constexpr std::size_t large = std::size_t{512} << 20;
   constexpr std::size_t tail = std::size_t{16} << 20;
-  auto raw = std::make_unique<raw::RawTrace>(folder, !call_other_nodes(folder).empty());
-  if (raw->ranks().empty()) {
+  team::Alone alone;
+  auto raw = std::make_unique<raw::RawTrace>(folder, alone, !call_other_nodes(folder).empty());
+  if (raw->is_empty()) {
     throw Error(folder.path().string() + " holds no events: its job has not called MPI or started OpenMP.");
   }
   if (extent == Extent::recent && raw->bytes() > large) raw->keep_to_the_last(tail);
-  clocks::align(*raw);
+  clocks::align(*raw, alone);
   return raw;
 }
 
@@ -43,6 +45,18 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
     return std::make_unique<direct::DirectTrace>(std::move(found));
   }
   throw not_a_trace(path);
+}
+
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, team::Team& processes) {
+  std::unique_ptr<trace::Trace> opened = processes.leads() ? open_trace(path) : nullptr;
+  const auto* finished = dynamic_cast<const ctf::FinishedTrace*>(opened.get());
+  const fs::path folder = processes.announce(finished != nullptr ? fs::absolute(finished->folder()).string() : "");
+  if (processes.leads() || folder.empty()) return opened;
+  if (!fs::exists(folder / "metadata")) {
+    throw Error(fmt::format("{} cannot be seen from {}. Put it on a file system that all the processes share.",
+                            folder.string(), host_name()));
+  }
+  return std::make_unique<ctf::FinishedTrace>(folder);
 }
 
 Error not_a_trace(const fs::path& path) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "tools/team/team.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace {
@@ -15,6 +16,8 @@ enum class Extent : bool {
 
 // Throws Error if `path` is no trace.
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent = Extent::whole);
+// With the other processes. Only a finished trace can be shared: of any other, all but the leader get null.
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, team::Team& processes);
 
 Error not_a_trace(const fs::path& path);
 

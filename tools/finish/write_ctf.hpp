@@ -1,4 +1,4 @@
-// The pass from raw packets to CTF, in parallel by rank.
+// The pass from raw packets to CTF: it aligns the clocks, and then writes in parallel by rank.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@ namespace hpctrace {
 // Told now and then what share is done, from 0 to 1.
 using Progress = std::function<void(double)>;
 
-// `folder` exists and is empty. Returns with all of it safely on disk.
-trace::Condition write_ctf(raw::RawTrace& raw, const fs::path& folder, const Progress& progress);
+// With the other processes. `folder` exists and is empty. Returns with all of it safely on disk.
+trace::Condition write_ctf(raw::RawTrace& raw, const fs::path& folder, team::Team& processes, const Progress& progress);
 
 }  // namespace hpctrace

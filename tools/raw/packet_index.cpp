@@ -4,11 +4,24 @@
 #include <fmt/core.h>
 
 #include "core/job/salvage.hpp"
+#include "core/support/text.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace::raw {
+namespace {
+
+fs::path last_seen_file(const NodeFolder& node) { return node.path() / "last-seen"; }
+
+}  // namespace
+
+void store_spool(const NodeFolder& node, const Spool& spool) {
+  write_file(last_seen_file(node), std::to_string(count(spool.control().last_seen)));
+  write_file(node.seal(), salvage(spool));
+}
 
 PacketIndex::PacketIndex(const NodeFolder& node) {
+  const std::string stored_ticks = hpctrace::read_file(last_seen_file(node)).value_or("");
+  last_seen_ = Ticks{parse_number<std::uint64_t>(stored_ticks).value_or(UINT64_MAX)};
   // Memory first: a packet that leaves it meanwhile is then on disk.
   if (const auto spool = node.spool()) {
     is_running_ = has_running_process(*spool);
@@ -73,7 +86,6 @@ void PacketIndex::add(const Packet& packet) {
       processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
   const auto fullness = [](const Packet& copy) { return std::pair(copy.bytes.size(), copy.header().sealed_at.ticks); };
   if (!is_new && fullness(packet) > fullness(entry->second)) entry->second = packet;
-  if (is_new) bytes_ += packet.bytes.size();
 
   if (!samples_) samples_.emplace(header.sealed_at, header.sealed_at);
   if (header.sealed_at.ticks < samples_->first.ticks) samples_->first = header.sealed_at;

@@ -27,6 +27,9 @@ using Stream = std::map<std::uint64_t, Packet>;
 // A process's streams by thread.
 using ProcessStreams = std::map<std::uint32_t, Stream>;
 
+// For a job that has ended: copies what the node's spool holds into its folder, and so seals it.
+void store_spool(const NodeFolder& node, const Spool& spool);
+
 class PacketIndex {
  public:
   explicit PacketIndex(const NodeFolder& node);
@@ -37,7 +40,6 @@ class PacketIndex {
   [[nodiscard]] bool is_running() const { return is_running_; }
   // Packets that are salvaged long after a job was killed must not make it seem to have run until then.
   [[nodiscard]] Ticks last_seen() const { return last_seen_; }
-  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   // The earliest and the latest; empty without packets.
   [[nodiscard]] std::optional<std::pair<ClockSample, ClockSample>> clock_samples() const { return samples_; }
 
@@ -60,8 +62,7 @@ class PacketIndex {
   std::unordered_set<std::uint32_t> checksums_;
   std::set<std::string> damage_;
   std::optional<std::pair<ClockSample, ClockSample>> samples_;
-  std::uint64_t bytes_ = 0;
-  Ticks last_seen_{UINT64_MAX};
+  Ticks last_seen_{};
   bool used_fallback_ = false;
   bool is_running_ = false;
 };

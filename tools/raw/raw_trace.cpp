@@ -6,6 +6,7 @@
 
 #include "core/support/text.hpp"
 #include "tools/raw/stream_cursor.hpp"
+#include "tools/team/threads.hpp"
 #include "tools/trace/merge.hpp"
 
 namespace hpctrace::raw {
@@ -17,18 +18,23 @@ using trace::Time;
 class RawTrace::RankSource final : public trace::EventSource {
  public:
   RankSource(RawTrace& trace, int rank, Condition& part) {
+    part.is_running = trace.shared_.is_running;
     std::uint32_t first_thread = 0;
-    for (const auto& [definitions, node] : trace.ranks_.at(rank)) {
+    for (const auto& [survey, node] : trace.ranks_.at(rank)) {
+      const PacketIndex& index = trace.index_of(*node);
+      const auto streams = index.processes().find(survey->id);
+      if (streams == index.processes().end())
+        throw Error(fmt::format("the raw data of node {} does not look the same to all processes", node->survey.host));
       processes_.push_back(
-          std::unique_ptr<ProcessReading>(new ProcessReading{*definitions,
+          std::unique_ptr<ProcessReading>(new ProcessReading{{streams->second, trace.catalog_},
                                                              node->clock,
-                                                             node->index.last_seen(),
+                                                             index.last_seen(),
                                                              part,
                                                              {trace.catalog_, trace.symbolizer_, rank, part},
                                                              trace.bytes_read_,
                                                              trace.last_packets_}));
       add_streams(*processes_.back(), first_thread);
-      first_thread += definitions->threads;
+      first_thread += survey->threads;
     }
   }
 
@@ -57,31 +63,54 @@ class RawTrace::RankSource final : public trace::EventSource {
   trace::Merge streams_;
 };
 
-RawTrace::RawTrace(const TraceFolder& folder, bool runs_elsewhere) {
+RawTrace::RawTrace(TraceFolder folder, team::Team& processes, bool runs_elsewhere) : folder_(std::move(folder)) {
+  survey_nodes(processes, runs_elsewhere);
   shared_.is_running = runs_elsewhere;
   shared_.transport = "lttng";
-  for (const NodeFolder& node_folder : folder.nodes()) {
-    Node& node = nodes_.emplace_back(Node{node_folder.path().filename(), PacketIndex(node_folder), {}, {}});
-    for (const auto& [id, streams] : node.index.processes()) {
-      const ProcessDefinitions& definitions = node.processes.emplace_back(streams, catalog_);
-      ranks_[definitions.rank].push_back({&definitions, &node});
-    }
-    if (node.index.used_fallback()) shared_.transport = "file";
-    if (node.index.is_running()) shared_.is_running = true;
-    if (!runs_elsewhere && !node_folder.spool() && !node_folder.is_sealed()) {
-      shared_.damage.insert(
-          fmt::format("node {} stopped before it had stored everything; if it has not restarted, 'hpctrace finish' "
-                      "there recovers the rest",
-                      node.host));
-    }
-    const std::string notes = read_file(node_folder.notes()).value_or("");
-    for (const std::string_view note : split(notes, "\n")) shared_.notes.emplace(note);
+  for (Node& node : nodes_) {
+    for (const NodeSurvey::Process& process : node.survey.processes) ranks_[process.rank].push_back({&process, &node});
+    const Condition& own = node.survey.condition;
+    if (own.transport != "lttng") shared_.transport = own.transport;
+    if (own.is_running) shared_.is_running = true;
+    shared_.include(own);
   }
-  for (auto& [rank, processes] : ranks_) {
-    std::ranges::sort(processes, {}, [](const Process& process) { return process.definitions->started_wall_time; });
+  for (auto& [rank, of_rank] : ranks_) {
+    std::ranges::sort(of_rank, {}, [](const Process& process) { return process.survey->started_wall_time; });
   }
   list_nodes();
   set_clocks();
+}
+
+void RawTrace::survey_nodes(team::Team& processes, bool runs_elsewhere) {
+  std::vector<std::string> hosts;
+  if (processes.leads()) {
+    for (const NodeFolder& node : folder_.nodes()) hosts.push_back(node.path().filename());
+  }
+  for (const std::string& host : processes.announce(hosts)) nodes_.emplace_back().survey.host = host;
+
+  std::vector<NodeSurvey> surveys;
+  std::set<std::string> types;
+  const std::size_t threads = std::min(team::threads_for(processes), nodes_.size() / processes.size());
+  team::on_threads(processes, threads, [&](team::Team& team) {
+    std::vector<NodeSurvey> own;
+    std::set<std::string> own_types;
+    const auto border = [&](std::size_t worker) { return (worker * nodes_.size() + team.size() - 1) / team.size(); };
+    for (std::size_t at = border(team.place()); at < border(team.place() + 1); ++at)
+      own.push_back(
+          NodeSurvey::of(folder_.node(nodes_[at].survey.host), index_of(nodes_[at]), runs_elsewhere, own_types));
+    own = team.gather_rows(std::move(own));
+    for (std::set<std::string>& some : team.gather(std::move(own_types))) types.merge(some);
+    if (team.leads()) surveys = std::move(own);
+  });
+  for (auto node = nodes_.begin(); NodeSurvey & survey : processes.announce(surveys))
+    (node++)->survey = std::move(survey);
+  // All of them now, so that readers only look them up.
+  for (const std::string& line : processes.announce(types)) catalog_.add_type(line);
+}
+
+const PacketIndex& RawTrace::index_of(Node& node) const {
+  std::call_once(node.indexed, [&] { node.index.emplace(folder_.node(node.survey.host)); });
+  return node.index.value();  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 void RawTrace::list_nodes() {
@@ -89,7 +118,7 @@ void RawTrace::list_nodes() {
   for (const auto& [rank, processes] : ranks_) {
     const Node* node = processes.front().node;
     const auto [place, is_new] = places.try_emplace(node, shared_.nodes.size());
-    if (is_new) shared_.nodes.emplace_back().host = node->host;
+    if (is_new) shared_.nodes.emplace_back().host = node->survey.host;
     shared_.nodes[place->second].ranks.push_back(rank);
   }
 }
@@ -99,9 +128,9 @@ void RawTrace::correct_clocks(std::vector<trace::NodeTiming> corrections) {
   bytes_read_ = 0;
   Time earliest = trace::never;
   for (Node& node : nodes_) {
-    const auto correction = std::ranges::find(shared_.nodes, node.host, &trace::NodeTiming::host);
+    const auto correction = std::ranges::find(shared_.nodes, node.survey.host, &trace::NodeTiming::host);
     if (correction != shared_.nodes.end()) node.clock.correct(correction->offset, correction->drift);
-    if (!node.processes.empty()) earliest = std::min(earliest, node.clock.start());
+    if (!node.survey.processes.empty()) earliest = std::min(earliest, node.clock.start());
   }
   // Time 0 stays the start of the first process.
   for (Node& node : nodes_) node.clock.correct(-trace::to_seconds(earliest), 0);
@@ -111,67 +140,77 @@ void RawTrace::correct_clocks(std::vector<trace::NodeTiming> corrections) {
 
 // Nodes are placed by their wall clocks.
 void RawTrace::set_clocks() {
-  const auto first_process = [](const Node& node) {
-    const ProcessDefinitions* first = nullptr;
-    for (const ProcessDefinitions& process : node.processes) {
-      if (process.started && (first == nullptr || process.started->ticks < first->started->ticks)) first = &process;
-    }
-    return first;
-  };
   std::optional<std::int64_t> origin;
   for (const Node& node : nodes_) {
-    if (const auto* first = first_process(node))
+    if (const auto* first = node.survey.first_process())
       origin = std::min(origin.value_or(INT64_MAX), first->started_wall_time);
   }
   shared_.origin = origin.value_or(0);
   for (Node& node : nodes_) {
-    const auto samples = node.index.clock_samples();
-    if (!samples) continue;
-    const auto* first = first_process(node);
+    const NodeSurvey& survey = node.survey;
+    const auto* first = survey.first_process();
     const Time offset(first != nullptr ? first->started_wall_time - shared_.origin : 0);
-    node.clock = NodeClock(first != nullptr ? first->started.value_or(samples->first) : samples->first, samples->second,
-                           std::min(offset, NodeClock::longest));
+    node.clock = NodeClock(first != nullptr ? first->started.value_or(survey.first_sample) : survey.first_sample,
+                           survey.last_sample, std::min(offset, NodeClock::longest));
   }
 }
 
-std::vector<int> RawTrace::ranks() const {
-  const auto keys = std::views::keys(ranks_);
-  return {keys.begin(), keys.end()};
+std::vector<team::Partition::Load> RawTrace::loads() const {
+  std::vector<team::Partition::Load> all;
+  for (const auto& [rank, processes] : ranks_) {
+    all.emplace_back(rank, 0);
+    for (const Process& process : processes) all.back().second += process.survey->bytes;
+  }
+  // In the order of the survey, so that a process mostly reads the nodes that it has looked through.
+  std::ranges::stable_sort(all, {}, [this](const auto& load) -> const std::string& {
+    return ranks_.at(load.first).front().node->survey.host;
+  });
+  return all;
 }
 
-std::unique_ptr<trace::EventSource> RawTrace::open_rank(int rank, Condition& part) {
-  part.is_running = shared_.is_running;
-  return std::make_unique<RankSource>(*this, rank, part);
+Condition RawTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  std::deque<Condition> parts;
+  trace::Merge all(rank_slack);
+  for (const int rank : ranks) all.add(std::make_unique<RankSource>(*this, rank, parts.emplace_back()));
+  all.read_until(trace::never, sink);
+  Condition found;
+  for (const Condition& part : parts) found.include(part);
+  return found;
 }
 
-Condition RawTrace::combine(const std::deque<Condition>& parts) const {
+void RawTrace::agree_on_sites(team::Team& processes) {
+  std::set<SourceLine> own;
+  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id) own.insert(catalog_.site(id));
+  catalog_.replace_sites(processes.combine(std::move(own), [](auto& all, auto& more) { all.merge(more); }));
+  bytes_read_ = 0;
+}
+
+Condition RawTrace::join(Condition found, team::Team& processes) const {
+  for (const std::string& file : symbolizer_.unreadable_files()) {
+    found.notes.insert(file + " is gone or was rebuilt, so its call sites have no source lines.");
+  }
   Condition whole = shared_;
-  for (const Condition& part : parts) whole.include(part);
+  whole.include(processes.combine(std::move(found), std::mem_fn(&Condition::include)));
   // Where nothing is missing, a broken packet was only a stale one.
   for (const Node& node : nodes_) {
     if (!whole.lost.empty() || !whole.damage.empty())
-      whole.damage.insert(node.index.damage().begin(), node.index.damage().end());
+      whole.damage.insert(node.survey.broken_packets.begin(), node.survey.broken_packets.end());
   }
   if (const std::vector<int> left_out(whole.left_out_ranks.begin(), whole.left_out_ranks.end()); !left_out.empty()) {
     whole.notes.insert("the rank filter left out " + format_ranks(left_out) + ".");
-  }
-  for (const std::string& file : symbolizer_.unreadable_files()) {
-    whole.notes.insert(file + " is gone or was rebuilt, so its call sites have no source lines.");
   }
   return whole;
 }
 
 Condition RawTrace::read(trace::EventSink& sink) {
-  std::deque<Condition> parts;
-  trace::Merge all(rank_slack);
-  for (const int rank : ranks()) all.add(open_rank(rank, parts.emplace_back()));
-  all.read_until(trace::never, sink);
-  return combine(parts);
+  const auto ranks = std::views::keys(ranks_);
+  team::Alone alone;
+  return join(read_ranks({ranks.begin(), ranks.end()}, sink), alone);
 }
 
 std::uint64_t RawTrace::bytes() const {
   std::uint64_t total = 0;
-  for (const Node& node : nodes_) total += node.index.bytes();
+  for (const auto& [rank, bytes] : loads()) total += bytes;
   return total;
 }
 
@@ -179,7 +218,7 @@ std::uint64_t RawTrace::highest_number() const {
   std::uint64_t highest = 0;
   for (const auto& [rank, processes] : ranks_) {
     std::uint64_t threads = 0;
-    for (const Process& process : processes) threads += process.definitions->threads;
+    for (const Process& process : processes) threads += process.survey->threads;
     highest = std::max({highest, threads, static_cast<std::uint64_t>(rank)});
   }
   return highest;

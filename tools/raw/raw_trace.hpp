@@ -2,17 +2,21 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "tools/raw/node_clock.hpp"
-#include "tools/raw/process_definitions.hpp"
+#include "tools/raw/node_survey.hpp"
 #include "tools/source/symbolizer.hpp"
+#include "tools/team/partition.hpp"
+#include "tools/team/team.hpp"
 #include "tools/trace/trace.hpp"
 
 namespace hpctrace::raw {
 
 class RawTrace final : public trace::Trace {
  public:
-  explicit RawTrace(const TraceFolder& folder, bool runs_elsewhere = false);
+  // With the other processes, which each look through some of the nodes.
+  RawTrace(TraceFolder folder, team::Team& processes, bool runs_elsewhere = false);
 
   // That of the lowest rank first. Their wall clocks place them, until `correct_clocks` is given the same list.
   [[nodiscard]] const std::vector<trace::NodeTiming>& nodes() const { return shared_.nodes; }
@@ -23,11 +27,15 @@ class RawTrace final : public trace::Trace {
 
   trace::Condition read(trace::EventSink& sink) override;
 
-  // Ranks can also be read one by one, from several threads. Each fills in its own part of the condition.
-  [[nodiscard]] std::vector<int> ranks() const;
-  std::unique_ptr<trace::EventSource> open_rank(int rank, trace::Condition& part);
-  [[nodiscard]] trace::Condition combine(const std::deque<trace::Condition>& parts) const;
+  // Ranks can also be read in parts, from several threads. Sites are then numbered as they are met.
+  [[nodiscard]] std::vector<team::Partition::Load> loads() const;
+  trace::Condition read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
+  // With the other processes, once they have read all ranks among them: from now on, all number the sites alike.
+  void agree_on_sites(team::Team& processes);
+  // With the other processes: the whole condition, from what each has found.
+  [[nodiscard]] trace::Condition join(trace::Condition found, team::Team& processes) const;
 
+  [[nodiscard]] bool is_empty() const { return ranks_.empty(); }
   [[nodiscard]] std::uint64_t bytes() const;
   [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
   // The highest rank or thread number.
@@ -35,20 +43,23 @@ class RawTrace final : public trace::Trace {
 
  private:
   struct Node {
-    std::string host;
-    PacketIndex index;
-    std::deque<ProcessDefinitions> processes;
+    NodeSurvey survey;
     NodeClock clock;
+    std::once_flag indexed;
+    std::optional<PacketIndex> index;
   };
   struct Process {
-    const ProcessDefinitions* definitions;
-    const Node* node;
+    const NodeSurvey::Process* survey;
+    Node* node;
   };
   class RankSource;
 
+  void survey_nodes(team::Team& processes, bool runs_elsewhere);
+  const PacketIndex& index_of(Node& node) const;
   void list_nodes();
   void set_clocks();
 
+  TraceFolder folder_;
   std::deque<Node> nodes_;
   std::map<int, std::vector<Process>> ranks_;
   trace::Condition shared_;

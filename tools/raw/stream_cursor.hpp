@@ -11,7 +11,7 @@ namespace hpctrace::raw {
 
 // What the streams of one process share.
 struct ProcessReading {
-  const ProcessDefinitions& definitions;
+  const ProcessDefinitions definitions;
   NodeClock clock;
   Ticks last_seen;
   trace::Condition& condition;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 
 namespace hpctrace {
 
@@ -13,6 +14,7 @@ struct SourceLine {
   bool is_approximate = false;
 
   auto operator<=>(const SourceLine&) const = default;
+  static auto members(auto& self) { return std::tie(self.function, self.file, self.line, self.is_approximate); }
 
   static SourceLine of_address(std::uint64_t address, std::string binary);
 

@@ -14,6 +14,12 @@ const Type& Catalog::add_type(std::string_view line) {
   return type;
 }
 
+std::vector<std::string> Catalog::type_lines() const {
+  std::vector<std::string> lines;
+  for (const auto& [signature, type] : type_by_signature_) lines.push_back("0" + signature);
+  return lines;
+}
+
 const Type* Catalog::exit_of(const Type& enter) const {
   const auto found = exit_by_kind_.find(enter.rules.kind);
   return found == exit_by_kind_.end() ? nullptr : found->second;
@@ -24,6 +30,13 @@ SiteId Catalog::add_site(const SourceLine& line) {
   const auto [entry, is_new] = site_ids_.try_emplace(line, static_cast<SiteId>(sites_.size()));
   if (is_new) sites_.push_back(line);
   return entry->second;
+}
+
+void Catalog::replace_sites(const std::set<SourceLine>& lines) {
+  sites_.clear();
+  site_ids_.clear();
+  add_site({});
+  for (const SourceLine& line : lines) add_site(line);
 }
 
 const SourceLine& Catalog::site(SiteId id) const {

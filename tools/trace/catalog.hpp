@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "tools/source/source_line.hpp"
@@ -18,6 +19,8 @@ class Catalog {
   // From a schema line. Sources with the same declaration share one type, whatever id each gave it.
   const Type& add_type(std::string_view line);
   [[nodiscard]] const std::deque<Type>& types() const { return types_; }
+  // Lines from which `add_type` makes the same types.
+  [[nodiscard]] std::vector<std::string> type_lines() const;
   // The other end of a slice; null if the trace declares none.
   [[nodiscard]] const Type* exit_of(const Type& enter) const;
 
@@ -26,6 +29,8 @@ class Catalog {
   [[nodiscard]] const SourceLine& site(SiteId id) const;
   // Gives it the next id, whatever it is: for a stored list.
   void append_site(SourceLine line) { sites_.push_back(std::move(line)); }
+  // Numbers them anew, in this order.
+  void replace_sites(const std::set<SourceLine>& lines);
   [[nodiscard]] std::size_t site_count() const { return sites_.size(); }
 
  private:

@@ -21,6 +21,10 @@ struct NodeTiming {
   double offset = 0;       // In seconds, at the trace's start.
   double drift = 0;        // In seconds a second.
   double uncertainty = 0;  // In seconds; known only where the source is traffic.
+
+  static auto members(auto& self) {
+    return std::tie(self.host, self.ranks, self.source, self.offset, self.drift, self.uncertainty);
+  }
 };
 
 struct Condition {
@@ -43,6 +47,13 @@ struct Condition {
   // What the user chose not to record, and warnings given during the run.
   std::set<std::string> notes;
 
+  static auto members(auto& self) {
+    return std::tie(self.transport, self.program, self.origin, self.end, self.events, self.world_size, self.nodes,
+                    self.ranks, self.left_out_ranks, self.unfinished_ranks, self.is_running, self.lost, self.damage,
+                    self.notes);
+  }
+
+  // Adds what was found in some of the ranks.
   void include(const Condition& part);
 
   [[nodiscard]] std::uint64_t lost_events() const;

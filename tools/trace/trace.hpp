@@ -14,6 +14,13 @@ class Trace {
   // Gives all events, once. Each rank's come in time order, and the ranks stay roughly level with each other.
   virtual Condition read(EventSink& sink) = 0;
 
+  // How much there is to read of each rank, with neighbours together. Empty if the trace can only be read whole.
+  [[nodiscard]] virtual std::vector<std::pair<int, std::uint64_t>> rank_sizes() const { return {}; }
+  // Gives the events of these ranks, and tells what was found among them. Several threads may each read their own.
+  virtual Condition read_ranks(const std::vector<int>& /*ranks*/, EventSink& sink) { return read(sink); }
+  // What is known before reading. With what all parts found, it is the whole condition.
+  [[nodiscard]] virtual Condition known_condition() const { return {}; }
+
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
 
  protected:

@@ -13,35 +13,45 @@ bool CollectiveMatcher::agree(const Operation& one, const Operation& other) {
   return one.collective == other.collective && (one.peer == other.peer || one.peer < 0 || other.peer < 0);
 }
 
-void CollectiveMatcher::post(const OperationPtr& part) {
-  if (!is_placed(*part)) return;
+bool CollectiveMatcher::number(Operation& part) {
+  if (!is_placed(part)) return false;
+  std::uint64_t& posted = series_[{part.in.communicator, part.set_up}].posted[part.rank];
+  part.sequence = posted;
+  posted += part.repeats;
+  return !part.is_hidden;
+}
+
+bool CollectiveMatcher::keeps_place(const OperationPtr& part) {
+  if (!is_placed(*part) || part->is_hidden) return false;
+  if (part->state != Operation::State::withdrawn) return true;
+  // A call that fails has taken no part, and the next one takes its place.
   Series& series = series_[{part->in.communicator, part->set_up}];
   std::uint64_t& posted = series.posted[part->rank];
-  part->sequence = posted;
-  posted += part->repeats;
-  if (!part->is_hidden) series.open[part->sequence].parts.push_back(part);
+  if (posted != part->sequence + 1) return true;
+  --posted;
+  if (const auto found = series.open.find(part->sequence); found != series.open.end())
+    std::erase(found->second.parts, part);
+  return false;
+}
+
+void CollectiveMatcher::post(const OperationPtr& part) {
+  series_[{part->in.communicator, part->set_up}].open[part->sequence].parts.push_back(part);
 }
 
 void CollectiveMatcher::settle(const OperationPtr& part) {
-  if (!is_placed(*part) || part->is_hidden) return;
-  Series& series = series_[{part->in.communicator, part->set_up}];
-  const auto found = series.open.find(part->sequence);
-  if (found == series.open.end()) return;
-  Instance& instance = found->second;
-  // A call that fails has taken no part, and the next one takes its place.
-  if (std::uint64_t& posted = series.posted[part->rank];
-      part->state == Operation::State::withdrawn && posted == part->sequence + 1) {
-    --posted;
-    std::erase(instance.parts, part);
-    return;
-  }
-  if (++instance.settled < part->in.communicator->size()) return;
-  if (std::ranges::all_of(instance.parts, [&](const OperationPtr& other) { return agree(*part, *other); })) {
-    for (TrafficListener* listener : listeners_) listener->on_collective(instance.parts);
+  auto& open = series_[{part->in.communicator, part->set_up}].open;
+  const auto found = open.find(part->sequence);
+  if (found == open.end() || ++found->second.settled < part->in.communicator->size()) return;
+  // The result must not depend on the order in which they came.
+  std::vector<OperationPtr>& parts = found->second.parts;
+  std::ranges::sort(parts, {}, &Operation::rank);
+  const Operation& rooted = **std::ranges::max_element(parts, {}, &Operation::peer);
+  if (std::ranges::all_of(parts, [&](const OperationPtr& other) { return agree(rooted, *other); })) {
+    for (TrafficListener* listener : listeners_) listener->on_collective(parts);
   } else {
     ++mismatched_;
   }
-  series.open.erase(found);
+  open.erase(found);
 }
 
 std::span<const OperationPtr> CollectiveMatcher::parts_with(const Operation& part) const {

@@ -9,6 +9,12 @@ class CollectiveMatcher {
  public:
   explicit CollectiveMatcher(const Listeners& listeners) : listeners_(listeners) {}
 
+  // These two follow one rank. The first gives a part its place in the order, and is false if there is none to match.
+  bool number(Operation& part);
+  // False if the part has dropped out.
+  bool keeps_place(const OperationPtr& part);
+
+  // These two follow one collective.
   void post(const OperationPtr& part);
   void settle(const OperationPtr& part);
 

@@ -2,9 +2,20 @@
 
 #include <algorithm>
 
+#include "tools/team/parcel.hpp"
 #include "tools/trace/condition.hpp"
 
 namespace hpctrace::analysis {
+namespace {
+
+template <class... Parts>
+std::uint64_t hash_of(const Parts&... parts) {
+  team::Parcel all;
+  all.put(parts...);
+  return std::hash<std::string>{}(std::move(all).release());
+}
+
+}  // namespace
 
 void Group::add_run(int first, int stride, int count) {
   if (count > 0 && count <= trace::largest_job - size()) runs_.push_back({size(), size() + count, first, stride});
@@ -17,11 +28,13 @@ int Group::world_rank(int member) const {
   return rank >= 0 && rank < trace::largest_job ? static_cast<int>(rank) : stranger;
 }
 
+int Communicator::member(int place) const {
+  return place < groups[0]->size() ? groups[0]->world_rank(place) : groups[1]->world_rank(place - groups[0]->size());
+}
+
 std::vector<int> Communicator::members() const {
   std::vector<int> ranks;
-  for (const Group* group : groups) {
-    for (int member = 0; member < group->size(); ++member) ranks.push_back(group->world_rank(member));
-  }
+  for (int place = 0; place < size(); ++place) ranks.push_back(member(place));
   std::ranges::sort(ranks);
   return ranks;
 }
@@ -44,8 +57,10 @@ void Communicators::define(const Event& event) {
   } else if (name == "comm_defined") {
     add_communicator(rank, event);
   } else if (name == "comm_named") {
-    if (const Communicator* named = find(event.rank, event.bits("comm")).communicator)
-      all_[named->id].given_name = event.text("comm_name");
+    const Communicator* named = find(event.rank, event.bits("comm")).communicator;
+    if (named == nullptr || std::pair(event.time, event.rank) < named->named) return;
+    all_[named->id].named = {event.time, event.rank};
+    all_[named->id].given_name = event.text("comm_name");
   } else if (name == "window_defined") {
     rank.windows[event.bits("win")] = find(event.rank, event.bits("comm"));
   }
@@ -56,14 +71,23 @@ void Communicators::add_communicator(Rank& rank, const Event& event) {
   const Group* remote = &*groups_.insert(std::exchange(rank.next_groups[1], {})).first;
   // The two sides of an intercommunicator see its groups the other way round.
   const auto [one, other] = *local < *remote ? std::pair(local, remote) : std::pair(remote, local);
-  const Origin origin{find(event.rank, event.bits("parent")).communicator, event.text("key"), one, other};
-  std::vector<Communicator*>& siblings = by_origin_[origin];
-  const std::size_t ordinal = rank.made[origin]++;
-  if (ordinal == siblings.size()) {
-    siblings.push_back(&all_.emplace_back(Communicator{static_cast<std::uint32_t>(all_.size()), {}, {one, other}}));
+  const Communicator* parent = find(event.rank, event.bits("parent")).communicator;
+  const std::uint64_t origin =
+      hash_of(parent != nullptr ? parent->identity : 0, std::string(event.text("key")), *one, *other);
+  Communicator& communicator = adopt(hash_of(origin, rank.made[origin]++), *one, *other);
+  communicator.defined = std::min(communicator.defined, {event.time, event.rank, rank.definitions++});
+  if (event.text("key") == "MPI_COMM_WORLD") world_ = &communicator;
+  rank.handles[event.bits("comm")] = {&communicator, remote->size() > 0 ? remote : local};
+}
+
+Communicator& Communicators::adopt(std::uint64_t identity, const Group& one, const Group& other) {
+  Communicator*& known = by_identity_[identity];
+  if (known == nullptr) {
+    known = &all_.emplace_back(Communicator{.id = static_cast<std::uint32_t>(all_.size()),
+                                            .identity = identity,
+                                            .groups = {&*groups_.insert(one).first, &*groups_.insert(other).first}});
   }
-  if (event.text("key") == "MPI_COMM_WORLD") world_ = siblings[ordinal];
-  rank.handles[event.bits("comm")] = {siblings[ordinal], remote->size() > 0 ? remote : local};
+  return *known;
 }
 
 Membership Communicators::find(int rank, std::uint64_t handle) {

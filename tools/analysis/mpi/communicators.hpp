@@ -21,6 +21,7 @@ class Group {
   [[nodiscard]] int size() const { return runs_.empty() ? 0 : runs_.back().end; }
   [[nodiscard]] int world_rank(int member) const;
   auto operator<=>(const Group&) const = default;
+  static auto members(auto& self) { return std::tie(self.runs_); }
 
  private:
   struct Run {
@@ -34,12 +35,17 @@ class Group {
 };
 
 struct Communicator {
-  std::uint32_t id = 0;
-  std::string given_name;
+  std::uint32_t id = 0;        // In the order in which this worker met them.
+  std::uint64_t identity = 0;  // The same for all workers.
+  // Its first definition: time, rank, and how many that rank had made before.
+  std::tuple<Time, int, std::uint32_t> defined{trace::never, 0, 0};
+  std::pair<Time, int> named{Time::min(), 0};  // The time and rank of the last naming.
+  std::string given_name{};
   std::array<const Group*, 2> groups{};  // One is empty, unless it is an intercommunicator.
 
   [[nodiscard]] int size() const { return groups[0]->size() + groups[1]->size(); }
   [[nodiscard]] bool is_inter() const { return groups[0]->size() > 0 && groups[1]->size() > 0; }
+  [[nodiscard]] int member(int place) const;
   [[nodiscard]] std::vector<int> members() const;
   [[nodiscard]] std::string name() const;
 };
@@ -55,6 +61,9 @@ class Communicators {
   // Takes any MPI definition, and ignores those that are not its own.
   void define(const Event& event);
 
+  // One that another worker has told of. Without groups, it must be known already.
+  Communicator& adopt(std::uint64_t identity, const Group& one = {}, const Group& other = {});
+
   Membership find(int rank, std::uint64_t handle);
   [[nodiscard]] Membership of_window(int rank, std::uint64_t window) const;
   // From an argument, as this rank's MPI spells it.
@@ -66,24 +75,23 @@ class Communicators {
   [[nodiscard]] const Communicator* world() const { return world_; }
 
  private:
-  // Parent, key and both groups.
-  using Origin = std::tuple<const Communicator*, std::string, const Group*, const Group*>;
   struct Rank {
     int any_source = -2;
     int any_tag = -1;
     int proc_null = -1;
     int root = -3;
+    std::uint32_t definitions = 0;
     std::array<Group, 2> next_groups;  // Local and remote.
     std::unordered_map<std::uint64_t, Membership> handles;
     std::unordered_map<std::uint64_t, Membership> windows;
-    std::map<Origin, std::size_t> made;
+    std::unordered_map<std::uint64_t, std::uint64_t> made;  // By a hash of parent, key and both groups.
   };
 
   void add_communicator(Rank& rank, const Event& event);
 
   ByRank<Rank> ranks_;
   std::set<Group> groups_;
-  std::map<Origin, std::vector<Communicator*>> by_origin_;
+  std::unordered_map<std::uint64_t, Communicator*> by_identity_;
   std::deque<Communicator> all_;
   const Communicator* world_ = nullptr;
 };

@@ -53,9 +53,7 @@ void MessageMatcher::post(const OperationPtr& operation) {
 void MessageMatcher::enqueue(const OperationPtr& operation) {
   Channel& channel = channels_[key_of(*operation)];
   Side& side = operation->kind == Kind::send ? channel.sends : channel.receives;
-  if (std::exchange(side.thread, operation->posted.thread).value_or(operation->posted.thread) !=
-      operation->posted.thread)
-    channel.is_ordered = false;
+
   auto place = side.queue.end();
   while (place != side.queue.begin() + static_cast<std::ptrdiff_t>(side.head) &&
          place[-1]->sequence > operation->sequence)
@@ -130,7 +128,8 @@ void MessageMatcher::pair_fronts(Channel& channel) {
     if (is_message(send) || is_message(receive)) ++unknown_;
   } else if (is_message(receive)) {
     if (receive.state != State::done || !receive.trusts_status) receive.received_bytes = send.sent_bytes;
-    for (TrafficListener* listener : listeners_) listener->on_message(send, receive, channel.is_ordered);
+    for (TrafficListener* listener : listeners_)
+      listener->on_message(send, receive, !send.is_shared && !receive.is_shared);
   } else if (receive.is_pending() && is_message(send)) {
     ++unknown_;  // It was on its way when the trace ended.
   }

@@ -40,7 +40,6 @@ class MessageMatcher {
   struct Side {
     std::vector<OperationPtr> queue;
     std::size_t head = 0;
-    std::optional<std::uint32_t> thread;
 
     [[nodiscard]] bool empty() const { return head == queue.size(); }
     [[nodiscard]] Operation& front() const { return *queue[head]; }
@@ -49,7 +48,7 @@ class MessageMatcher {
   struct Channel {
     Side sends;
     Side receives;
-    bool is_ordered = true;
+
     bool is_doubtful = false;
   };
   // One rank's receives on one communicator whose channel is not known.

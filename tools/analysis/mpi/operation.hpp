@@ -13,6 +13,7 @@ struct Call {
   SiteId site = trace::unknown_site;
   Time enter = trace::never;
   Time exit = trace::never;
+  bool is_poll = false;  // Then failed ones may have waited before it.
 };
 
 struct Operation {
@@ -31,6 +32,8 @@ struct Operation {
   bool is_doubtful = false;  // Its place in the order is not known.
   bool trusts_status = true;
   bool is_cancelling = false;
+  bool is_shared = false;    // Several threads post on its channel, so MPI promises no order.
+  bool is_abroad = false;    // Another worker has a copy of it that is still pending.
   bool has_partner = false;  // Known for all once the trace has ended.
 
   int rank = 0;
@@ -40,7 +43,8 @@ struct Operation {
   // Partitioned messages and persistent collectives pair by the order of their set-up. 0 for all others.
   std::uint64_t set_up = 0;
   std::uint64_t sequence = 0;
-  std::uint64_t repeats = 1;  // A hidden one stands for many.
+  std::uint64_t posted_channel = 0;  // A hash of what it asked for, wildcards included.
+  std::uint64_t repeats = 1;         // A hidden one stands for many.
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
   std::string_view collective;  // Without MPI_ and the marks of its form: "Bcast".

@@ -47,7 +47,11 @@ void Traffic::enter(const Event& event, const CallForm& form) {
   if (thread.open == thread.frames.size()) thread.frames.emplace_back();
   Frame& frame = thread.frames[thread.open++];
   frame.form = &form;
-  frame.call = {.type = event.type, .thread = event.thread, .site = event.site, .enter = event.time};
+  frame.call = {.type = event.type,
+                .thread = event.thread,
+                .site = event.site,
+                .enter = event.time,
+                .is_poll = !form.meaning.poll_failed.empty()};
   frame.depth = event.depth;
   frame.own = {};
   frame.probe = nullptr;
@@ -225,11 +229,17 @@ OperationPtr Traffic::post(const Operation& description, const Call& call) {
   if (description.kind != Kind::collective && description.peer == nobody) return nullptr;
   auto operation = std::make_shared<Operation>(description);
   operation->posted = call;
-  operation->is_doubtful = ranks_[operation->rank].blind.has_lost_order;
+  Rank& rank = ranks_[operation->rank];
+  operation->is_doubtful = rank.blind.has_lost_order;
   if (operation->kind == Kind::collective) {
-    collectives_.post(operation);
-  } else {
+    if (collectives_.number(*operation) && is_matched_here(*operation)) collectives_.post(operation);
+    return operation;
+  }
+  rank.channel_users.note_post(*operation);
+  if (is_matched_here(*operation)) {
     messages_.post(operation);
+  } else {
+    courier_->post(operation);
   }
   return operation;
 }
@@ -239,18 +249,33 @@ void Traffic::settle(const OperationPtr& operation, State state) {
   if (!operation->is_hidden) {
     for (TrafficListener* listener : listeners_) listener->on_operation(*operation);
   }
-  if (operation->kind == Kind::collective) {
+  if (operation->kind != Kind::collective) {
+    ranks_[operation->rank].channel_users.note_end(*operation);
+  } else if (!collectives_.keeps_place(operation)) {
+    return;
+  }
+  if (!is_matched_here(*operation)) {
+    courier_->settle(operation);
+  } else if (operation->kind == Kind::collective) {
     collectives_.settle(operation);
   } else {
     messages_.settle(operation);
   }
 }
 
+bool Traffic::is_matched_here(const Operation& operation) const {
+  return courier_ == nullptr || !courier_->takes(operation);
+}
+
+void Traffic::trade() {
+  if (courier_ != nullptr) courier_->deliver(communicators_, messages_, collectives_);
+}
+
 void Traffic::settle_unseen(const Requests::Request& request) {
   for (const OperationPtr& operation : request.operations) {
     if (!operation || !operation->is_pending()) continue;
-    if (operation->is_cancelling || ranks_[operation->rank].blind.hides_cancel)
-      operation->is_doubtful = operation->kind != Kind::collective;
+    if (operation->kind != Kind::collective && (operation->is_cancelling || ranks_[operation->rank].blind.hides_cancel))
+      operation->is_doubtful = true;
     settle(operation, State::unseen);
   }
 }
@@ -281,9 +306,17 @@ void Traffic::finish(const trace::Condition& condition) {
     }
   }
   blind_at_end_.insert(condition.left_out_ranks.begin(), condition.left_out_ranks.end());
+  std::set<int> partial;
+  for (const auto& [number, rank] : ranks_) {
+    if (rank.blind.is_partial) partial.insert(number);
+  }
+  if (courier_ != nullptr) {
+    courier_->resend_pending();
+    trade();
+    partial = courier_->team().combine(partial, [](std::set<int>& all, std::set<int>& more) { all.merge(more); });
+  }
   messages_.finish([&](int number) {
-    const Rank* rank = ranks_.find(number);
-    return rank == nullptr || rank->blind.is_partial || condition.is_running;
+    return !condition.ranks.contains(number) || partial.contains(number) || condition.is_running;
   });
 }
 

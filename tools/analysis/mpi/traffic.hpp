@@ -3,7 +3,9 @@
 
 #include "tools/analysis/mpi/blind_spots.hpp"
 #include "tools/analysis/mpi/call_form.hpp"
+#include "tools/analysis/mpi/channel_users.hpp"
 #include "tools/analysis/mpi/collective_matcher.hpp"
+#include "tools/analysis/mpi/courier.hpp"
 #include "tools/analysis/mpi/message_matcher.hpp"
 #include "tools/analysis/mpi/requests.hpp"
 #include "tools/trace/condition.hpp"
@@ -19,9 +21,13 @@ class Traffic final : public trace::EventSink {
     const Communicator* communicator = nullptr;  // That of the open call, if it has one.
   };
 
-  explicit Traffic(Listeners listeners) : listeners_(std::move(listeners)) {}
+  // With a courier it is one of a team's, and takes the events of some ranks. Each match is then told on one worker.
+  explicit Traffic(Listeners listeners, Courier* courier = nullptr)
+      : listeners_(std::move(listeners)), courier_(courier) {}
 
   void add(const Event& event) override;
+  // With the other workers, now and then.
+  void trade();
   void finish(const trace::Condition& condition);
 
   [[nodiscard]] const Communicators& communicators() const { return communicators_; }
@@ -55,6 +61,7 @@ class Traffic final : public trace::EventSink {
   struct Rank {
     Requests requests;
     BlindSpots blind;
+    ChannelUsers channel_users;
     // By communicator, kind, peer and tag.
     std::map<std::tuple<const Communicator*, Operation::Kind, int, int>, std::uint64_t> set_ups;
   };
@@ -72,11 +79,13 @@ class Traffic final : public trace::EventSink {
   Operation describe(Operation::Kind kind, int rank, Membership in, int peer, int tag);
   OperationPtr post(const Operation& description, const Call& call);
   void settle(const OperationPtr& operation, Operation::State state);
+  [[nodiscard]] bool is_matched_here(const Operation& operation) const;
   void settle_unseen(const Requests::Request& request);
   void add_request(int rank, std::uint64_t handle, Requests::Request request);
   void read_status(Operation& receive, const Event& event, const CallForm& form);
 
   Listeners listeners_;
+  Courier* courier_;
   trace::PerType<CallForm> forms_;
   Communicators communicators_;
   MessageMatcher messages_{listeners_};

@@ -11,7 +11,27 @@ void add_to(Volumes::Amount& amount, std::uint64_t sent, std::uint64_t received)
   amount.received += received;
 }
 
+void add_to(Volumes::Amount& amount, const Volumes::Amount& more) {
+  amount.count += more.count;
+  amount.sent += more.sent;
+  amount.received += more.received;
+}
+
 }  // namespace
+
+void Volumes::include(const Volumes& part, std::span<const std::uint32_t> ids) {
+  for (const auto& [ranks, amount] : part.messages) add_to(messages[ranks], amount);
+  for (std::size_t bits = 0; bits < sizes.size(); ++bits) sizes.at(bits) += part.sizes.at(bits);
+  clock_violations += part.clock_violations;
+  for (const auto& [key, amount] : part.collectives) {
+    Collective& total = collectives[{ids[key.first], key.second}];
+    add_to(total, amount);
+    total.matched += amount.matched;
+  }
+  for (const auto& [id, amount] : part.messages_by_communicator) add_to(messages_by_communicator[ids[id]], amount);
+  for (const auto& [ranks, amount] : part.one_sided) add_to(one_sided[ranks], amount);
+  for (const auto& [name, amount] : part.files) add_to(files[name], amount);
+}
 
 void MatchedVolumes::on_message(const Operation& send, const Operation& receive, bool is_ordered) {
   if (!selection_.has_time(send.posted.enter) || !(selection_.has_rank(send.rank) || selection_.has_rank(receive.rank)))

@@ -26,6 +26,13 @@ struct Volumes {
   std::map<std::uint32_t, Amount> messages_by_communicator;
   std::map<RankPair, Amount> one_sided;  // By origin and target.
   std::map<std::string, Amount> files;
+
+  static auto members(auto& self) {
+    return std::tie(self.messages, self.sizes, self.clock_violations, self.collectives, self.messages_by_communicator,
+                    self.one_sided, self.files);
+  }
+  // Adds another worker's. `ids` gives our number for each of its communicators.
+  void include(const Volumes& part, std::span<const std::uint32_t> ids);
 };
 
 // Messages and collectives.

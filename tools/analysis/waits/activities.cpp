@@ -3,6 +3,13 @@
 #include "tools/mpi/meanings.hpp"
 
 namespace hpctrace::analysis::waits {
+namespace {
+
+// Some programs put the step's number in the name.
+constexpr std::size_t most_phases = 1000;
+constexpr std::string_view other_phases = "(other regions)";
+
+}  // namespace
 
 ActivityId Activities::add(Activity::Kind kind, Part part, const std::string& name, SiteId site) {
   const auto [known, is_new] = ids_.try_emplace({kind, part, name, site}, static_cast<ActivityId>(entries_.size()));
@@ -28,14 +35,50 @@ ActivityId Activities::combine(ActivityId plain, PhaseId phase) {
   return id;
 }
 
-PhaseId Activities::phase_named(std::string_view name) {
-  // Some programs put the step's number in the name.
-  constexpr std::size_t most_phases = 1000;
+PhaseId Activities::add_phase(std::string_view name) {
   if (const auto known = phase_ids_.find(name); known != phase_ids_.end()) return known->second;
-  if (phase_names_.size() > most_phases) name = "(other regions)";
-  const auto [entry, is_new] = phase_ids_.try_emplace(std::string(name), static_cast<PhaseId>(phase_names_.size()));
-  if (is_new) phase_names_.emplace_back(name.empty() ? "(unnamed)" : name);
-  return entry->second;
+  phase_starts_.push_back(trace::never);
+  return phase_ids_[phase_names_.emplace_back(name)] = static_cast<PhaseId>(phase_starts_.size() - 1);
+}
+
+PhaseId Activities::phase_named(std::string_view name, Time time, std::set<PhaseId>& of_rank) {
+  if (name.empty()) name = "(unnamed)";
+  const auto known = phase_ids_.find(name);
+  if (known != phase_ids_.end() && of_rank.contains(known->second)) return known->second;
+  const PhaseId phase = add_phase(of_rank.size() < most_phases ? name : other_phases);
+  of_rank.insert(phase);
+  phase_starts_[phase] = std::min(phase_starts_[phase], time);
+  return phase;
+}
+
+std::vector<ActivityId> Activities::agree(team::Team& team) {
+  const auto unite = [](auto& all, auto& more) { all.merge(more); };
+  std::set<std::pair<Time, std::string>> starts;
+  for (PhaseId phase = no_phase + 1; phase < phase_names_.size(); ++phase)
+    starts.emplace(phase_starts_[phase], phase_names_[phase]);
+  Activities agreed;
+  for (const auto& [time, name] : team.combine(std::move(starts), unite)) {
+    const bool fits = agreed.phase_names_.size() <= most_phases || agreed.phase_ids_.contains(name);
+    agreed.add_phase(fits ? name : other_phases);
+  }
+
+  using Key = std::tuple<PhaseId, Part, Activity::Kind, SiteId, std::string>;
+  std::vector<Key> keys;
+  for (const Entry& entry : entries_) {
+    const std::string& name = phase_names_[entry.phase];
+    const PhaseId phase =
+        entry.phase == no_phase ? no_phase : agreed.add_phase(agreed.phase_ids_.contains(name) ? name : other_phases);
+    keys.emplace_back(phase, entry.part, entry.activity.kind, entry.activity.site, entry.activity.name);
+  }
+  const auto number_of = [&agreed](const Key& key) {
+    const auto& [phase, part, kind, site, name] = key;
+    return agreed.in_phase(part == Part::unrecorded ? unrecorded : agreed.add(kind, part, name, site), phase);
+  };
+  for (const Key& key : team.combine(std::set(keys.begin(), keys.end()), unite)) number_of(key);
+  std::vector<ActivityId> numbers(keys.size());
+  std::ranges::transform(keys, numbers.begin(), number_of);
+  *this = std::move(agreed);
+  return numbers;
 }
 
 }  // namespace hpctrace::analysis::waits

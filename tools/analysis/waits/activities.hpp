@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "tools/analysis/diagnosis.hpp"
 #include "tools/analysis/number_map.hpp"
+#include "tools/team/team.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -30,7 +32,11 @@ class Activities {
 
   ActivityId add(Activity::Kind kind, Part part, const std::string& name, SiteId site);
   ActivityId in_phase(ActivityId plain, PhaseId phase) { return phase == no_phase ? plain : combine(plain, phase); }
-  PhaseId phase_named(std::string_view name);
+  // For a region that begins then. Each rank has only so many.
+  PhaseId phase_named(std::string_view name, Time time, std::set<PhaseId>& of_rank);
+
+  // With the other workers, once all is read: all get the same table. Returns the new number for each old one.
+  std::vector<ActivityId> agree(team::Team& team);
 
   [[nodiscard]] const Entry& operator[](ActivityId id) const { return entries_[id]; }
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
@@ -39,11 +45,13 @@ class Activities {
 
  private:
   ActivityId combine(ActivityId plain, PhaseId phase);
+  PhaseId add_phase(std::string_view name);
 
   std::vector<Entry> entries_{Entry{}};
   std::map<std::tuple<Activity::Kind, Part, std::string, SiteId>, ActivityId> ids_;
   NumberMap<ActivityId> combined_;
   std::vector<std::string> phase_names_{""};
+  std::vector<Time> phase_starts_{Time{}};
   std::map<std::string, PhaseId, std::less<>> phase_ids_;
   bool has_polls_or_probes_ = false;
 };

@@ -3,103 +3,132 @@
 namespace hpctrace::analysis::waits {
 namespace {
 
-// Keeps the path's spans while they are few, and beside them the busiest thread in each slot of time.
-class Outline {
- public:
-  Outline(Time begin, Time end)
-      : begin_(begin), end_(end), slot_length_((end - begin) / std::int64_t{CriticalPath::most_segments} + Time(1)) {}
+// How well a thread suits as the path's end: the first of a rank, and one that is at work then if there is any.
+struct Ending {
+  bool exists = false;
+  bool is_first_of_rank = false;
+  bool is_recorded = false;
+  Time end{};
+  bool is_at_work = false;
+  ThreadId thread;
 
-  // From the last span to the first.
-  void add(const Span& span) {
-    if (span.length() == Time{}) return;
-    if (exact_.size() <= CriticalPath::most_segments) extend(exact_, span);
-    for (Time end = span.end; end > span.begin;) {
-      if (end <= slot_begin_) {
-        close_slot();
-        slot_begin_ = end - Time(1) - (end - Time(1) - begin_) % slot_length_;
-      }
-      const Time begin = std::max(span.begin, slot_begin_);
-      in_slot_[span.thread] += end - begin;
-      end = begin;
-    }
+  bool operator<(const Ending& other) const {
+    return std::tie(exists, is_first_of_rank, is_recorded, end, is_at_work, other.thread) <
+           std::tie(other.exists, other.is_first_of_rank, other.is_recorded, other.end, other.is_at_work, thread);
   }
-
-  void finish(Path& path) {
-    close_slot();
-    path.is_summary = exact_.size() > CriticalPath::most_segments;
-    const std::vector<Span>& spans = path.is_summary ? slots_ : exact_;
-    path.segments.assign(spans.rbegin(), spans.rend());
-  }
-
- private:
-  static void extend(std::vector<Span>& spans, const Span& span) {
-    if (!spans.empty() && spans.back().thread == span.thread && spans.back().begin == span.end) {
-      spans.back().begin = span.begin;
-    } else {
-      spans.push_back(span);
-    }
-  }
-
-  void close_slot() {
-    if (in_slot_.empty()) return;
-    const auto busiest = std::ranges::max_element(in_slot_, {}, [](const auto& entry) { return entry.second; });
-    extend(slots_, {busiest->first, slot_begin_, std::min(slot_begin_ + slot_length_, end_)});
-    in_slot_.clear();
-  }
-
-  Time begin_;
-  Time end_;
-  Time slot_length_;
-  Time slot_begin_ = trace::never;
-  std::map<ThreadId, Time> in_slot_;
-  std::vector<Span> exact_;
-  std::vector<Span> slots_;
 };
 
-// The first thread of a rank, one that is at work when the run ends if there is any.
-const Timeline& last_thread(const Run& run) {
-  return *std::ranges::max_element(run.timelines, {}, [&](const Timeline& timeline) {
-    const Rewind last(timeline, run.end);
+Ending last_thread(const Run& run, team::Team& team) {
+  Ending best;
+  for (const auto& [thread, timeline] : run.timelines) {
+    const Rewind last(run, timeline, run.end);
     const Part part = last.is_done() ? Part::unrecorded : run.activities[last->activity].part;
-    return std::tuple(timeline.id == timeline.first_of_rank, part != Part::unrecorded, last->end, part == Part::work);
-  });
+    best = std::max(best, {true, thread == timeline.first_of_rank, part != Part::unrecorded, last->end,
+                           part == Part::work, thread});
+  }
+  const std::vector<Ending> all = team.share(best);
+  return *std::max_element(all.begin(), all.end());
+}
+
+// The thread's last stall that begins before `now`, if the windows so far hold it.
+const StallNode* stall_before(const StallGraph::Lane& lane, Time now) {
+  if (lane.next && lane.next->begin < now) return &*lane.next;
+  const auto found =
+      std::ranges::partition_point(lane.nodes, [now](const StallNode& node) { return node.begin >= now; });
+  return found != lane.nodes.end() ? &*found : nullptr;
 }
 
 }  // namespace
 
-Path critical_path(const Run& run, const Selection& selection) {
-  Path path;
-  if (run.timelines.empty()) return path;
-  NumberMap<Tally> sums;
-  Outline outline(selection.from, selection.to);
-  const Timeline* timeline = &last_thread(run);
-  std::size_t jumps = 0;  // Without getting further back. Only wrong clocks make threads wait in a circle.
-  for (Time now = run.end; now > selection.from;) {
-    const bool is_selected = selection.has_rank(timeline->thread.rank);
-    Rewind piece(*timeline, now);
-    const Time end = std::min(now, timeline->end);
-    for (; piece->end > selection.from; piece.step()) {
-      if (piece->length() == Time{}) continue;
-      if (piece->is_stall() && jumps <= run.timelines.size()) break;
-      jumps = 0;
-      now = piece->begin;
-      if (!is_selected) continue;
-      Tally& sum = sums[std::uint64_t{timeline->id} << 32 | piece->activity];
-      sum.timeline = timeline->id;
-      sum.activity = piece->activity;
-      sum.time += selection.overlap(piece->begin, piece->end);
+PathWalk::PathWalk(const Run& run, const StallGraph& graph, team::Team& team, const team::Partition& partition,
+                   const Homes& homes, const Selection& selection)
+    : run_(run),
+      graph_(graph),
+      team_(team),
+      partition_(partition),
+      homes_(homes),
+      selection_(selection),
+      outline_(selection.from, selection.to) {
+  const Ending last = last_thread(run, team);
+  place_ = {.thread = last.thread, .arrived = run.end, .now = run.end, .is_done = !last.exists};
+}
+
+void PathWalk::walk() {
+  if (place_.is_done) return;
+  for (place_.rests = false; !place_.is_done && !place_.rests;) {
+    const std::size_t walker = homes_.of(place_.thread);
+    while (!place_.is_done && !place_.rests && homes_.of(place_.thread) == team_.place() && walker == team_.place()) {
+      const StallGraph::Lane* lane = graph_.lane(place_.thread);
+      if (lane != nullptr) step(*lane);
+      if (lane == nullptr || place_.arrived <= selection_.from) place_.is_done = true;
     }
-    if (is_selected && now < end) outline.add({timeline->thread, selection.clip(now), selection.clip(end)});
+    place_ = team_.share(place_)[walker];
+  }
+  hand_out_spans();
+}
+
+void PathWalk::step(const StallGraph::Lane& lane) {
+  constexpr std::size_t longest_chain = 1024;
+  const Lifeline& thread = lane.lifeline;
+  const Time seen_back_to = graph_.window().begin;
+  if (const StallNode* stall = stall_before(lane, place_.now)) {
+    if (stall->end < place_.now || place_.jumps < longest_chain) return leave_for(stall->partner, thread, stall->end);
+    place_.now = stall->begin;
+    place_.jumps = 0;
+  } else if (thread.begin >= seen_back_to || seen_back_to <= selection_.from) {
     // A thread that the program made itself goes back to its rank's first.
-    const TimelineId next = piece->is_stall() ? piece->partner : timeline->first_of_rank;
-    if (next == timeline->id || jumps++ > run.timelines.size()) break;
-    if (!piece.is_done()) now = std::min(now, piece->end);
-    timeline = &run.timelines[next];
+    leave_for(thread.first_of_rank, thread, std::max(thread.begin, selection_.from));
+    place_.is_done = thread.first_of_rank == thread.thread;
+  } else {
+    place_.rests = true;
   }
-  for (const auto& [key, sum] : sums) {
-    if (sum.time > Time{}) path.tallies.push_back(sum);
+}
+
+void PathWalk::leave_for(ThreadId next, const Lifeline& from, Time time) {
+  time = std::min(time, place_.now);
+  const Span span{from.thread, selection_.clip(time), selection_.clip(std::min(place_.arrived, from.end))};
+  if (span.begin < span.end && selection_.has_rank(from.thread.rank)) spans_.push_back(span);
+  place_ = {.thread = next, .arrived = time, .now = time, .jumps = time < place_.arrived ? 0 : place_.jumps + 1};
+}
+
+// Each goes to the worker that has the thread's timeline, and to the leader.
+void PathWalk::hand_out_spans() {
+  team::Parcels parcels(team_.size());
+  for (const Span& span : std::exchange(spans_, {})) {
+    const std::size_t owner = partition_.owner(span.thread.rank);
+    parcels[owner].put(span);
+    if (owner != 0) parcels.front().put(span);
   }
-  outline.finish(path);
+  std::vector<Span> spans;
+  for (team::Parcel& parcel : team_.exchange(std::move(parcels))) {
+    const auto before = std::ssize(spans);
+    while (parcel.has_more()) spans.push_back(parcel.take<Span>());
+    std::ranges::inplace_merge(spans, spans.begin() + before, std::greater{}, &Span::end);
+  }
+  for (const Span& span : spans) {
+    tally_span(span);
+    if (team_.leads()) outline_.add(span);
+  }
+}
+
+void PathWalk::tally_span(const Span& span) {
+  const Timeline* timeline = run_.find(span.thread);
+  if (timeline == nullptr) return;
+  NumberMap<Time>& sums = sums_[span.thread.key()];
+  for (Rewind piece(run_, *timeline, span.end); piece->end > span.begin; piece.step())
+    sums[piece->activity] += piece->end - std::max(piece->begin, span.begin);
+}
+
+Path PathWalk::finish() {
+  std::vector<Tally> tallies;
+  for (const auto& [thread, timeline] : run_.timelines) {
+    for (const auto& [activity, time] : sums_[thread.key()]) {
+      if (time > Time{})
+        tallies.push_back({.activity = static_cast<ActivityId>(activity), .time = time, .worst = {thread}});
+    }
+  }
+  Path path{team_.gather_rows(std::move(tallies)), {}};
+  outline_.finish(path.outline);
   return path;
 }
 

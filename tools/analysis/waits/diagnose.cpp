@@ -3,14 +3,21 @@
 #include <cmath>
 #include <functional>
 
-#include "tools/analysis/waits/critical_path.hpp"
-#include "tools/analysis/waits/delay_costs.hpp"
 #include "tools/analysis/waits/efficiency.hpp"
 
 namespace hpctrace::analysis::waits {
 namespace {
 
-using PartsByThread = std::map<TimelineId, TimeParts>;
+using PartsByThread = std::map<ThreadId, TimeParts>;
+
+struct Subject {
+  const Activities& activities;
+  std::span<const Lifeline> threads;
+
+  [[nodiscard]] const Lifeline& lifeline(ThreadId thread) const {
+    return *std::ranges::lower_bound(threads, thread, {}, &Lifeline::thread);
+  }
+};
 
 Time rounded(double nanoseconds) { return Time(std::llround(nanoseconds)); }
 
@@ -24,7 +31,7 @@ std::vector<Row> largest_first(const std::map<Key, Row>& rows, Weight weight) {
   return sorted;
 }
 
-std::vector<WaitTotal> wait_totals(const Run& run, std::span<const Tally> tallies) {
+std::vector<WaitTotal> wait_totals(const Subject& run, std::span<const Tally> tallies) {
   std::map<std::tuple<ThreadId, ActivityId, WaitKind>, WaitTotal> totals;
   for (const Tally& one : tallies) {
     if (!one.wait) continue;
@@ -41,29 +48,28 @@ std::vector<WaitTotal> wait_totals(const Run& run, std::span<const Tally> tallie
   return largest_first(totals, &WaitTotal::time);
 }
 
-std::vector<Cause> causes(const Run& run, std::span<const Blame> blames, double Cost::* measure) {
+std::vector<Cause> causes(const Subject& run, std::span<const Blame> blames, Time Cost::* measure) {
   std::map<std::pair<ThreadId, ActivityId>, Cause> totals;
-  std::map<const Cause*, double> worst_costs;
+  std::map<const Cause*, Blame::Worst> worst_ones;
   for (const Blame& blame : blames) {
     const Activities::Entry& entry = run.activities[blame.activity];
-    const ThreadId thread = run.timelines[blame.timeline].thread;
+    const ThreadId thread = blame.worst.span.thread;
     Cause& total = totals[{thread, entry.plain}];
     total.thread = thread;
     total.activity = entry.activity;
     for (std::size_t kind = 0; kind < blame.costs.size(); ++kind) {
-      const Time time = rounded(blame.costs.at(kind).*measure);
+      const Time time = blame.costs.at(kind).*measure;
       total.time += time;
       if (kind < wait_kinds) total.by_kind.at(kind) += time;
     }
-    if (double& worst = worst_costs[&total]; blame.worst_cost >= worst) {
-      worst = blame.worst_cost;
-      total.worst = blame.worst;
-    }
+    Blame::Worst& worst = worst_ones[&total];
+    worst.keep_worse(blame.worst);
+    total.worst = worst.span;
   }
   return largest_first(totals, &Cause::time);
 }
 
-std::vector<Overhead> overheads(const Run& run, std::span<const Tally> tallies) {
+std::vector<Overhead> overheads(const Subject& run, std::span<const Tally> tallies) {
   std::map<ActivityId, Overhead> totals;
   for (const Tally& one : tallies) {
     const Activities::Entry& entry = run.activities[one.activity];
@@ -77,10 +83,10 @@ std::vector<Overhead> overheads(const Run& run, std::span<const Tally> tallies) 
   return largest_first(totals, &Overhead::time);
 }
 
-CriticalPath path_by_line(const Run& run, const Path& path) {
-  std::map<std::pair<ActivityId, TimelineId>, Time> by_thread;
-  for (const Tally& one : path.tallies) by_thread[{run.activities[one.activity].plain, one.timeline}] += one.time;
-  CriticalPath result{.lines = {}, .segments = path.segments, .is_summary = path.is_summary};
+CriticalPath path_by_line(const Subject& run, const Path& path) {
+  std::map<std::pair<ActivityId, ThreadId>, Time> by_thread;
+  for (const Tally& one : path.tallies) by_thread[{run.activities[one.activity].plain, one.worst.thread}] += one.time;
+  CriticalPath result = path.outline;
   std::map<ActivityId, CriticalPath::Line> lines;
   std::map<ActivityId, Time> most;
   for (const auto& [key, time] : by_thread) {
@@ -90,25 +96,25 @@ CriticalPath path_by_line(const Run& run, const Path& path) {
     result.length += time;
     if (time <= most[key.first]) continue;
     most[key.first] = time;
-    line.thread = run.timelines[key.second].thread;
+    line.thread = key.second;
   }
   result.lines = largest_first(lines, &CriticalPath::Line::time);
   return result;
 }
 
-TimeParts parts_of(const PartsByThread& all, TimelineId id) { return all.contains(id) ? all.at(id) : TimeParts{}; }
+TimeParts parts_of(const PartsByThread& all, ThreadId id) { return all.contains(id) ? all.at(id) : TimeParts{}; }
 
 // `whole` tells which threads there are, and for how long.
-Efficiencies efficiencies_of(const Run& run, const PartsByThread& parts, const PartsByThread& whole) {
-  std::map<TimelineId, Time> longest;  // For each rank.
+Efficiencies efficiencies_of(const Subject& run, const PartsByThread& parts, const PartsByThread& whole) {
+  std::map<ThreadId, Time> longest;  // For each rank.
   for (const auto& [id, all] : whole) {
-    Time& time = longest[run.timelines[id].first_of_rank];
+    Time& time = longest[run.lifeline(id).first_of_rank];
     time = std::max(time, all.recorded());
   }
   std::vector<ThreadShare> shares;
   for (const auto& [id, all] : whole) {
     if (all.recorded() == Time{}) continue;
-    const TimelineId first_of_rank = run.timelines[id].first_of_rank;
+    const ThreadId first_of_rank = run.lifeline(id).first_of_rank;
     const TimeParts own = parts_of(parts, id);
     const TimeParts first = parts_of(parts, first_of_rank);
     shares.push_back({.weight = trace::to_seconds(all.recorded()) / trace::to_seconds(longest[first_of_rank]),
@@ -121,13 +127,13 @@ Efficiencies efficiencies_of(const Run& run, const PartsByThread& parts, const P
 
 // A worker that sleeps is in no region. Its idle time goes to the phases in which its rank's first thread was
 // without it.
-void share_out_idling(const Run& run, std::vector<PartsByThread>& phases) {
+void share_out_idling(const Subject& run, std::vector<PartsByThread>& phases) {
   for (auto& [id, outside] : phases[no_phase]) {
     const Time idle = std::exchange(outside.idle, {});
     std::vector<double> alone;
     double all_alone = 0;
     for (std::size_t phase = 0; phase < phases.size() && idle > Time{}; ++phase) {
-      const Time first = parts_of(phases[phase], run.timelines[id].first_of_rank).total();
+      const Time first = parts_of(phases[phase], run.lifeline(id).first_of_rank).total();
       alone.push_back(static_cast<double>(std::max(first - parts_of(phases[phase], id).total(), Time{}).count()));
       all_alone += alone.back();
     }
@@ -142,18 +148,19 @@ void share_out_idling(const Run& run, std::vector<PartsByThread>& phases) {
 }
 
 template <class Row>
-std::vector<std::vector<Row>> by_phase(const Run& run, const std::vector<Row>& rows) {
+std::vector<std::vector<Row>> by_phase(const Subject& run, const std::vector<Row>& rows) {
   std::vector<std::vector<Row>> groups(run.activities.phase_names().size());
   for (const Row& row : rows) groups[run.activities[row.activity].phase].push_back(row);
   return groups;
 }
 
-std::vector<Phase> phases(const Run& run, const std::vector<Tally>& tallies, const std::vector<Blame>& blames,
+std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies, const std::vector<Blame>& blames,
                           const Path& path, const PartsByThread& whole) {
   const std::vector<std::string>& names = run.activities.phase_names();
   if (names.size() == 1) return {};
   std::vector<PartsByThread> parts(names.size());
-  for (const Tally& one : tallies) add_to(parts[run.activities[one.activity].phase][one.timeline], one, run.activities);
+  for (const Tally& one : tallies)
+    add_to(parts[run.activities[one.activity].phase][one.worst.thread], one, run.activities);
   share_out_idling(run, parts);
   const auto own_tallies = by_phase(run, tallies);
   const auto own_blames = by_phase(run, blames);
@@ -173,14 +180,11 @@ std::vector<Phase> phases(const Run& run, const std::vector<Tally>& tallies, con
 
 }  // namespace
 
-Diagnosis diagnose(Run& run, Selection selection) {
-  selection.from = std::clamp(selection.from, run.begin, run.end);
-  selection.to = std::clamp(selection.to, run.begin, run.end);
-  const std::vector<Tally> tallies = tally(run, selection);
-  const std::vector<Blame> blames = delay_costs(run, selection);
-  const Path path = critical_path(run, selection);
+Diagnosis diagnose(const Evidence& evidence, const Activities& activities, const Selection& selection) {
+  const auto& [threads, tallies, blames, path] = evidence;
+  const Subject run{activities, threads};
   PartsByThread parts;
-  for (const Tally& one : tallies) add_to(parts[one.timeline], one, run.activities);
+  for (const Tally& one : tallies) add_to(parts[one.worst.thread], one, run.activities);
   const Efficiencies efficiency = efficiencies_of(run, parts, parts);
 
   Diagnosis diagnosis;
@@ -196,12 +200,10 @@ Diagnosis diagnose(Run& run, Selection selection) {
   diagnosis.critical_path = path_by_line(run, path);
   diagnosis.phases = phases(run, tallies, blames, path, parts);
   for (const auto& [id, own] : parts) {
-    const Timeline& timeline = run.timelines[id];
-    diagnosis.threads.push_back(
-        {{timeline.thread, selection.clip(timeline.begin()), selection.clip(timeline.end)}, own});
+    const Lifeline& thread = run.lifeline(id);
+    diagnosis.threads.push_back({{id, selection.clip(thread.begin), selection.clip(thread.end)}, own});
     diagnosis.parts += own;
   }
-  std::ranges::sort(diagnosis.threads, {}, [](const ThreadTime& one) { return one.lifetime.thread; });
   return diagnosis;
 }
 

@@ -7,6 +7,9 @@ bool has_completed(const Operation& operation) {
   return operation.state == Operation::State::done && operation.completed.type != nullptr;
 }
 
+// When a rank reached its part.
+Moment arrival(const Operation& part) { return {part.posted.enter, {part.rank, part.posted.thread}}; }
+
 bool is_buffered(const Operation& send) {
   const std::string& function = send.posted.type->stem;
   return function.starts_with("MPI_Bsend") || function.starts_with("MPI_Ibsend");
@@ -19,30 +22,23 @@ void MpiStalls::on_message(const Operation& send, const Operation& receive, bool
   // Where MPI promises no order, a send after the receive's end shows that the two are not a pair.
   if (!is_ordered && send.posted.enter > receive.completed.exit) return;
   if (has_completed(receive)) {
-    const bool is_late = send.posted.enter > receive.completed.enter;
-    if (const auto sent =
-            is_late || activities_.has_polls_or_probes() ? arrival(send.rank, send.posted) : std::nullopt) {
-      stall(receive.rank, receive.completed, WaitKind::late_sender, *sent);
-      if (activities_.has_polls_or_probes()) stall_probe(receive, *sent);
-    }
+    stall(receive.rank, receive.completed, WaitKind::late_sender, arrival(send));
+    if (activities_.has_polls_or_probes()) stall_probe(receive, arrival(send));
   }
-  const bool may_be_late = receive.posted.enter > send.completed.enter || activities_.has_polls_or_probes();
-  if (has_completed(send) && may_be_late && receive.posted.enter <= send.completed.exit && !is_buffered(send)) {
-    if (const auto posted = arrival(receive.rank, receive.posted))
-      stall(send.rank, send.completed, WaitKind::late_receiver, *posted);
-  }
+  const bool may_be_late = receive.posted.enter >= send.completed.enter || send.completed.is_poll;
+  if (has_completed(send) && may_be_late && receive.posted.enter <= send.completed.exit && !is_buffered(send))
+    stall(send.rank, send.completed, WaitKind::late_receiver, arrival(receive));
 }
 
 void MpiStalls::on_collective(std::span<const OperationPtr> parts) {
   arrivals_.clear();
   const Operation* root = nullptr;
   for (const OperationPtr& part : parts) {
-    const auto arrived = arrival(part->rank, part->posted);
-    if (!arrived) return;
-    arrivals_.push_back(*arrived);
+    if (part->posted.type == nullptr) return;
+    arrivals_.push_back(arrival(*part));
     if (part->peer == part->rank) root = part.get();
   }
-  std::ranges::sort(arrivals_, {}, &Moment::time);
+  std::ranges::sort(arrivals_);
 
   const std::string_view name = parts.front()->collective;
   const bool is_inter = parts.front()->in.communicator->is_inter();
@@ -52,8 +48,7 @@ void MpiStalls::on_collective(std::span<const OperationPtr> parts) {
   if (name == "Bcast" || name.starts_with("Scatter")) {
     for (const OperationPtr& part : parts) {
       if (root == nullptr || part->peer != root->rank) continue;
-      if (part->received_bytes > 0 || root->posted.enter <= part->completed.exit)
-        stall_part(*part, *arrival(root->rank, root->posted));
+      if (part->received_bytes > 0 || root->posted.enter <= part->completed.exit) stall_part(*part, arrival(*root));
     }
   } else if (name == "Reduce" || name.starts_with("Gather")) {
     if (root != nullptr) stall_until_last(*root, is_uniform && root->received_bytes > 0);
@@ -63,11 +58,19 @@ void MpiStalls::on_collective(std::span<const OperationPtr> parts) {
   }
 }
 
-void MpiStalls::finish() {
-  arrivals_.clear();
-  for (const auto& [rank, call] : builder_.finalizations()) arrivals_.push_back(*arrival(rank, call));
-  std::ranges::sort(arrivals_, {}, &Moment::time);
-  for (const auto& [rank, call] : builder_.finalizations()) {
+void MpiStalls::trade() {
+  for (team::Parcel& parcel : team_.exchange(std::exchange(orders_, team::Parcels(team_.size())))) {
+    while (parcel.has_more()) carry_out(parcel.take<Order>());
+  }
+}
+
+void MpiStalls::finish(const std::map<int, Call>& finalizations) {
+  trade();
+  std::vector<Moment> own;
+  for (const auto& [rank, call] : finalizations) own.push_back({call.enter, {rank, call.thread}});
+  arrivals_ = team_.announce(team_.gather_rows(std::move(own)));
+  std::ranges::sort(arrivals_);
+  for (const auto& [rank, call] : finalizations) {
     if (const auto last = last_arrival_by(call.exit)) stall(rank, call, WaitKind::collective, *last);
   }
 }
@@ -88,7 +91,7 @@ void MpiStalls::stall_scan(std::span<const OperationPtr> parts) {
     if (found == by_rank.end()) return;
     const Operation& part = *found->second;
     if (part.received_bytes > 0 || last.time <= part.completed.exit) stall_part(part, last);
-    if (part.posted.enter > last.time) last = *arrival(part.rank, part.posted);
+    if (part.posted.enter > last.time) last = arrival(part);
   }
 }
 
@@ -101,16 +104,17 @@ std::optional<Moment> MpiStalls::last_arrival_by(Time time) const {
   return after == arrivals_.begin() ? std::nullopt : std::optional(after[-1]);
 }
 
-std::optional<Moment> MpiStalls::arrival(int rank, const Call& call) {
-  const Timeline* timeline = call.type != nullptr ? builder_.timeline({rank, call.thread}) : nullptr;
-  return timeline != nullptr ? std::optional(Moment{timeline->id, call.enter}) : std::nullopt;
+void MpiStalls::stall(int rank, const Call& call, WaitKind kind, Moment release) {
+  if (release.time < call.enter && !call.is_poll) return;
+  const Order order{{rank, call.thread}, call.enter, call.exit, release, kind};
+  if (const std::size_t owner = partition_.owner(rank); owner != team_.place()) return orders_[owner].put(order);
+  carry_out(order);
 }
 
-void MpiStalls::stall(int rank, const Call& call, WaitKind kind, Moment release) {
-  if (release.time < call.enter && !activities_.has_polls_or_probes()) return;
-  Timeline* timeline = builder_.timeline({rank, call.thread});
-  if (const auto segment = timeline != nullptr ? segment_of(*timeline, call) : std::nullopt)
-    stall_with_polls(*timeline, *segment, kind, release);
+void MpiStalls::carry_out(const Order& order) {
+  Timeline* timeline = run_.find(order.thread);
+  if (const auto segment = timeline != nullptr ? segment_of(*timeline, order.enter, order.exit) : std::nullopt)
+    stall_with_polls(*timeline, *segment, order.kind, order.release);
 }
 
 // A poll that succeeds ends the wait of the failed ones before it.
@@ -123,18 +127,19 @@ void MpiStalls::stall_with_polls(Timeline& timeline, std::size_t segment, WaitKi
 
 // A receive that follows a probe has done its waiting there.
 void MpiStalls::stall_probe(const Operation& receive, Moment sent) {
-  Timeline* timeline = builder_.timeline({receive.rank, receive.posted.thread});
-  const auto posted = timeline != nullptr ? segment_of(*timeline, receive.posted) : std::nullopt;
+  Timeline* timeline = run_.find({receive.rank, receive.posted.thread});
+  const auto posted =
+      timeline != nullptr ? segment_of(*timeline, receive.posted.enter, receive.posted.exit) : std::nullopt;
   const auto probe = posted ? call_before(*timeline, *posted) : std::nullopt;
   if (probe && activities_[timeline->segments[*probe].activity].is_probe && sent.time <= timeline->end_of(*probe))
     stall_with_polls(*timeline, *probe, WaitKind::late_sender, sent);
 }
 
-std::optional<std::size_t> MpiStalls::segment_of(const Timeline& timeline, const Call& call) const {
-  const std::size_t index = timeline.count_before(call.enter);
-  if (call.exit <= call.enter || index == timeline.segments.size()) return std::nullopt;
+std::optional<std::size_t> MpiStalls::segment_of(const Timeline& timeline, Time enter, Time exit) const {
+  const std::size_t index = timeline.count_before(enter);
+  if (exit <= enter || index == timeline.segments.size()) return std::nullopt;
   const Segment segment = timeline.segments[index];
-  const bool is_call = segment.begin == call.enter && activities_[segment.activity].part == Part::mpi;
+  const bool is_call = segment.begin == enter && activities_[segment.activity].part == Part::mpi;
   return is_call ? std::optional(index) : std::nullopt;
 }
 

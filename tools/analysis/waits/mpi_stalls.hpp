@@ -1,23 +1,35 @@
 // Adds the stalls of MPI calls to the timelines, as their messages and collectives are matched.
 #pragma once
 
-#include "tools/analysis/waits/timeline_builder.hpp"
+#include "tools/analysis/mpi/operation.hpp"
+#include "tools/analysis/waits/timeline.hpp"
+#include "tools/team/partition.hpp"
 
 namespace hpctrace::analysis::waits {
 
 class MpiStalls final : public TrafficListener {
  public:
-  MpiStalls(TimelineBuilder& builder, const Activities& activities) : builder_(builder), activities_(activities) {}
+  MpiStalls(Run& run, team::Team& team, const team::Partition& partition)
+      : run_(run), activities_(run.activities), team_(team), partition_(partition), orders_(team.size()) {}
 
   void on_message(const Operation& send, const Operation& receive, bool is_ordered) override;
   void on_collective(std::span<const OperationPtr> parts) override;
-  // MPI_Finalize is a barrier of all ranks.
-  void finish();
+  // With the other workers: hands over the stalls that were found for their ranks.
+  void trade();
+  // The same at the end. MPI_Finalize is a barrier of all ranks.
+  void finish(const std::map<int, Call>& finalizations);
 
  private:
-  // When a rank reached its part.
-  std::optional<Moment> arrival(int rank, const Call& call);
-  std::optional<std::size_t> segment_of(const Timeline& timeline, const Call& call) const;
+  struct Order {
+    ThreadId thread;
+    Time enter;
+    Time exit;
+    Moment release;
+    WaitKind kind;
+  };
+
+  void carry_out(const Order& order);
+  std::optional<std::size_t> segment_of(const Timeline& timeline, Time enter, Time exit) const;
   std::optional<std::size_t> call_before(const Timeline& timeline, std::size_t segment) const;
   void stall(int rank, const Call& call, WaitKind kind, Moment release);
   void stall_with_polls(Timeline& timeline, std::size_t segment, WaitKind kind, Moment release);
@@ -27,8 +39,11 @@ class MpiStalls final : public TrafficListener {
   void stall_scan(std::span<const OperationPtr> parts);
   [[nodiscard]] std::optional<Moment> last_arrival_by(Time time) const;
 
-  TimelineBuilder& builder_;
+  Run& run_;
   const Activities& activities_;
+  team::Team& team_;
+  const team::Partition& partition_;
+  team::Parcels orders_;
   std::vector<Moment> arrivals_;  // At the current collective, in time order.
 };
 

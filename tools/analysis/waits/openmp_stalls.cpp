@@ -8,7 +8,7 @@ using Kind = OpenMpForm::Kind;
 
 void release(OpenMpStalls::Outcome& outcome, WaitKind kind, const Moment& by) {
   outcome.kind = kind;
-  outcome.release.timeline = by.timeline;
+  outcome.release.thread = by.thread;
   outcome.release.time = by.time;
 }
 
@@ -46,11 +46,11 @@ OpenMpForm::OpenMpForm(const trace::Type& type) {
   }
 }
 
-OpenMpStalls::Outcome OpenMpStalls::add(const Event& event, const OpenMpForm& form, TimelineId timeline, PhaseId phase,
+OpenMpStalls::Outcome OpenMpStalls::add(const Event& event, const OpenMpForm& form, ThreadId thread, PhaseId phase,
                                         Scopes& scopes) {
   if (scopes.empty()) scopes.push_back({.children = ++families_});
   Outcome outcome{.release = {}, .phase = phase};
-  const Moment now{timeline, event.time};
+  const Moment now{event.time, thread};
   switch (event.type->shape) {
     case Shape::enter: enter(event, form, now, scopes, outcome); break;
     case Shape::exit: leave(event, form, now, scopes, outcome); break;
@@ -149,7 +149,7 @@ void OpenMpStalls::end_scope(const Event& event, const OpenMpForm& form, Moment 
   } else if (const auto lock = form.kind == Kind::lock_wait ? locks_.find(scope.awaited) : locks_.end();
              lock != locks_.end()) {
     // A release is reported after the fact, and so may still be to come.
-    release(outcome, WaitKind::omp_lock, {lock->second.holder, std::min(lock->second.released, now.time)});
+    release(outcome, WaitKind::omp_lock, {std::min(lock->second.released, now.time), lock->second.holder});
   }
 }
 
@@ -159,10 +159,10 @@ void OpenMpStalls::note(const Event& event, const OpenMpForm& form, Moment now, 
     tasks_[subject] = {
         .ready = now, .phase = phase, .siblings = scope.children, .group = scope.group, .children = ++families_};
   } else if (form.kind == Kind::lock_acquired) {
-    locks_[subject] = {now.timeline, trace::never};
+    locks_[subject] = {now.thread, trace::never};
   } else if (form.kind == Kind::lock_released) {
     const auto lock = locks_.find(subject);
-    if (lock != locks_.end() && lock->second.holder == now.timeline) lock->second.released = now.time;
+    if (lock != locks_.end() && lock->second.holder == now.thread) lock->second.released = now.time;
   } else if (form.kind == Kind::lock_destroy) {
     locks_.erase(subject);
   } else if (const auto task = tasks_.find(subject); task != tasks_.end()) {

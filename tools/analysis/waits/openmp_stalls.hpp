@@ -59,7 +59,7 @@ class OpenMpStalls {
   };
   using Scopes = std::vector<Scope>;
 
-  Outcome add(const Event& event, const OpenMpForm& form, TimelineId timeline, PhaseId phase, Scopes& scopes);
+  Outcome add(const Event& event, const OpenMpForm& form, ThreadId thread, PhaseId phase, Scopes& scopes);
 
  private:
   struct Barrier {
@@ -85,7 +85,7 @@ class OpenMpStalls {
     bool is_detached = false;
   };
   struct Lock {
-    TimelineId holder = 0;
+    ThreadId holder;
     Time released = Time::min();  // `never` while it is held.
   };
 

@@ -10,7 +10,7 @@ namespace hpctrace::analysis::waits {
 
 class PagePool {
  public:
-  static constexpr std::size_t page_bytes = std::size_t{16} << 10;
+  static constexpr std::size_t page_bytes = std::size_t{8} << 10;
 
   struct Page {
     void* data = nullptr;      // Null unless it is in memory.

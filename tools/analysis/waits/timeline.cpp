@@ -25,35 +25,43 @@ std::size_t Timeline::count_before(Time time) const {
   return last_count_ = low;
 }
 
+StallId Timeline::append(const Stall& stall) {
+  stalls.push_back(stall);
+  return static_cast<StallId>(stalls.size());
+}
+
 void Timeline::add_stall(std::size_t segment, WaitKind kind, Moment release) {
-  const Segment stalled = segments[segment];
-  if (release.timeline == id || release.time < stalled.begin) return;
-  Stall added{.end = std::min(release.time, end_of(segment)), .partner = release.timeline, .kind = kind};
-  const auto append = [&] {
-    stalls.push_back(added);
-    return static_cast<StallId>(stalls.size());
-  };
-  if (stalled.stall == no_stall) {
-    const StallId first = append();
+  const Segment waiting = segments[segment];
+  if (release.thread == thread || release.time < waiting.begin) return;
+  Stall added{.end = std::min(release.time, end_of(segment)), .partner = release.thread, .kind = kind};
+  if (waiting.stall == no_stall) {
+    stalled += added.end - waiting.begin;
+    const StallId first = append(added);
     segments.edit(segment).stall = first;
     return;
   }
 
   // Waiting for a receiver counts only for the time that no other stall explains.
-  const Stall last = stalls[stalled.stall - 1];
-  const bool is_weak = kind == WaitKind::late_receiver;
-  const bool is_last_weak = last.kind == WaitKind::late_receiver;
-  if (added.end > last.end && is_weak && !is_last_weak) {
-    added.earlier = stalled.stall;
-    const StallId second = append();
-    segments.edit(segment).stall = second;
-  } else if (added.end > last.end || (added.end == last.end && !is_weak)) {
-    if (is_weak) added.earlier = last.earlier;
-    stalls.edit(stalled.stall - 1) = added;
-  } else if (is_last_weak && !is_weak && last.earlier == no_stall) {
-    const StallId first = append();
-    stalls.edit(stalled.stall - 1).earlier = first;
-  } else if (is_last_weak && !is_weak && added.end > stalls[last.earlier - 1].end) {
+  const auto is_weak = [](const Stall& stall) { return stall.kind == WaitKind::late_receiver; };
+  const auto beats = [&](const Stall& other) {
+    return std::tuple(added.end, !is_weak(added), added.partner, added.kind) >
+           std::tuple(other.end, !is_weak(other), other.partner, other.kind);
+  };
+  const Stall last = stalls[waiting.stall - 1];
+  if (beats(last)) {
+    stalled += added.end - last.end;
+    if (is_weak(added) && !is_weak(last)) {
+      added.earlier = waiting.stall;
+      const StallId second = append(added);
+      segments.edit(segment).stall = second;
+      return;
+    }
+    if (is_weak(added)) added.earlier = last.earlier;
+    stalls.edit(waiting.stall - 1) = added;
+  } else if (is_weak(last) && !is_weak(added) && last.earlier == no_stall) {
+    const StallId first = append(added);
+    stalls.edit(waiting.stall - 1).earlier = first;
+  } else if (is_weak(last) && !is_weak(added) && beats(stalls[last.earlier - 1])) {
     stalls.edit(last.earlier - 1) = added;
   }
 }

@@ -6,15 +6,12 @@
 //                                         ^ the stall's end
 #pragma once
 
-#include <deque>
-
 #include "tools/analysis/selection.hpp"
 #include "tools/analysis/waits/activities.hpp"
 #include "tools/analysis/waits/paged_vector.hpp"
 
 namespace hpctrace::analysis::waits {
 
-using TimelineId = std::uint32_t;
 using StallId = std::uint32_t;  // From 1.
 inline constexpr StallId no_stall = 0;
 
@@ -23,21 +20,10 @@ inline constexpr auto until_fork = static_cast<WaitKind>(wait_kinds);
 
 // A point that a thread reached.
 struct Moment {
-  TimelineId timeline = 0;
   Time time = Time::min();
-};
+  ThreadId thread;
 
-// In nanoseconds of thread time.
-struct Cost {
-  double waiting = 0;
-  double idling = 0;
-
-  [[nodiscard]] double total() const { return waiting + idling; }
-  Cost operator*(double share) const { return {waiting * share, idling * share}; }
-  void operator+=(const Cost& more) {
-    waiting += more.waiting;
-    idling += more.idling;
-  }
+  auto operator<=>(const Moment&) const = default;
 };
 
 struct Segment {
@@ -48,56 +34,92 @@ struct Segment {
 
 struct Stall {
   Time end{};
-  Cost passed_on{};  // From the later stalls that it caused.
-  TimelineId partner = 0;
+  ThreadId partner;
   StallId earlier = no_stall;  // In the same segment: a call may wait for a sender, and then for a receiver.
   WaitKind kind{};
 };
 
+// What others need to know of a thread.
+struct Lifeline {
+  ThreadId thread;
+  ThreadId first_of_rank;
+  Time begin{};
+  Time end{};
+};
+
 class Timeline {
  public:
-  Timeline(ThreadId of, TimelineId number, PagePool& pool) : thread(of), id(number), segments(pool), stalls(pool) {}
+  Timeline(ThreadId of, PagePool& pool) : thread(of), segments(pool), stalls(pool) {}
 
   [[nodiscard]] Time begin() const { return segments.size() == 0 ? end : segments[0].begin; }
   [[nodiscard]] Time end_of(std::size_t segment) const {
     return segment + 1 < segments.size() ? segments[segment + 1].begin : end;
   }
+  [[nodiscard]] Lifeline lifeline() const { return {thread, first_of_rank, begin(), end}; }
   // How many segments begin before `time`. Quick if the last call asked about a time nearby.
   [[nodiscard]] std::size_t count_before(Time time) const;
-  // The segment could not end before `release`. Of several such reasons, the latest counts.
+  // The segment could not end before `release`. Of several such reasons the latest counts, in whatever order they come.
   void add_stall(std::size_t segment, WaitKind kind, Moment release);
 
   const ThreadId thread;
-  const TimelineId id;
-  TimelineId first_of_rank = 0;
+  ThreadId first_of_rank;
   bool is_worker = false;
   Time end{};
+  Time stalled{};  // In all.
   PagedVector<Segment> segments;
   PagedVector<Stall> stalls;
 
  private:
+  StallId append(const Stall& stall);
+
   mutable std::size_t last_count_ = 0;
+};
+
+// The timelines of one worker's ranks.
+struct Run {
+  explicit Run(std::size_t memory_bytes) : pool(memory_bytes) {}
+
+  Timeline& add(ThreadId thread) {
+    return *(index_[thread.key()] = &timelines.try_emplace(thread, thread, pool).first->second);
+  }
+  // Null for a thread that has made no call, or is another worker's.
+  [[nodiscard]] Timeline* find(ThreadId thread) const { return index_[thread.key()]; }
+
+  PagePool pool;
+  Activities activities;
+  // Once all is read: for each activity in the segments, its number in `activities`, on which all workers agree.
+  std::vector<ActivityId> agreed;
+  std::map<ThreadId, Timeline> timelines;
+  // Of the whole job. Without MPI's start and end, unless the program does recorded work outside them.
+  Time begin{};
+  Time end{};
+
+ private:
+  mutable NumberMap<Timeline*> index_;
 };
 
 // A stall, or the rest of a segment.
 struct Piece {
   Time begin{};
   Time end{};
+  ThreadId partner;
   ActivityId activity = Activities::unrecorded;
-  StallId stall = no_stall;
-  TimelineId partner = 0;
   WaitKind kind{};
+  bool is_stall = false;
+  bool goes_on = false;  // A stall that lasts beyond the time from which it is looked at.
 
-  [[nodiscard]] bool is_stall() const { return stall != no_stall; }
   [[nodiscard]] Time length() const { return end - begin; }
 };
 
 // Goes through a timeline's pieces, from a given time back to the first.
 class Rewind {
  public:
-  Rewind(const Timeline& timeline, Time from) : timeline_(&timeline), left_(timeline.count_before(from)) {
+  Rewind(const Run& run, const Timeline& timeline, Time from)
+      : timeline_(&timeline), agreed_(run.agreed.data()), left_(timeline.count_before(from)) {
     piece_.begin = segment_begin_ = std::min(from, timeline.end);
-    step();
+    do {
+      step();
+    } while (!is_done() && piece_.length() == Time{});
   }
 
   // Past the first piece, the end is before all times.
@@ -107,7 +129,7 @@ class Rewind {
 
   [[gnu::always_inline]] void step() {
     piece_.end = piece_.begin;
-    piece_.stall = no_stall;
+    piece_.is_stall = false;
     if (next_stall_ == no_stall && piece_.end == segment_begin_) {
       if (left_ == 0) {
         piece_.begin = piece_.end = segment_begin_ = Time::min();
@@ -115,7 +137,7 @@ class Rewind {
       }
       const Segment segment = timeline_->segments.read_backwards(--left_);
       segment_begin_ = segment.begin;
-      piece_.activity = segment.activity;
+      piece_.activity = agreed_[segment.activity];
       next_stall_ = segment.stall;
     }
     piece_.begin = segment_begin_;
@@ -130,28 +152,19 @@ class Rewind {
       return;
     }
     if (stall.earlier != no_stall) piece_.begin = std::min(timeline_->stalls[stall.earlier - 1].end, piece_.end);
-    piece_.stall = std::exchange(next_stall_, stall.earlier);
+    next_stall_ = stall.earlier;
+    piece_.is_stall = true;
+    piece_.goes_on = stall.end > piece_.end;
     piece_.partner = stall.partner;
     piece_.kind = stall.kind;
   }
 
   const Timeline* timeline_;
+  const ActivityId* agreed_;
   std::size_t left_;
   Time segment_begin_{};
   StallId next_stall_ = no_stall;
   Piece piece_;
-};
-
-// The timelines of a whole job.
-struct Run {
-  explicit Run(std::size_t memory_bytes) : pool(memory_bytes) {}
-
-  PagePool pool;
-  Activities activities;
-  std::deque<Timeline> timelines;
-  // Without MPI's start and end, unless the program does recorded work outside them.
-  Time begin{};
-  Time end{};
 };
 
 }  // namespace hpctrace::analysis::waits

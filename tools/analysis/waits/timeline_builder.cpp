@@ -81,9 +81,8 @@ void TimelineBuilder::start_thread(Thread& thread, const Event& event) {
   if (rank.threads.empty()) rank.visible_since = event.time;
   rank.threads.push_back(&thread);
   thread.rank = &rank;
-  thread.timeline = &run_.timelines.emplace_back(ThreadId{event.rank, event.thread},
-                                                 static_cast<TimelineId>(run_.timelines.size()), run_.pool);
-  thread.timeline->first_of_rank = rank.threads.front()->timeline->id;
+  thread.timeline = &run_.add({event.rank, event.thread});
+  thread.timeline->first_of_rank = rank.threads.front()->timeline->thread;
   thread.timeline->end = event.time;
   thread.is_blind = rank.is_paused || rank.is_left_out;
   // It may be a worker, whose time between regions cannot be told from work.
@@ -122,7 +121,7 @@ void TimelineBuilder::add_core(Thread& thread, const Event& event) {
   } else if (name == "lost_enter" || name == "overwritten") {
     lose_sight(thread, event.time);
   } else if (name == "filter") {
-    is_partial_ = true;
+    limits_.is_partial = true;
     rank.hides_regions = !filter_records(event, "parallel", "parallel", "openmp") ||
                          !filter_records(event, "implicit_task", "parallel", "openmp");
     rank.hides_tasks = !filter_records(event, "task", "tasks", "openmp");
@@ -132,7 +131,7 @@ void TimelineBuilder::add_core(Thread& thread, const Event& event) {
 }
 
 void TimelineBuilder::lose_sight(Thread& thread, Time time) {
-  is_partial_ = true;
+  limits_.is_partial = true;
   if (!thread.is_blind) cut_before(thread, time, Activities::unrecorded);
   thread.is_blind = true;
   thread.frames.resize(1);
@@ -147,10 +146,10 @@ void TimelineBuilder::lose_sight(Thread& thread, Time time) {
 void TimelineBuilder::note_limits(Thread& thread, const Event& event, const Form& form) {
   const bool enters = event.type->shape == Shape::enter;
   if (form.kind == Form::Kind::mpi_init) {
-    if (!enters) first_initialized_ = std::min(first_initialized_, event.time);
+    if (!enters) limits_.first_initialized = std::min(limits_.first_initialized, event.time);
   } else if (form.kind != Form::Kind::mpi_finalize) {
-    first_work_ = std::min(first_work_, event.time);
-    last_work_end_ = std::max(last_work_end_, event.time);
+    limits_.first_work = std::min(limits_.first_work, event.time);
+    limits_.last_work_end = std::max(limits_.last_work_end, event.time);
   } else if (Call& call = thread.rank->finalization; enters) {
     call = {.type = event.type, .thread = event.thread, .site = event.site, .enter = event.time};
   } else if (call.type != nullptr) {
@@ -195,7 +194,7 @@ void TimelineBuilder::add_user_region(Thread& thread, const Event& event) {
   if (event.type->shape == Shape::exit) return;
   frame = thread.frames.back();
   frame.depth = event.depth;
-  frame.phase = run_.activities.phase_named(event.label);
+  frame.phase = run_.activities.phase_named(event.label, event.time, thread.rank->phases);
   thread.frames.push_back(frame);
 }
 
@@ -245,7 +244,7 @@ void TimelineBuilder::add_openmp(Thread& thread, const Event& event, const Form&
   if (kind == OpenMp::other) return;
   if (kind == OpenMp::region) note_limits(thread, event, form);
 
-  const auto outcome = thread.rank->openmp.add(event, form.openmp, timeline.id, phase, thread.scopes);
+  const auto outcome = thread.rank->openmp.add(event, form.openmp, timeline.thread, phase, thread.scopes);
   if (shape == Shape::enter && (kind == OpenMp::member || kind == OpenMp::task))
     thread.frames.back().phase = outcome.phase;
   if (outcome.release.time == Time::min() || timeline.segments.size() == segment) return;
@@ -319,9 +318,16 @@ TimelineBuilder::Names TimelineBuilder::call_names(const std::string& name, Site
           run_.activities.add(Activity::Kind::call, Part::mpi, name, site)};
 }
 
-void TimelineBuilder::finish(const trace::Condition& condition) {
-  Time first = trace::never;
-  Time last_finalization{};
+void TimelineBuilder::Limits::include(const Limits& other) {
+  first = std::min(first, other.first);
+  first_initialized = std::min(first_initialized, other.first_initialized);
+  first_work = std::min(first_work, other.first_work);
+  last_work_end = std::max(last_work_end, other.last_work_end);
+  last_finalization = std::max(last_finalization, other.last_finalization);
+  is_partial = is_partial || other.is_partial;
+}
+
+void TimelineBuilder::finish(const trace::Condition& condition, team::Team& team) {
   for (auto& [number, rank] : ranks_) {
     Time end = rank.end == trace::never ? condition.end : rank.end;
     for (const Thread* thread : rank.threads) end = std::max(end, thread->timeline->end);
@@ -337,14 +343,18 @@ void TimelineBuilder::finish(const trace::Condition& condition) {
         cut_before(*thread, own_end, Activities::unrecorded);
       }
       if (is_idle && segment < timeline.segments.size())
-        timeline.add_stall(segment, until_fork, {timeline.first_of_rank, end});
-      first = std::min(first, timeline.begin());
+        timeline.add_stall(segment, until_fork, {end, timeline.first_of_rank});
+      limits_.first = std::min(limits_.first, timeline.begin());
     }
-    if (!rank.is_left_out) last_finalization = std::max(last_finalization, std::min(rank.finalization.enter, end));
+    if (!rank.is_left_out)
+      limits_.last_finalization = std::max(limits_.last_finalization, std::min(rank.finalization.enter, end));
   }
-  run_.end = std::max(last_finalization, last_work_end_);
+  limits_ = team.combine(limits_, std::mem_fn(&Limits::include));
+  run_.end = std::max(limits_.last_finalization, limits_.last_work_end);
   run_.begin =
-      std::min(first_initialized_ == trace::never ? first : std::min(first_initialized_, first_work_), run_.end);
+      std::min(limits_.first_initialized == trace::never ? limits_.first
+                                                         : std::min(limits_.first_initialized, limits_.first_work),
+               run_.end);
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -11,15 +11,13 @@ class TimelineBuilder final : public trace::EventSink {
   explicit TimelineBuilder(Run& run);
 
   void add(const Event& event) override;
-  // Ends every timeline, and sets the run's limits.
-  void finish(const trace::Condition& condition);
+  // With the other workers: ends every timeline, and sets the run's limits.
+  void finish(const trace::Condition& condition, team::Team& team);
 
-  // Null for a thread that has made no call.
-  Timeline* timeline(ThreadId id) { return threads_[id].timeline; }
   // Each rank's MPI_Finalize, where it has returned.
   [[nodiscard]] const std::map<int, Call>& finalizations() const { return finalizations_; }
   // Whether a filter, a pause or a gap hides anything.
-  [[nodiscard]] bool is_partial() const { return is_partial_; }
+  [[nodiscard]] bool is_partial() const { return limits_.is_partial; }
 
  private:
   struct Form {
@@ -78,10 +76,22 @@ class TimelineBuilder final : public trace::EventSink {
     Time visible_since{};
     Time end = trace::never;
     Call finalization;
+    std::set<PhaseId> phases;
     bool is_paused = false;
     bool is_left_out = false;
     bool hides_regions = false;
     bool hides_tasks = false;
+  };
+
+  struct Limits {
+    Time first = trace::never;
+    Time first_initialized = trace::never;
+    Time first_work = trace::never;
+    Time last_work_end{};
+    Time last_finalization{};
+    bool is_partial = false;
+
+    void include(const Limits& other);
   };
 
   Thread& thread_of(const Event& event);
@@ -115,10 +125,7 @@ class TimelineBuilder final : public trace::EventSink {
   std::map<int, Call> finalizations_;
   ActivityId idle_;
   ActivityId last_work_;
-  Time first_initialized_ = trace::never;
-  Time first_work_ = trace::never;
-  Time last_work_end_{};
-  bool is_partial_ = false;
+  Limits limits_;
 };
 
 }  // namespace hpctrace::analysis::waits
