@@ -17,15 +17,15 @@ constexpr auto storing_sleep = 1ms;
 }  // namespace
 
 Collector::Collector(const Spool& spool, const NodeFolder& node, const Settings& settings,
-                     const Installation& installation)
+                     const Installation& installation, RelayLink* relay)
     : spool_(spool),
       clock_(spool.control().clock),
 
-      store_(spool, node, settings, installation),
+      store_(spool, node, settings, installation, relay),
       watch_(spool, node, settings, installation),
       checkpoints_(spool, node) {}
 
-void Collector::run() {
+std::size_t Collector::run() {
   Bell& bell = spool_.control().collector_bell;
   for (auto next_look = std::chrono::steady_clock::now();;) {
     const std::uint32_t rings = bell.rings();
@@ -47,6 +47,7 @@ void Collector::run() {
   }
   store_.seal();
   spool_.remove();
+  return ranks_seen_.size();
 }
 
 void Collector::find_new_files() {

@@ -12,10 +12,12 @@ namespace hpctrace {
 
 class Collector {
  public:
-  Collector(const Spool& spool, const NodeFolder& node, const Settings& settings, const Installation& installation);
+  // `relay` is null where the node writes into the trace itself.
+  Collector(const Spool& spool, const NodeFolder& node, const Settings& settings, const Installation& installation,
+            RelayLink* relay);
 
-  // Returns with the node sealed and the spool gone.
-  void run();
+  // Returns with the node sealed and the spool gone. The result is the number of ranks that ran here.
+  std::size_t run();
 
  private:
   struct Process {

@@ -1,7 +1,6 @@
 #include "core/collector/lttng_channel.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -36,22 +35,32 @@ BufferPlan plan_buffers(const fs::path& home) {
 
 }  // namespace
 
-LttngChannel::LttngChannel(const Installation& installation, const fs::path& home, const fs::path& output)
-    : provider_(installation.part("libhpctrace-packet-provider.so")),
-      output_(output),
-      buffers_(plan_buffers(home.parent_path())),
+LttngChannel::LttngChannel(Installation installation, fs::path home, fs::path output, RelayLink* relay)
+    : installation_(std::move(installation)),
+      home_(std::move(home)),
+      output_(std::move(output)),
+      relay_(relay),
+      buffers_(plan_buffers(home_.parent_path())),
       // One buffer may still be with the consumer when its content is seen on disk; each may end in a gap.
       window_((buffers_.count - 2) * (buffers_.size - max_packet_size)),
-      daemon_(installation, home, output, buffers_) {}
+      stream_file_(output_) {
+  if (relay_ == nullptr) daemon_.emplace(installation_, home_, output_, buffers_, std::nullopt);
+}
 
 bool LttngChannel::try_connect() {
-  if (!daemon_.is_ready()) {
+  if (relay_ != nullptr) relay_->check();
+  if (!daemon_) {
+    // Not before the relay has accepted this job: lttng-relayd itself would take anyone's packets.
+    if (!relay_->session_url()) return false;
+    daemon_.emplace(installation_, home_, output_, buffers_, relay_->session_url());
+  }
+  if (!daemon_->is_ready()) {
     if (steady_clock::now() - last_progress_ > start_deadline) throw Error("lttng-sessiond did not start in 10 s");
     return false;
   }
   // Only now: loaded before the session exists, lttng-ust would attach seconds late.
   alarm(30);  // A collector that hangs here would hang mpiexec. One that dies is replaced.
-  void* library = dlopen(provider_.c_str(), RTLD_NOW);
+  void* library = dlopen(installation_.part("libhpctrace-packet-provider.so").c_str(), RTLD_NOW);
   alarm(0);
   if (library == nullptr) throw Error(fmt::format("lttng-ust cannot be loaded: {}", dlerror()));
   tracepoint_ = static_cast<const PacketTracepoint*>(dlsym(library, "hpctrace_packet_tracepoint"));
@@ -63,58 +72,50 @@ void LttngChannel::send(std::string_view packet) {
   if (unconfirmed_.empty()) last_progress_ = steady_clock::now();
   const StreamId stream = load<PacketHeader>(packet.data()).stream;
   tracepoint_->fire(stream.rank, stream.thread, packet);
+  bytes_in_flight_ += spaces_.emplace_back(flushed_space() + packet.size() + 64);
   unconfirmed_.push_back(packet);
-  bytes_in_flight_ += packet.size() + 64;
+  if (relay_ == nullptr) return;
+  relay_->announce(packet);
+  last_sent_ = steady_clock::now();
+}
+
+// While a relay is slow to answer, LTTng's timer goes on closing buffers that are nearly empty. So the time since the
+// last packet takes up space too, a whole buffer at most.
+std::size_t LttngChannel::flushed_space() const {
+  if (relay_ == nullptr || unconfirmed_.empty()) return 0;
+  const double flushes = std::min(1.0, Seconds(steady_clock::now() - last_sent_) / flush_interval);
+  return static_cast<std::size_t>(flushes * static_cast<double>(buffers_.size - max_packet_size));
 }
 
 std::size_t LttngChannel::confirm_stored() {
+  if (relay_ != nullptr) relay_->check();
   if (unconfirmed_.empty()) return 0;
-  if (!stream_file_) stream_file_ = try_open(find_output(stream_file_name).value_or(""), O_RDONLY);
-  const std::size_t file_size = size_of(stream_file_);
-  std::size_t confirmed = 0;
-  for (; !unconfirmed_.empty() && is_stored(unconfirmed_.front(), file_size); unconfirmed_.pop_front()) {
-    bytes_in_flight_ -= unconfirmed_.front().size() + 64;
-    ++confirmed;
+  const std::size_t confirmed = count_stored();
+  for (std::size_t i = 0; i < confirmed; ++i, unconfirmed_.pop_front(), spaces_.pop_front()) {
+    bytes_in_flight_ -= spaces_.front();
   }
   if (confirmed > 0) {
     last_progress_ = steady_clock::now();
-  } else if (!daemon_.is_running()) {
+  } else if (!daemon_->is_running()) {
     throw Error("lttng-sessiond has died");
   } else if (steady_clock::now() - last_progress_ > store_deadline) {
-    throw Error("LTTng has stored nothing for 4 s");
-  } else if (steady_clock::now() - last_progress_ > 200ms && free_bytes(output_) < buffers_.size) {
+    throw Error(fmt::format("{} has stored nothing for 4 s", relay_ != nullptr ? "the relay" : "LTTng"));
+  } else if (relay_ == nullptr && steady_clock::now() - last_progress_ > 200ms && free_bytes(output_) < buffers_.size) {
     throw Error("the disk is full");
   }
   return confirmed;
 }
 
-bool LttngChannel::is_stored(std::string_view packet, std::size_t file_size) {
-  if (file_size < confirmed_up_to_ + packet.size()) return false;
-  // It follows the last one closely, or after the padding that ends one of LTTng's buffers.
-  std::string window;
-  for (const std::size_t reach : {std::size_t{512}, 4 * static_cast<std::size_t>(getpagesize())}) {
-    window.resize(std::min(reach, file_size - confirmed_up_to_));
-    if (pread(stream_file_.get(), window.data(), window.size(), static_cast<off_t>(confirmed_up_to_)) < 0) return false;
-    const std::size_t found = window.find(packet.substr(0, sizeof(PacketHeader)));
-    if (found == std::string::npos) continue;
-    if (confirmed_up_to_ + found + packet.size() > file_size) return false;
-    confirmed_up_to_ += found + packet.size();
-    return true;
-  }
-  return false;
+std::size_t LttngChannel::count_stored() {
+  if (relay_ != nullptr) return std::min(relay_->take_receipts(), unconfirmed_.size());
+  stream_file_.refresh();
+  std::size_t count = 0;
+  while (count < unconfirmed_.size() && stream_file_.find_next(unconfirmed_[count])) ++count;
+  return count;
 }
 
 bool LttngChannel::awaits_metadata() const {
-  if (!stream_file_ || steady_clock::now() - last_progress_ > 300ms) return false;
-  return read_file(find_output("metadata").value_or("")).value_or("").find("hpctrace:packet") == std::string::npos;
-}
-
-std::optional<fs::path> LttngChannel::find_output(std::string_view file_name) const {
-  std::error_code ignored;
-  for (const auto& entry : fs::recursive_directory_iterator(output_, ignored)) {
-    if (entry.path().filename() == file_name) return entry.path();
-  }
-  return std::nullopt;
+  return stream_file_.exists() && steady_clock::now() - last_progress_ <= 300ms && !stream_file_.has_metadata();
 }
 
 }  // namespace hpctrace

@@ -14,7 +14,6 @@ namespace hpctrace {
 namespace {
 
 constexpr const char* session_name = "hpctrace";
-constexpr unsigned flush_microseconds = 20'000;
 
 using Handle = std::unique_ptr<lttng_handle, decltype(&lttng_destroy_handle)>;
 
@@ -36,7 +35,7 @@ void enable_channel(lttng_handle& handle, std::string_view name, BufferPlan buff
   channel->attr.overwrite = 0;
   channel->attr.subbuf_size = buffers.size;
   channel->attr.num_subbuf = buffers.count;
-  channel->attr.switch_timer_interval = flush_microseconds;
+  channel->attr.switch_timer_interval = static_cast<unsigned>(flush_interval.count());
   lttng_channel_set_monitor_timer_interval(channel.get(), 0);
   check(lttng_enable_channel(&handle, channel.get()));
 }

@@ -1,6 +1,7 @@
 // Our requests to a session daemon, through liblttng-ctl.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <string_view>
 
@@ -12,10 +13,13 @@ struct BufferPlan {
   std::size_t count;
 };
 
+// A buffer that holds anything is passed on after this long, full or not.
+inline constexpr std::chrono::microseconds flush_interval{20'000};
+
 // All packets go through the first CPU's buffers, and so into this file.
 inline constexpr std::string_view stream_file_name = "packets_0";
 
-// Waits for the daemon, then starts a session that records hpctrace:packet. Throws Error.
+// Waits for the daemon, then starts a session that records hpctrace:packet to a folder or URL. Throws Error.
 void start_packet_session(const char* output, BufferPlan buffers);
 
 // Whether a running session of the user's daemon has a rule for hpctrace_* events.

@@ -10,7 +10,9 @@ namespace hpctrace {
 class LttngDaemon {
  public:
   // Returns at once. Points this process's lttng-ust, which is not yet loaded, at the daemon.
-  LttngDaemon(const Installation& installation, fs::path home, fs::path output, BufferPlan buffers);
+  // With a `relay_url`, the session writes there, and `output` stays empty.
+  LttngDaemon(const Installation& installation, fs::path home, fs::path output, BufferPlan buffers,
+              const std::optional<std::string>& relay_url);
   LttngDaemon(const LttngDaemon&) = delete;
   LttngDaemon& operator=(const LttngDaemon&) = delete;
   // Kills the daemons. What they have not stored by then, nobody counts on.
@@ -23,7 +25,6 @@ class LttngDaemon {
  private:
   void start_guard();
   void prepare_child() const;
-  [[nodiscard]] std::string last_words() const;
 
   fs::path home_;
   fs::path output_;

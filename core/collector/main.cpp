@@ -34,10 +34,17 @@ int collect(const fs::path& spool_path) {
   const Settings settings = Settings::from(Environment::current());
   const Spool spool = Spool::attach(spool_path);
   const NodeFolder node(spool.control().node_folder.data());
-  Collector(spool, node, settings, installation).run();
+  const TraceFolder folder = node.trace();
+  // A node that sees the relay's own folder needs no relay.
+  if (settings.relay && !fs::exists(folder.relay_mark())) {
+    RelayLink relay(*settings.relay, node, Environment::current());
+    const std::size_t ranks = Collector(spool, node, settings, installation, &relay).run();
+    relay.hand_over(ranks);
+    return 0;
+  }
+  Collector(spool, node, settings, installation, nullptr).run();
 
   // `hpctrace run` keeps its claim locked, and finishes the trace itself to show progress.
-  const TraceFolder folder = node.trace();
   if (!folder.claim_finishing(host_name()) || is_locked(folder.owner())) return 0;
   wait_for_other_nodes(folder);
   // Whoever waits for our lock goes on waiting until the trace is finished.

@@ -35,8 +35,8 @@ bool append_whole(const Descriptor& file, std::string_view packet) {
 }  // namespace
 
 PacketStore::PacketStore(const Spool& spool, NodeFolder node, const Settings& settings,
-                         const Installation& installation)
-    : node_(std::move(node)), suffix_(std::to_string(getpid())), verbose_(settings.verbose) {
+                         const Installation& installation, RelayLink* relay)
+    : node_(std::move(node)), suffix_(std::to_string(getpid())), verbose_(settings.verbose), relay_(relay) {
   reserve_ = open_reserve(node_.reserve());
   // Made now, while there is room for them.
   fallback_ = try_open(file(NodeFolder::fallback_prefix), O_WRONLY | O_CREAT | O_EXCL);
@@ -45,7 +45,7 @@ PacketStore::PacketStore(const Spool& spool, NodeFolder node, const Settings& se
   if (spool.control().collectors_started > 1) tell(node_, "the collector died, and a new one has taken over.");
   try {
     lttng_ = std::make_unique<LttngChannel>(installation, spool.path() / ("lttng-" + suffix_),
-                                            file(NodeFolder::lttng_prefix));
+                                            file(NodeFolder::lttng_prefix), relay_);
   } catch (const std::exception& error) {
     give_up_on_lttng(error.what());
   }
@@ -72,6 +72,7 @@ void PacketStore::put(std::string_view packet, RingReader& ring) {
 void PacketStore::put_aside(std::string_view packet) { write_all(reserve_, packet); }
 
 bool PacketStore::settle() {
+  if (relay_ != nullptr) relay_->exchange();
   try {
     return lttng_ && forward();
   } catch (const std::exception& error) {
@@ -84,7 +85,8 @@ bool PacketStore::forward() {
   if (!lttng_is_ready_) {
     if (!lttng_->try_connect()) return false;
     lttng_is_ready_ = true;
-    if (verbose_) say("transport: lttng, in a private session");
+    if (verbose_)
+      say(fmt::format("transport: lttng, in a private session{}", relay_ != nullptr ? ", to the relay" : ""));
     backlog_ = Mapping(backlog_file_, Mapping::Access::read);
     backlog_left_ = backlog_.bytes();
   }
@@ -115,7 +117,9 @@ bool PacketStore::hand_over_backlog() {
 }
 
 void PacketStore::give_up_on_lttng(const std::string& reason) {
-  tell(node_, fmt::format("writing to a plain file instead of through LTTng, because {}.", reason));
+  tell(node_, relay_ != nullptr
+                  ? fmt::format("node {} keeps its data in {}, because {}.", host_name(), node_.path().string(), reason)
+                  : fmt::format("writing to a plain file instead of through LTTng, because {}.", reason));
   const std::deque<std::string_view> unconfirmed = lttng_ ? lttng_->unconfirmed() : std::deque<std::string_view>();
   lttng_.reset();
   lttng_is_ready_ = false;

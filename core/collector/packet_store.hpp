@@ -1,4 +1,5 @@
 // Puts packets on disk: through LTTng, and into a plain file where LTTng cannot run or stops working.
+// With a relay, LTTng writes to the relay's disk, and the plain file stays on this node.
 // A packet is released from its ring only once it is stored.
 #pragma once
 
@@ -14,7 +15,8 @@ namespace hpctrace {
 
 class PacketStore {
  public:
-  PacketStore(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation);
+  PacketStore(const Spool& spool, NodeFolder node, const Settings& settings, const Installation& installation,
+              RelayLink* relay);
 
   [[nodiscard]] bool accepts(const RingReader& ring) const;
   void put(std::string_view packet, RingReader& ring);
@@ -36,6 +38,7 @@ class PacketStore {
   NodeFolder node_;
   std::string suffix_;
   bool verbose_;
+  RelayLink* relay_;
   std::unique_ptr<LttngChannel> lttng_;
   bool lttng_is_ready_ = false;
   // For each packet that LTTng holds: its ring, or null for one from the backlog.

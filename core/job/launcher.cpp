@@ -64,14 +64,16 @@ std::optional<int> launched_rank(const Environment& environment) {
   return is_step ? first_number(environment, {"SLURM_PROCID"}) : std::nullopt;
 }
 
+int launched_ranks(const Environment& environment) {
+  if (!launched_rank(environment)) return 1;
+  return first_number(environment, {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1);
+}
+
 Launch Launch::of_this_process(const Environment& environment) {
   const auto rank = launched_rank(environment);
   if (!rank) return {.job = identity_of(getpid())};
   const pid_t daemon = find_daemon(environment);
-  return {.rank = *rank,
-          .ranks = first_number(environment, {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1),
-          .daemon = daemon,
-          .job = job_name(environment, daemon)};
+  return {.rank = *rank, .ranks = launched_ranks(environment), .daemon = daemon, .job = job_name(environment, daemon)};
 }
 
 bool has_other_ranks(pid_t daemon, const std::set<int>& seen) {

@@ -10,6 +10,8 @@ namespace hpctrace {
 
 // Empty outside a launcher.
 std::optional<int> launched_rank(const Environment& environment);
+// How many ranks the job has. 1 outside a launcher.
+int launched_ranks(const Environment& environment);
 
 struct Launch {
   int rank = 0;

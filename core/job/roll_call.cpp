@@ -19,14 +19,13 @@ constexpr auto look_interval = 500ms;
 constexpr auto patience = 4s;
 constexpr auto longest_store_interval = 30s;
 
-fs::path call_file(const TraceFolder& folder) { return folder.raw() / "call"; }
-fs::path answer_file(const NodeFolder& node) { return node.path() / "answer"; }
-fs::path checkpoint_file(const NodeFolder& node) { return node.path() / "checkpoint"; }
+// All that it has is on disk, or in a spool that we can read ourselves, or out of reach for good.
+bool needs_no_call(const NodeFolder& node) {
+  return node.is_sealed() || node.spool() || fs::exists(node.parting_mark());
+}
 
-// All that it has is on disk, or in a spool that we can read ourselves.
-bool needs_no_call(const NodeFolder& node) { return node.is_sealed() || node.spool(); }
+}  // namespace
 
-// Readers see the old content or the new. On a full disk, the old one stays.
 bool replace_file(const fs::path& path, std::string_view content) {
   const fs::path draft = path.parent_path() / ("." + std::to_string(random_id()));
   const bool done =
@@ -35,15 +34,13 @@ bool replace_file(const fs::path& path, std::string_view content) {
   return done;
 }
 
-}  // namespace
-
 std::vector<NodeFolder> call_other_nodes(const TraceFolder& folder) {
   std::map<fs::path, std::optional<std::string>> last_answers;
   std::vector<NodeFolder> silent = folder.nodes();
   std::erase_if(silent, needs_no_call);
-  for (const NodeFolder& node : silent) last_answers[node.path()] = read_file(answer_file(node));
+  for (const NodeFolder& node : silent) last_answers[node.path()] = read_file(node.answer());
   std::vector<NodeFolder> alive;
-  if (silent.empty() || !replace_file(call_file(folder), std::to_string(random_id()))) return alive;
+  if (silent.empty() || !replace_file(folder.call(), std::to_string(random_id()))) return alive;
 
   // Any new answer will do: someone else may have called since.
   for (const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -51,7 +48,7 @@ std::vector<NodeFolder> call_other_nodes(const TraceFolder& folder) {
     usleep(20'000);
     std::erase_if(silent, [&](const NodeFolder& node) {
       if (node.is_sealed()) return true;
-      if (read_file(answer_file(node)) == last_answers.at(node.path())) return false;
+      if (read_file(node.answer()) == last_answers.at(node.path())) return false;
       alive.push_back(node);
       return true;
     });
@@ -72,19 +69,19 @@ Checkpoints::Checkpoints(const Spool& spool, NodeFolder node)
     : spool_(spool), node_(std::move(node)), next_store_(started_ + look_interval) {}
 
 Checkpoints::~Checkpoints() {
-  if (node_.is_sealed()) unlink(checkpoint_file(node_).c_str());
+  if (node_.is_sealed()) unlink(node_.checkpoint().c_str());
 }
 
 void Checkpoints::store_if_due() {
   const Clock::time_point now = Clock::now();
   if (now < next_look_) return;
   next_look_ = now + look_interval;
-  const std::string call = read_file(call_file(node_.trace())).value_or("");
+  const std::string call = read_file(node_.trace().call()).value_or("");
   const bool is_called = call != answered_;
   if (!is_called && now < next_store_) return;
   next_store_ = now + std::min<Clock::duration>(now - started_, longest_store_interval);
-  replace_file(checkpoint_file(node_), salvage(spool_, is_called ? Depth::unstored : Depth::open_packets));
-  if (is_called) replace_file(answer_file(node_), answered_ = call);
+  replace_file(node_.checkpoint(), salvage(spool_, is_called ? Depth::unstored : Depth::open_packets));
+  if (is_called) replace_file(node_.answer(), answered_ = call);
 }
 
 }  // namespace hpctrace

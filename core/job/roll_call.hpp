@@ -1,4 +1,5 @@
 // Reaches the collectors of other nodes through the trace's folder, which is all that nodes share. It uses no locks.
+// Where they do not share even that, the relay passes the same files on.
 #pragma once
 
 #include <chrono>
@@ -6,6 +7,9 @@
 #include "core/job/trace_folder.hpp"
 
 namespace hpctrace {
+
+// Readers see the old content or the new. On a full disk, the old one stays.
+bool replace_file(const fs::path& path, std::string_view content);
 
 // Asks each node whose spool is out of reach to store what its rings hold now. Returns the nodes that did so, and
 // are therefore alive and not yet sealed.

@@ -115,6 +115,8 @@ using Value = std::string_view;
 constexpr auto settings = std::to_array<Setting>({
     {"output", "DIR", "Folder for the trace (default: hpctrace-trace, numbered if that is taken)",
      [](Settings& s, Value v) { s.output = v; }},
+    {"relay", "ADDRESS", "Nodes share no folder: stream to a relay at HOST[:PORT], unencrypted and unauthenticated",
+     [](Settings& s, Value v) { s.relay = RelayAddress::parse(v); }},
     {"mode", "MODE", "collector, direct (into your own LTTng session), or auto",
      [](Settings& s, Value v) {
        s.mode = choose<Mode>(v, {{"auto", Mode::automatic}, {"collector", Mode::collector}, {"direct", Mode::direct}},
@@ -166,6 +168,19 @@ constexpr auto other_variables =
 
 }  // namespace
 
+RelayAddress RelayAddress::parse(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  RelayAddress address{.host = lower_case(text.substr(0, colon))};
+  if (colon != std::string_view::npos) address.port = parse_number<int>(text.substr(colon + 1)).value_or(0);
+  if (address.host.empty() ||
+      address.host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") != std::string::npos ||
+      address.port < 1 || address.port > 65533) {
+    throw Error(
+        "Give a host name or IPv4 address, with a port up to 65533 if you like, such as login1 or 10.0.0.1:6000.");
+  }
+  return address;
+}
+
 std::span<const Setting> all_settings() { return settings; }
 
 std::string Setting::variable() const {
@@ -196,6 +211,7 @@ Settings Settings::from(const Environment& environment) {
       }
     }
   }
+  if (result.relay && result.mode == Mode::automatic) result.mode = Mode::collector;
   return result;
 }
 

@@ -19,8 +19,23 @@ struct RankRange {
   int last;
 };
 
+// A relay listens on three ports in a row: lttng-relayd on the first two, and hpctrace on the third.
+struct RelayAddress {
+  std::string host;
+  int port = 5342;
+
+  // From HOST[:PORT]. Throws Error, which says what would have been right.
+  static RelayAddress parse(std::string_view text);
+
+  [[nodiscard]] std::string text() const { return host + ":" + std::to_string(port); }
+  [[nodiscard]] int control_port() const { return port; }
+  [[nodiscard]] int data_port() const { return port + 1; }
+  [[nodiscard]] int receipt_port() const { return port + 2; }
+};
+
 struct Settings {
   std::optional<fs::path> output;
+  std::optional<RelayAddress> relay;
   Mode mode = Mode::automatic;
   bool verbose = false;
   bool keep_raw = false;

@@ -94,8 +94,15 @@ bool TraceFolder::claim_finishing(const std::string& host) const {
   }
 }
 
+bool TraceFolder::claim_job(const std::string& job) const { return stake(raw() / "job", job); }
+
+std::string TraceFolder::job() const {
+  const std::string line = read_file(raw() / "job").value_or("");
+  return line.substr(0, line.find('\n'));
+}
+
 bool TraceFolder::claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const {
-  if (!claim_for(owner_id) || !stake(raw() / "job", job)) return false;
+  if (!claim_for(owner_id) || !claim_job(job)) return false;
   if (mkdir(node(host).path().c_str(), 0777) == 0) return true;
   if (errno != EEXIST) fail_on("create", node(host).path());
   return false;

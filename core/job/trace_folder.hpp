@@ -6,7 +6,8 @@
 //   raw/job         the one job that may write here
 //   raw/finisher    the node on which the trace is to be finished
 //   raw/call        changes when someone wants to hear from all nodes
-//   raw/keep         the user wants raw/ kept after finishing
+//   raw/relay       a relay is writing here
+//   raw/keep        the user wants raw/ kept after finishing
 //   raw/NODE/       what one node's collector stored
 #pragma once
 
@@ -35,6 +36,12 @@ class NodeFolder {
   // Exists once the collector has stored all there was.
   [[nodiscard]] fs::path seal() const { return path_ / "sealed"; }
   [[nodiscard]] bool is_sealed() const { return fs::exists(seal()); }
+  // The packets that were still in the rings when the collector last looked.
+  [[nodiscard]] fs::path checkpoint() const { return path_ / "checkpoint"; }
+  // The last call that the collector has answered.
+  [[nodiscard]] fs::path answer() const { return path_ / "answer"; }
+  // Its connection to the relay ended without a seal, so calls no longer reach it.
+  [[nodiscard]] fs::path parting_mark() const { return path_ / "parted"; }
   // The spool, if this is that node and it is still there.
   [[nodiscard]] std::optional<Spool> spool() const;
 
@@ -58,14 +65,20 @@ class TraceFolder {
   [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
   [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
   [[nodiscard]] fs::path owner() const { return raw() / "owner"; }
+  [[nodiscard]] fs::path call() const { return raw() / "call"; }
+  [[nodiscard]] fs::path relay_mark() const { return raw() / "relay"; }
   [[nodiscard]] fs::path keep_mark() const { return raw() / "keep"; }
   [[nodiscard]] fs::path analysis_xml() const { return path_ / "hpctrace.xml"; }
   [[nodiscard]] NodeFolder node(const std::string& host) const { return NodeFolder(raw() / host); }
   [[nodiscard]] std::vector<NodeFolder> nodes() const;
 
-  // Both return false if the folder is another's, and throw Error if it cannot be written.
+  // The name of the one job that may write here.
+  [[nodiscard]] std::string job() const;
+
+  // These return false if the folder is another's, and throw Error if it cannot be written.
   // The first is for `hpctrace run`, which will also finish the trace.
   [[nodiscard]] bool claim(const std::string& owner_id) const;
+  [[nodiscard]] bool claim_job(const std::string& job) const;
   [[nodiscard]] bool claim_node(const std::string& owner_id, const std::string& job, const std::string& host) const;
 
   // Of all the nodes that ask, one is told yes.

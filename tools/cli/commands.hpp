@@ -9,6 +9,7 @@ Command run_command();
 Command report_command();
 Command where_command();
 Command finish_command();
+Command relay_command();
 Command wrap_command();
 Command doctor_command();
 Command export_command();
@@ -16,7 +17,7 @@ Command export_command();
 inline std::vector<Command> all_commands() {
   return {
       run_command(),    report_command(), export_command(), where_command(),
-      finish_command(), wrap_command(),   doctor_command(),
+      finish_command(), relay_command(),  wrap_command(),   doctor_command(),
   };
 }
 

@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -11,9 +10,11 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/summary.hpp"
 #include "tools/finish/finish.hpp"
+#include "tools/launch/claim.hpp"
 #include "tools/launch/foreground.hpp"
 #include "tools/launch/libgomp.hpp"
 #include "tools/launch/linking.hpp"
+#include "tools/relay/relay.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -41,6 +42,10 @@ Settings apply_options(const Arguments& arguments, Environment& environment) {
   if (!settings.problems.empty()) throw Error(settings.problems.front());
   if (settings.start_after && settings.stop_after && *settings.stop_after <= *settings.start_after) {
     throw Error("--stop-after must be later than --start-after: both count from the job's start.");
+  }
+  if (settings.relay && settings.mode == Mode::direct) {
+    throw Error(
+        "--relay does not go with --mode direct, where your own LTTng session decides where events go. Leave one out.");
   }
   return settings;
 }
@@ -99,25 +104,6 @@ void load_libraries(const CommandLine& command, const Settings& settings, bool s
   launch::preload(loader, environment);
 }
 
-Error already_taken(const fs::path& folder) {
-  return Error{
-      fmt::format("{} already holds a trace, and none is ever overwritten. Remove it, or choose another "
-                  "folder with -o.",
-                  folder.string())};
-}
-
-TraceFolder claim_folder(const Settings& settings, const std::string& run_id) {
-  for (int number = 1;; ++number) {
-    TraceFolder folder = TraceFolder::candidate(settings.output, number);
-    try {
-      if (folder.claim(run_id)) return folder;
-    } catch (const Error& error) {
-      throw Error(fmt::format("{}. Choose a folder that you can write to with -o.", error.what()));
-    }
-    if (settings.output) throw already_taken(*settings.output);
-  }
-}
-
 void wait_for_job(const TraceFolder& folder) {
   constexpr int patience = 300;  // Hundredths of a second. Killed ranks may outlive their launcher by a moment.
   for (int waited = 0; is_job_running(folder); ++waited) {
@@ -127,24 +113,33 @@ void wait_for_job(const TraceFolder& folder) {
   }
 }
 
-int run_and_finish(const CommandLine& command, const Settings& settings, Environment environment) {
-  const std::string run_id = std::to_string(random_id());
-  std::error_code ignored;
-  const bool folder_existed = settings.output && fs::exists(*settings.output, ignored);
-  const TraceFolder folder = claim_folder(settings, run_id);
-  // Tells the collector to leave finishing to us. If we are killed, it takes that on again.
-  const Descriptor claim = open_file(folder.owner(), O_RDONLY);
-  lock(claim);
-  environment.set("HPCTRACE_OUTPUT", folder.path().native());
-  environment.set(run_id_variable, run_id);
+int run_with_relay(const CommandLine& command, const RelayAddress& address, const launch::Claim& claim,
+                   Environment environment) {
+  relay::Relay relay(address, claim.folder(), claim.id());
+  // In digits: the name may mean another of this host's addresses to the nodes.
+  environment.set("HPCTRACE_RELAY", relay.address().text());
+  int status = 0;
+  relay.serve_during([&] { status = launch::run_in_foreground(command, environment); });
+  relay.serve_connected_nodes();
+  relay.name_unsealed_nodes();
+  return status;
+}
 
-  const int status = launch::run_in_foreground(command, environment);
+int run_and_finish(const CommandLine& command, const Settings& settings, Environment environment) {
+  const launch::Claim claim(settings.output);
+  const TraceFolder& folder = claim.folder();
+  environment.set("HPCTRACE_OUTPUT", folder.path().native());
+  environment.set(run_id_variable, claim.id());
+
+  const int status = settings.relay ? run_with_relay(command, *settings.relay, claim, environment)
+                                    : launch::run_in_foreground(command, environment);
   wait_for_job(folder);
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     if (finish_and_summarise(folder, settings.keep_raw)) return status;
-    if (!folder_existed) fs::remove(folder.path(), ignored);
-    if (settings.mode == Mode::collector) {
+    if (settings.relay) {
+      say("nothing reached the relay. A node that recorded anything has said where it keeps it.");
+    } else if (settings.mode == Mode::collector) {
       say("nothing was recorded: no process called MPI, a timer or a wrapped function, or started OpenMP. If one "
           "should have, try 'hpctrace doctor PROGRAM'.");
     }
@@ -164,7 +159,7 @@ int run(const Arguments& arguments) {
     const Settings settings = apply_options(arguments, environment);
     if (const auto status = check_program(command.front(), speaks)) return *status;
     if (rank && settings.output && fs::exists(TraceFolder(*settings.output).ctf()))
-      throw already_taken(*settings.output);
+      throw launch::already_taken(*settings.output);
     load_libraries(command, settings, speaks, environment);
     if (!rank && settings.mode != Mode::direct) return run_and_finish(command, settings, environment);
     if (settings.output) environment.set("HPCTRACE_OUTPUT", fs::absolute(*settings.output).native());
@@ -192,6 +187,7 @@ Command run_command() {
           .options = options,
           .examples = {"hpctrace run -- mpiexec -n 4 ./app",
                        "hpctrace run -o trace --hang-timeout 10m -- mpiexec -n 64 ./app",
+                       "hpctrace run --relay login1 -- mpiexec -n 64 ./app",
                        "mpiexec -n 4 hpctrace run --exclude 'MPI_Comm_*,locks' -- ./app"},
           .run = run};
 }
