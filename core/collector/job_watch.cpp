@@ -40,6 +40,7 @@ void JobWatch::watch_for_hang(std::uint64_t activity, Seconds age) {
   if (hang_reported_ || age - last_progress_ < *settings_.hang_timeout) return;
   hang_reported_ = true;
   say(fmt::format("no rank has made progress for {}:", format_seconds(settings_.hang_timeout->count())));
+  if (settings_.relay) say("a node may see only its own ranks. 'hpctrace where' on the relay's host sees all.");
   where_.emplace([this] {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     const std::vector<std::string> command{command_, "where", node_.trace().path()};

@@ -138,7 +138,7 @@ void RelayLink::hand_over(std::size_t ranks_on_node) {
     for (; !is_dismissed_ && connection_->is_open() && Clock::now() < deadline; usleep(1000)) exchange();
   }
   if (seal && is_dismissed_) return remove_folder();
-  say(fmt::format("node {} keeps what the relay did not take. With DIR for the trace's folder, run on its host: {}",
+  say(fmt::format("node {} keeps what the relay did not take. On the relay's host, with DIR for the trace, run: {}",
                   hello_.host, hello_.command_to_fetch("DIR")));
 }
 

@@ -28,6 +28,31 @@ int free_loopback_port() {
   return ntohs(bound.sin_port);
 }
 
+// The daemon starts only if it can make a health socket, which a shared file system may not take. Nobody uses that
+// socket, so the folder goes once it is there, and not even a kill leaves it behind.
+class TemporaryHome {
+ public:
+  TemporaryHome() {
+    std::string name = fs::path(Environment::current().get("TMPDIR").value_or("/tmp")) / "hpctrace-relay-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      throw Error(fmt::format("cannot create {}: {}. Set TMPDIR to a local folder.", name, describe_errno(errno)));
+    }
+    path_ = name;
+    create_lttng_folder(path_);
+  }
+  TemporaryHome(const TemporaryHome&) = delete;
+  TemporaryHome& operator=(const TemporaryHome&) = delete;
+  ~TemporaryHome() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 // For a daemon whose working folder is its home.
 Environment private_environment() {
   const Environment inherited = Environment::current();
@@ -37,6 +62,7 @@ Environment private_environment() {
   }
   environment.unset("LD_PRELOAD");
   environment.set("LTTNG_HOME", "/proc/self/cwd");
+  environment.set("LTTNG_RELAYD_HEALTH", "/proc/self/cwd/health");
   return environment;
 }
 
@@ -70,20 +96,6 @@ Descriptor take_port(const RelayAddress& address, in_addr host, int port) {
                   address.port >= 1024 && address.port < 65000 ? address.port + 10 : RelayAddress().port));
 }
 
-RelayDaemon::Home::Home() {
-  std::string name = fs::path(Environment::current().get("TMPDIR").value_or("/tmp")) / "hpctrace-relay-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error(fmt::format("cannot create {}: {}. Set TMPDIR to a local folder.", name, describe_errno(errno)));
-  }
-  path_ = name;
-  create_lttng_folder(path_);
-}
-
-RelayDaemon::Home::~Home() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 RelayDaemon::RelayDaemon(const RelayAddress& address, in_addr host, const fs::path& output)
     : log_(memfd_create("lttng-log", MFD_CLOEXEC)) {
   const auto program = find_program("lttng-relayd");
@@ -97,21 +109,24 @@ RelayDaemon::RelayDaemon(const RelayAddress& address, in_addr host, const fs::pa
                                          "--output=" + output.string(),
                                          "--group-output-by-host",
                                          "--disallow-clear"};
+  const TemporaryHome home;
   daemon_.emplace([&] {
     setsid();  // Ctrl-C ends the job, whose last packets are then still to come.
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(log_.get(), stream);
-    fs::current_path(home_.path());
+    fs::current_path(home.path());
     const Environment environment = private_environment();
     allow_all_descriptors();
     become_lttng_user();
     return execve(command.front().c_str(), exec_array(command).data(), exec_array(environment.entries()).data());
   });
-  for (const int port : {address.control_port(), address.data_port()}) wait_until_it_listens(host, port);
+  wait_until([&] { return fs::exists(home.path() / "health"); });
+  wait_until([&] { return connect_to(tcp_socket(), host, address.control_port()); });
+  wait_until([&] { return connect_to(tcp_socket(), host, address.data_port()); });
 }
 
-void RelayDaemon::wait_until_it_listens(in_addr host, int port) {
+void RelayDaemon::wait_until(const std::function<bool()>& is_started) {
   const auto deadline = std::chrono::steady_clock::now() + start_deadline;
-  for (; !connect_to(tcp_socket(), host, port); usleep(2000)) {
+  for (; !is_started(); usleep(2000)) {
     if (!is_running() || std::chrono::steady_clock::now() > deadline) {
       throw Error("lttng-relayd could not start" + last_words(log_) + ". Check that it runs by itself on this host.");
     }

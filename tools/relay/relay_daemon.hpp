@@ -22,23 +22,8 @@ class RelayDaemon {
   bool is_running() { return !daemon_->poll(); }
 
  private:
-  // For the daemon's health socket, which a shared file system may not take.
-  class Home {
-   public:
-    Home();
-    Home(const Home&) = delete;
-    Home& operator=(const Home&) = delete;
-    ~Home();
+  void wait_until(const std::function<bool()>& is_started);
 
-    [[nodiscard]] const fs::path& path() const { return path_; }
-
-   private:
-    fs::path path_;
-  };
-
-  void wait_until_it_listens(in_addr host, int port);
-
-  Home home_;
   Descriptor log_;
   std::optional<Child> daemon_;
 };
