@@ -9,7 +9,7 @@ from pathlib import Path
 from lab import Lab
 
 BENCH = Path(__file__).resolve().parent
-PARTS = ["calls", "openmp", "footprint", "direct", "instructions", "user_calls", "reading", "applications"]
+PARTS = ["calls", "openmp", "footprint", "direct", "instructions", "user_calls", "reading", "scale", "applications"]
 
 
 def main() -> None:

@@ -49,7 +49,7 @@ int collect(const fs::path& spool_path) {
   wait_for_other_nodes(folder);
   // Whoever waits for our lock goes on waiting until the trace is finished.
   fcntl(collector_lock_descriptor, F_SETFD, 0);
-  std::vector<std::string> command{installation.command(), "finish", folder.path()};
+  std::vector<std::string> command{installation.command(), "finish", "--alone", folder.path()};
   if (settings.keep_raw) command.emplace_back("--keep-raw");
   execv(command[0].c_str(), exec_array(command).data());
   fail_on("run", command[0]);

@@ -40,7 +40,7 @@ TEST(Reference, EveryOptionOfRunIsInTheSettingsTheManualPageAndTheCompletion) {
               "_hpctrace hpctrace; printf '%s\\n' \"${COMPREPLY[@]}\" | sort")
         .out;
   };
-  EXPECT_EQ(complete("r"), "report\nrun\n");
+  EXPECT_EQ(complete("r"), "relay\nreport\nrun\n");
   EXPECT_EQ(complete("run -"), sandbox.must("(cat options; echo --help) | sort").out);
 }
 

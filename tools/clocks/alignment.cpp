@@ -1,6 +1,7 @@
 #include "tools/clocks/alignment.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/analysis/mpi/traffic.hpp"
 #include "tools/analysis/pacer.hpp"
@@ -26,12 +27,18 @@ class Solver {
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
       if (!placed_[node]) place_all_from(node);
     }
-    // Each was fitted to the nodes before it. Now it is fitted to all its neighbours.
-    constexpr int sweeps = 8;
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
+    // Each was fitted to the nodes before it. Now it is fitted to all its neighbours. Where a long chain of nodes
+    // closes into a ring, it takes many sweeps to spread out the error that has built up along it.
+    constexpr int fewest_sweeps = 8;
+    constexpr int most_sweeps = 1000;
+    double last_overlap = HUGE_VAL;
+    for (int sweep = 1; sweep <= most_sweeps; ++sweep) {
       for (std::size_t node = 0; node < nodes_.size(); ++node) {
         if (nodes_[node].source == NodeTiming::traffic) refit(node);
       }
+      if (sweep % fewest_sweeps != 0) continue;
+      const double overlap = worst_overlap();
+      if (overlap <= 0 || overlap > 0.99 * std::exchange(last_overlap, overlap)) break;
     }
     return nodes_;
   }
@@ -58,13 +65,29 @@ class Solver {
     }
   }
 
+  [[nodiscard]] Line line_of(std::size_t node) const { return {nodes_[node].offset, nodes_[node].drift}; }
+
+  // The most by which an effect still comes before its cause, between nodes that are set by their traffic.
+  [[nodiscard]] double worst_overlap() const {
+    double worst = 0;
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      for (const Link& link : links_[node]) {
+        if (!link.is_cause || std::max(nodes_[node].source, nodes_[link.other].source) == NodeTiming::wall_clock)
+          continue;
+        for (const auto& [cause, delay] : *link.delays)
+          worst = std::max(worst, line_of(node).at(cause) - delay - line_of(link.other).at(cause + delay));
+      }
+    }
+    return worst;
+  }
+
   // Against the nodes that are placed. Returns the uncertainty, or nothing if traffic with them is not two-way.
   std::optional<double> refit(std::size_t node) {
     std::vector<Point> floors;
     std::vector<Point> ceilings;
     for (const Link& link : links_[node]) {
       if (!placed_[link.other]) continue;
-      const Line other{nodes_[link.other].offset, nodes_[link.other].drift};
+      const Line other = line_of(link.other);
       for (const auto& [cause, delay] : *link.delays) {
         if (link.is_cause)
           ceilings.push_back({cause, delay + other.at(cause + delay)});

@@ -38,9 +38,7 @@ trace::Condition FinishedTrace::read(trace::EventSink& sink) {
 }
 
 trace::Condition FinishedTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
-  // With many ranks, each turn begins with nothing in the processor's caches.
-  constexpr std::size_t shortest_turn = 512;
-  return read_in_turns(ranks, shortest_turn, sink);
+  return read_in_turns(ranks, long_turn, sink);
 }
 
 trace::Condition FinishedTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,

@@ -28,10 +28,10 @@ NodeSurvey NodeSurvey::of(const NodeFolder& node, const PacketIndex& index, bool
   condition.transport = index.used_fallback() ? "file" : "lttng";
   condition.is_running = index.is_running();
   if (!runs_elsewhere && !node.spool() && !node.is_sealed()) {
-    condition.damage.insert(
-        fmt::format("node {} stopped before it had stored everything; if it has not restarted, 'hpctrace finish' "
-                    "there recovers the rest",
-                    survey.host));
+    condition.damage.insert(fmt::format("node {} stopped before it had stored everything; {}", survey.host,
+                                        fs::exists(node.parting_mark())
+                                            ? "fetch its own raw/ and run 'hpctrace finish' to add the rest"
+                                            : "if it has not restarted, 'hpctrace finish' there recovers the rest"));
   }
   const std::string notes = read_file(node.notes()).value_or("");
   for (const std::string_view note : split(notes, "\n")) condition.notes.emplace(note);

@@ -17,7 +17,8 @@ using trace::Time;
 // All threads of one rank. Where a script runs several programs as one rank, their threads are numbered on.
 class RawTrace::RankSource final : public trace::EventSource {
  public:
-  RankSource(RawTrace& trace, int rank, Condition& part) {
+  RankSource(RawTrace& trace, int rank, std::size_t shortest_turn, Condition& part)
+      : part_(part), shortest_turn_(shortest_turn) {
     part.is_running = trace.shared_.is_running;
     std::uint32_t first_thread = 0;
     for (const auto& [survey, node] : trace.ranks_.at(rank)) {
@@ -39,7 +40,12 @@ class RawTrace::RankSource final : public trace::EventSource {
   }
 
   [[nodiscard]] Time next_time() const override { return streams_.next_time(); }
-  void read_until(Time limit, trace::EventSink& sink) override { streams_.read_until(limit, sink); }
+  void read_until(Time limit, trace::EventSink& sink) override {
+    const std::uint64_t end_of_turn = part_.events + shortest_turn_;
+    streams_.read_until(limit, sink);
+    while (part_.events < end_of_turn && next_time() != trace::never)
+      streams_.read_until(next_time() + rank_slack, sink);
+  }
 
  private:
   void add_streams(ProcessReading& process, std::uint32_t first_thread) {
@@ -59,6 +65,8 @@ class RawTrace::RankSource final : public trace::EventSource {
     }
   }
 
+  const Condition& part_;
+  std::size_t shortest_turn_;
   std::vector<std::unique_ptr<ProcessReading>> processes_;
   trace::Merge streams_;
 };
@@ -169,9 +177,13 @@ std::vector<team::Partition::Load> RawTrace::loads() const {
 }
 
 Condition RawTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  return read_in_turns(ranks, long_turn, sink);
+}
+
+Condition RawTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn, trace::EventSink& sink) {
   std::deque<Condition> parts;
   trace::Merge all(rank_slack);
-  for (const int rank : ranks) all.add(std::make_unique<RankSource>(*this, rank, parts.emplace_back()));
+  for (const int rank : ranks) all.add(std::make_unique<RankSource>(*this, rank, shortest_turn, parts.emplace_back()));
   all.read_until(trace::never, sink);
   Condition found;
   for (const Condition& part : parts) found.include(part);
@@ -205,7 +217,7 @@ Condition RawTrace::join(Condition found, team::Team& processes) const {
 Condition RawTrace::read(trace::EventSink& sink) {
   const auto ranks = std::views::keys(ranks_);
   team::Alone alone;
-  return join(read_ranks({ranks.begin(), ranks.end()}, sink), alone);
+  return join(read_in_turns({ranks.begin(), ranks.end()}, 1, sink), alone);
 }
 
 std::uint64_t RawTrace::bytes() const {

@@ -54,6 +54,7 @@ class RawTrace final : public trace::Trace {
   };
   class RankSource;
 
+  trace::Condition read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn, trace::EventSink& sink);
   void survey_nodes(team::Team& processes, bool runs_elsewhere);
   const PacketIndex& index_of(Node& node) const;
   void list_nodes();

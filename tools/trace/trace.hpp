@@ -16,7 +16,8 @@ class Trace {
 
   // How much there is to read of each rank, with neighbours together. Empty if the trace can only be read whole.
   [[nodiscard]] virtual std::vector<std::pair<int, std::uint64_t>> rank_sizes() const { return {}; }
-  // Gives the events of these ranks, and tells what was found among them. Several threads may each read their own.
+  // Gives the events of these ranks, which may be hundreds of events apart, and tells what was found among them.
+  // Several threads may each read their own.
   virtual Condition read_ranks(const std::vector<int>& /*ranks*/, EventSink& sink) { return read(sink); }
   // What is known before reading. With what all parts found, it is the whole condition.
   [[nodiscard]] virtual Condition known_condition() const { return {}; }
@@ -26,6 +27,9 @@ class Trace {
  protected:
   // Small enough that few messages wait for their other half.
   static constexpr Time rank_slack = std::chrono::microseconds(200);
+
+  // In events, for `read_ranks`. With many ranks, each one's turn begins with nothing in the processor's caches.
+  static constexpr std::size_t long_turn = 512;
 
   Catalog catalog_;
 };
