@@ -80,8 +80,8 @@ void survey(const Request& request, Teams& teams, LooseEnds& loose) {
   analysis::Traffic traffic({&loose});
   analysis::Together both(cut, traffic);
   const bool can_have_loose_ends = request.selection.from > Time{};
-  const trace::Condition condition =
-      open_trace(request.trace)->read(can_have_loose_ends ? static_cast<trace::EventSink&>(both) : cut);
+  const auto trace = open_trace(request.trace);  // It owns the types of the slices that are open at the end.
+  const trace::Condition condition = trace->read(can_have_loose_ends ? static_cast<trace::EventSink&>(both) : cut);
   request.selection.check_against(condition);
   cut.finish(condition.end);
   traffic.finish(condition);
