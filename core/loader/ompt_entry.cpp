@@ -7,8 +7,12 @@
 
 #include "core/loader/loader.hpp"
 
+struct ompt_start_tool_result_t;
+
 namespace hpctrace::loader {
 namespace {
+
+using StartOmpt = ompt_start_tool_result_t*(const char* runtime);
 
 // The runtime takes one tool only.
 const char* displaced_tool() {
@@ -26,11 +30,12 @@ const char* displaced_tool() {
 }  // namespace
 }  // namespace hpctrace::loader
 
-extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned /*version*/, const char* runtime) {
+extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* ompt_start_tool(unsigned /*version*/,
+                                                                                    const char* runtime) {
   using namespace hpctrace::loader;
   const int program_errno = errno;
   void* entry = load_entry(part("libhpctrace-ompt.so"), "hpctrace_start_ompt");
-  void* tool = entry != nullptr ? reinterpret_cast<void* (*)(const char*)>(entry)(runtime) : nullptr;
+  auto* tool = entry != nullptr ? reinterpret_cast<StartOmpt*>(entry)(runtime) : nullptr;
   if (const char* other = displaced_tool(); tool != nullptr && other != nullptr) {
     say("OpenMP takes one tool, so hpctrace displaces %s. Run without hpctrace to use that one.", other);
   }
