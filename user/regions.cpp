@@ -1,8 +1,8 @@
 #include "user/regions.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
+#include "core/loader/preload.hpp"
 #include "core/support/text.hpp"
 #include "user/misuse.hpp"
 #include "user/name_table.hpp"
@@ -137,13 +137,6 @@ pthread_key_t regions_key;
   return known;
 }
 
-bool mpi_goes_untraced() {
-  void* program = dlopen(nullptr, RTLD_LAZY);
-  const bool untraced = dlsym(program, "PMPI_Init") != nullptr && dlsym(program, "hpctrace_preloaded") == nullptr;
-  dlerror();
-  return untraced;
-}
-
 }  // namespace
 
 bool start_timers() noexcept {
@@ -151,7 +144,7 @@ bool start_timers() noexcept {
     const KeepErrno kept;
     if (!add_source(provider, "user", events)) return false;
     pthread_key_create(&regions_key, [](void* /*regions*/) { delete std::exchange(current_regions, nullptr); });
-    if (mpi_goes_untraced())
+    if (loader::mpi_goes_untraced())
       warn(
           "the timers are traced, but MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
     return true;
