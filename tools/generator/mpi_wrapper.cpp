@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/support/file.hpp"
+#include "tools/generator/field_name.hpp"
 #include "tools/mpi/meanings.hpp"
 
 namespace hpctrace::generator {
@@ -43,8 +44,7 @@ struct FieldList {
   std::vector<std::string> values;
 
   void add(const std::string& name, std::string type, std::string value) {
-    const bool is_common = is_one_of(name, {"rank", "thread", "depth", "name", "omp_thread", "parallel"});
-    names.push_back(is_common ? "arg_" + name : name);
+    names.push_back(name);
     types.push_back(std::move(type));
     values.push_back(std::move(value));
   }
@@ -106,18 +106,19 @@ class Planner {
 
 void Planner::add_argument(const Parameter& parameter) {
   const std::string& name = parameter.name;
+  const std::string field = field_name(name);
   const bool points_to_handle =
       is_handle(parameter.pointee) && !name.starts_with("array_of") && !name.ends_with("types");
   if (parameter.type.spelling == "const char *" && mpi::takes_text_on_every_rank(function_.name)) {
-    enter_.add(name, "Text", fmt::format("text({})", name));
+    enter_.add(field, "Text", fmt::format("text({})", name));
   } else if (points_to_handle && meaning_.updates_handle && !(meaning_.operation == "Mrecv" && name == "request")) {
-    enter_.add(name, parameter.pointee, fmt::format("value_at({}, true)", name));
+    enter_.add(field, parameter.pointee, fmt::format("value_at({}, true)", name));
   } else {
-    enter_.add(name, parameter.type, name);
+    enter_.add(field, parameter.type, name);
     const bool points_to_number =
         parameter.pointee.kind == Kind::signed_integer && mpi::is_number_output(function_.name, name);
     if (returns_code_ && (points_to_handle || points_to_number)) {
-      exit_.add(name, parameter.pointee, fmt::format("value_at({}, succeeded)", name));
+      exit_.add(field, parameter.pointee, fmt::format("value_at({}, succeeded)", name));
     }
   }
 }

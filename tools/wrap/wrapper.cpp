@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/format/event.hpp"
+#include "tools/generator/field_name.hpp"
 
 namespace hpctrace::wrap {
 namespace {
@@ -33,10 +34,8 @@ class FieldList {
 
   // `guard`, if given, is a pointer that must not be null for `value` to be read.
   void add(const std::string& name, const CType& type, const std::string& value, const std::string& guard = "") {
-    static const std::set<std::string> common{"rank",       "thread",   "depth", "name",
-                                              "omp_thread", "parallel", "site",  "correlation_id"};
     const bool is_flattened = !type.members.empty();
-    flatten({.name = !is_flattened && common.contains(name) ? "arg_" + name : name,
+    flatten({.name = is_flattened ? name : generator::field_name(name),
              .value = value,
              .guard = guard,
              .is_member = is_flattened},
