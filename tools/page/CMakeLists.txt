@@ -1,6 +1,6 @@
 # The page's styles and scripts go into its template, and that into the program.
-set(script_files format.js colours.js tables.js summary.js matrix.js stretch.js timeline_layout.js timeline_painter.js
-  timeline_hover.js timeline.js main.js)
+set(script_files elements.js format.js colours.js tables.js summary.js matrix.js stretch.js timeline_layout.js
+  timeline_painter.js timeline_hover.js timeline.js main.js)
 list(TRANSFORM script_files PREPEND web/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS web/page.html web/page.css ${script_files})
 set(scripts "")

@@ -1,16 +1,9 @@
 // The sortable tables.
-/* global byId, element, counted, formatCount, formatShare, formatTime */
-/* exported showTables, makeClickable */
+/* global byId, element, counted, formatCount, formatShare, formatTime, makeClickable */
+/* exported showTables */
 'use strict';
 
 const rowsShownAtFirst = 200;
-
-function makeClickable(target, action) {
-  target.classList.add('goes');
-  target.tabIndex = 0;
-  target.addEventListener('click', action);
-  target.addEventListener('keydown', (event) => event.key === 'Enter' && action());
-}
 
 function textColumn(title, value, hint = () => '') {
   return { title, value, hint, format: String, isNumber: false };
