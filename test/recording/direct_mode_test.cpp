@@ -1,7 +1,6 @@
 // With a user's own LTTng daemon and session.
-#include <unistd.h>
-
 #include "test/recording/hybrid_counts.hpp"
+#include "test/support/ordinary_user.hpp"
 
 namespace hpctrace::test {
 namespace {
@@ -11,21 +10,11 @@ const std::string preloaded = "mpiexec.mpich -env LD_PRELOAD $PWD/prefix/lib/lib
 class DirectMode : public testing::Test {
  protected:
   void SetUp() override {
-    sandbox.must("$CMAKE --install $PREFIX --prefix prefix && cp $MPICH/{hybrid,own_events,tidy_daemon} .");
-    sandbox.set("PATH", (sandbox.path() / "prefix/bin").string() + ":/usr/bin:/bin");
-    sandbox.set("HOME", sandbox.path().native());
-    sandbox.set("LTTNG_HOME", sandbox.path().native());
+    install_into(sandbox, "prefix");
+    sandbox.must("cp $MPICH/{hybrid,own_events,tidy_daemon} .");
   }
 
-  // Root's daemon would be the machine's, so root acts as another user. The daemons end with the script.
-  Result with_daemon(const std::string& script) {
-    write_file(sandbox.path() / "script",
-               "set -e; lttng-sessiond --no-kernel --quiet & trap 'kill $(jobs -p); wait' EXIT\n"
-               "until test -S .lttng/client-lttng-sessiond && lttng -n list >/dev/null 2>&1; do sleep 0.05; done\n" +
-                   script + "\n");
-    return sandbox.must(std::string(geteuid() == 0 ? "setpriv --reuid 4242 --regid 4242 --clear-groups " : "") +
-                        "bash script");
-  }
+  Result with_daemon(const std::string& script) { return run_with_lttng_daemon(sandbox, script); }
 
   Result record(const std::string& set_up, const std::string& command) {
     return with_daemon("lttng create -o trace; " + set_up + "; lttng start; " + command + "; lttng destroy");

@@ -1,7 +1,6 @@
 // An installed copy, moved to another folder, as a user has it.
-#include <unistd.h>
-
 #include "test/recording/hybrid_counts.hpp"
+#include "test/support/ordinary_user.hpp"
 
 namespace hpctrace::test {
 namespace {
@@ -9,13 +8,9 @@ namespace {
 class Installed : public testing::Test {
  protected:
   void SetUp() override {
-    sandbox.must("$CMAKE --install $PREFIX --prefix first && mv first 'my tools' && cp $MPICH/hybrid .");
-    sandbox.set("PATH", (sandbox.path() / "my tools/bin").string() + ":/usr/bin:/bin");
-  }
-
-  // Root runs the command as another user. Anyone else is one already.
-  static std::string as_ordinary_user() {
-    return geteuid() == 0 ? "HOME=/nonexistent setpriv --reuid 4242 --regid 4242 --clear-groups " : "";
+    install_into(sandbox, "my tools");
+    sandbox.set("HOME", "/nonexistent");
+    sandbox.must("cp $MPICH/hybrid .");
   }
 
   Sandbox sandbox;

@@ -1,4 +1,5 @@
 // The stubs of hpctrace.h and hpctrace.F90, and the interfaces of TAU and PerfStubs.
+#include "test/support/ordinary_user.hpp"
 #include "test/user/outline.hpp"
 
 namespace hpctrace::test {
@@ -57,13 +58,13 @@ TEST(Timers, AMacroCompilesThemAway) {
 }
 
 TEST(Timers, CMakeAndPkgConfigFindAMovedCopy) {
-  const Sandbox sandbox;
-  sandbox.must("$CMAKE --install $PREFIX --prefix first && mv first moved");
+  Sandbox sandbox;
+  install_into(sandbox, "moved");
   sandbox.must("$CMAKE -S $SOURCE/test/user/programs/consumer -B b -DCMAKE_PREFIX_PATH=$PWD/moved && $CMAKE --build b");
   sandbox.must(
       "cc $SOURCE/test/user/programs/timers.c -I$SOURCE $(PKG_CONFIG_PATH=moved/lib/pkgconfig pkg-config --cflags "
       "--libs hpctrace)");
-  EXPECT_EQ(sandbox.must("b/in_c && ./a.out && moved/bin/hpctrace run -o trace b/in_fortran").out,
+  EXPECT_EQ(sandbox.must("b/in_c && ./a.out && hpctrace run -o trace b/in_fortran").out,
             "done\ndone\ndone\n");
   expect_every_call(Events::read(sandbox));
 }

@@ -1,8 +1,7 @@
 // `hpctrace wrap`, and the plug-ins that it makes.
-#include <unistd.h>
-
 #include <set>
 
+#include "test/support/ordinary_user.hpp"
 #include "test/user/outline.hpp"
 
 namespace hpctrace::test {
@@ -86,20 +85,14 @@ TEST(Wrap, ALibraryOpenedLocallyIsFound) {
 
 TEST(Wrap, DirectModeHasTheSameEvents) {
   Sandbox sandbox;
-  sandbox.must(wrap_shapes +
-               " && $CMAKE --install $PREFIX --prefix prefix && cp $PLAIN/{shapes,libshapes.so,timers_c} .");
-  sandbox.set("HOME", sandbox.path().native());
-  sandbox.set("LTTNG_HOME", sandbox.path().native());
-  write_file(sandbox.path() / "script", R"(set -e
-    lttng-sessiond --no-kernel --quiet & trap 'kill $(jobs -p); wait' EXIT
-    until test -S .lttng/client-lttng-sessiond && lttng -n list >/dev/null 2>&1; do sleep 0.05; done
+  install_into(sandbox, "prefix");
+  sandbox.must(wrap_shapes + " && cp $PLAIN/{shapes,libshapes.so,timers_c} .");
+  run_with_lttng_daemon(sandbox, R"(
     for program in shapes timers_c; do
       lttng create -o $program.trace; lttng enable-event -u 'hpctrace_*'; lttng start
-      prefix/bin/hpctrace run --mode direct --plugin shapes.so ./$program
+      hpctrace run --mode direct --plugin shapes.so ./$program
       lttng destroy
     done)");
-  // Root's daemon would be the machine's, so root acts as another user.
-  sandbox.must(std::string(geteuid() == 0 ? "setpriv --reuid 4242 --regid 4242 --clear-groups " : "") + "bash script");
   expect_shapes(Events::read(sandbox, "shapes.trace"));
   EXPECT_THAT(rows(sandbox.report("shapes.trace")["calls"], {{"name", "shapes_check"}, {"count", 1}}), SizeIs(1));
   EXPECT_EQ(outline(Events::read(sandbox, "timers_c.trace")), "outer(inner() inner() inner()) last()");
