@@ -18,6 +18,9 @@ target_include_directories(hpctrace_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(hpctrace_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -ffunction-sections
                             $<$<BOOL:${HPCTRACE_WARNINGS_AS_ERRORS}>:-Werror>>)
+# Clang 19 blames each caller of std::stable_sort for a deprecated function that libstdc++ 12 calls inside it.
+set(stable_sort_workaround $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+target_compile_options(hpctrace_settings INTERFACE ${stable_sort_workaround})
 target_link_options(hpctrace_settings INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
 function(hpctrace_static_library name)

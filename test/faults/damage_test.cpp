@@ -24,10 +24,11 @@ void edit(const fs::path& file, const std::function<void(std::string&)>& change)
   write_file(file, bytes);
 }
 
-std::vector<Span> raw_packets(const std::string& bytes) {
+// LTTng pads its file with stale bytes, which may hold the beginning of a packet.
+std::vector<Span> raw_packets(std::string_view bytes) {
   std::vector<Span> found;
-  for (std::size_t at = 0; (at = bytes.find(packet_magic, at)) != std::string::npos; at += found.back().second) {
-    found.emplace_back(at, load<PacketHeader>(&bytes[at]).size);
+  for (std::size_t at = 0; (at = bytes.find(packet_magic, at)) != std::string::npos; at += packet_magic.size()) {
+    if (starts_with_intact_packet(bytes.substr(at))) found.emplace_back(at, load<PacketHeader>(&bytes[at]).size);
   }
   return found;
 }
@@ -109,7 +110,7 @@ class Fuzzer {
   void run(const fs::path& file, const std::function<void()>& mutate, const std::string& command) {
     const std::string original = read_file(file).value_or("");
     // A sanitizer reserves more address space than any cap allows.
-    const std::string cap = environment_.get("ASAN_OPTIONS") ? "" : "ulimit -v 1000000; ";
+    const std::string cap = SANITIZED ? "" : "ulimit -v 1000000; ";
     for (int round = std::stoi(environment_.get("FUZZ_ROUNDS").value_or("60")); round > 0; --round) {
       mutate();
       const Result result = sandbox_.start(cap + command).wait(30s);

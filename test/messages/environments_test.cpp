@@ -16,7 +16,8 @@ TEST_P(OutsideMain, CallsFromConstructorsAndDestructors) {
 TEST_P(Environments, AnotherPmpiToolStillSeesItsCalls) {
   const Sandbox sandbox;
   const std::string mpi = "$PREFIX/programs/" + GetParam();
-  const Result result = sandbox.must(mpi + "/mpiexec -n 2 env LD_PRELOAD=" + mpi +
+  // The tool brings MPICH's UCX into hpctrace, and UCX's memory hooks crash any program under AddressSanitizer.
+  const Result result = sandbox.must(mpi + "/mpiexec -n 2 env UCX_MEM_EVENTS=no LD_PRELOAD=" + mpi +
                                      "/libother_tool.so hpctrace run -o trace " + mpi + "/point_to_point modes");
   EXPECT_EQ(result.out, "barrier\nbarrier\n");
   EXPECT_EQ(Events::read(sandbox).mpi_calls(0)["Barrier"], 1);

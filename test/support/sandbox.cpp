@@ -59,6 +59,7 @@ Result Running::wait(std::chrono::seconds deadline) {
 Sandbox::Sandbox()
     : path_(make_folder(fs::temp_directory_path())),
       shared_memory_(make_folder("/dev/shm")),
+      sanitizer_reports_(make_folder(fs::temp_directory_path())),
       environment_(Environment::current()) {
   const fs::path prefix = BUILD_FOLDER;
   environment_.prepend("PATH", prefix / "bin");
@@ -72,6 +73,9 @@ Sandbox::Sandbox()
   set("PLAIN", (programs_folder() / "plain").native());
   set("HPCTRACE_SHM_DIR", shared_memory_.native());
   set("TMPDIR", path_.native());
+  // Nobody reads the collector's exit status, and a test may expect a command to fail.
+  environment_.prepend("ASAN_OPTIONS", "handle_abort=1:log_path=" + (sanitizer_reports_ / "report").string());
+  environment_.prepend("UBSAN_OPTIONS", "print_stacktrace=1");
   // There may be more ranks and threads than cores.
   set("OMP_WAIT_POLICY", "passive");
   set("OMPI_MCA_mpi_yield_when_idle", "1");
@@ -91,8 +95,9 @@ Sandbox::~Sandbox() {
   }
   std::error_code ignored;
   EXPECT_TRUE(fs::is_empty(shared_memory_, ignored)) << "shared memory was left behind";
-  fs::remove_all(shared_memory_, ignored);
-  fs::remove_all(path_, ignored);
+  for (const auto& report : fs::directory_iterator(sanitizer_reports_, ignored))
+    ADD_FAILURE() << "a sanitizer reported:\n" << read_file(report).value_or("");
+  for (const fs::path& folder : {shared_memory_, sanitizer_reports_, path_}) fs::remove_all(folder, ignored);
 }
 
 Result Sandbox::must(const std::string& command) const {

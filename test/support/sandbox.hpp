@@ -48,7 +48,7 @@ class Sandbox {
   Sandbox();
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
-  // Fails the test if a process or a shared-memory file is left.
+  // Fails the test if a process or a shared-memory file is left, or if any process wrote a sanitizer's report.
   ~Sandbox();
 
   [[nodiscard]] const fs::path& path() const { return path_; }
@@ -67,6 +67,7 @@ class Sandbox {
  private:
   fs::path path_;
   fs::path shared_memory_;
+  fs::path sanitizer_reports_;
   Environment environment_;
 };
 
