@@ -1,3 +1,7 @@
+function(say_missing part cost package)
+  message(STATUS "Missing: ${part}, so ${cost}. On Debian, install ${package}.")
+endfunction()
+
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -19,3 +23,9 @@ list(TRANSFORM llvm_roots APPEND /lib/clang/*/include OUTPUT_VARIABLE patterns)
 file(GLOB clang_includes ${patterns} ${LIBCLANG_INCLUDE_DIR}/../lib/clang/*/include)
 list(SORT clang_includes COMPARE NATURAL ORDER DESCENDING)
 find_file(OMP_TOOLS_HEADER omp-tools.h HINTS ${clang_includes} REQUIRED)
+
+find_program(HPCTRACE_GFORTRAN gfortran)
+if(NOT HPCTRACE_GFORTRAN)
+  say_missing("a Fortran compiler"
+    "the tests that build Fortran programs will fail (tracing such programs needs none)" gfortran)
+endif()

@@ -2,6 +2,7 @@
 #   mpi_NAME_flags      how to compile against it
 #   mpi_NAME_library    the real file of the library that defines the C functions
 #   mpi_NAME_compiler   its mpicc
+#   mpi_NAME_version    the major version of the standard that it implements
 # CMake's FindMPI serves one MPI a build, so this asks the compiler wrappers itself.
 
 set(compilers ${HPCTRACE_MPI_COMPILERS})
@@ -16,6 +17,7 @@ if(NOT compilers)
 endif()
 
 set(mpi_names)
+set(families)
 foreach(compiler IN LISTS compilers)
   execute_process(COMMAND ${compiler} -show OUTPUT_VARIABLE shown RESULT_VARIABLE failed ERROR_QUIET)
   separate_arguments(words UNIX_COMMAND "${shown}")
@@ -38,8 +40,19 @@ foreach(compiler IN LISTS compilers)
   if(libraries)
     find_library(library NAMES ${libraries} HINTS ${folders} NO_CACHE)
   endif()
-  if(failed OR NOT library)
-    message(FATAL_ERROR "'${compiler} -show' names no MPI library. Give HPCTRACE_MPI_COMPILERS the path of an mpicc.")
+  execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -include mpi.h -E -dM -x c /dev/null
+    OUTPUT_VARIABLE macros RESULT_VARIABLE has_no_header ERROR_QUIET)
+  if(failed OR has_no_header OR NOT library)
+    set(problem "'${compiler} -show' leads to no MPI library with its mpi.h")
+    if(HPCTRACE_MPI_COMPILERS)
+      message(FATAL_ERROR "${problem}. Give HPCTRACE_MPI_COMPILERS the path of an mpicc that works.")
+    endif()
+    # Debian's mpicc comes with the launcher, and the header in another package.
+    message(STATUS "${problem}, and is passed over.")
+    continue()
+  endif()
+  if(macros MATCHES "#define (OPEN_MPI|MPICH_VERSION) ")
+    list(APPEND families ${CMAKE_MATCH_1})
   endif()
 
   file(REAL_PATH ${library} library)
@@ -51,10 +64,17 @@ foreach(compiler IN LISTS compilers)
     set(mpi_${name}_flags ${flags} -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX -DOMPI_OMIT_MPI1_COMPAT_DECLS=0)
     set(mpi_${name}_library ${library})
     set(mpi_${name}_compiler ${compiler})
+    string(REGEX MATCH "#define MPI_VERSION ([0-9]+)" ignored "${macros}")
+    set(mpi_${name}_version ${CMAKE_MATCH_1})
     message(STATUS "MPI back end: ${library}")
   endif()
 endforeach()
 
-if(NOT mpi_names)
-  message(STATUS "MPI back end: none, as no mpicc was found. Only OpenMP can be traced.")
+if(NOT HPCTRACE_MPI_COMPILERS)
+  if(NOT MPICH_VERSION IN_LIST families)
+    say_missing(MPICH "the MPI calls of programs built with it will not be traced" libmpich-dev)
+  endif()
+  if(NOT OPEN_MPI IN_LIST families)
+    say_missing("Open MPI" "the MPI calls of programs built with it will not be traced" libopenmpi-dev)
+  endif()
 endif()

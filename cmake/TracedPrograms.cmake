@@ -3,7 +3,6 @@
 include_guard(GLOBAL)
 
 find_program(HPCTRACE_CLANG NAMES clang-19 clang REQUIRED)
-find_program(HPCTRACE_GFORTRAN gfortran)
 set(programs_folder ${PROJECT_BINARY_DIR}/programs)
 file(MAKE_DIRECTORY ${programs_folder}/plain)
 
@@ -23,16 +22,16 @@ foreach(name IN LISTS mpi_names)
   execute_process(COMMAND ${CMAKE_COMMAND} -E echo "use mpi_f08\nend"
     COMMAND ${${label}_fortran} -fsyntax-only -ffree-form -x f95 - RESULT_VARIABLE failed ERROR_QUIET)
   if(failed OR compiler MATCHES "_abi$")
-    message(STATUS "Fortran tests: none for ${label}, which has no Fortran modules that this compiler reads")
+    if(HPCTRACE_GFORTRAN)
+      message(STATUS "Fortran tests: none for ${label}, which has no Fortran modules that this compiler reads")
+    endif()
     unset(${label}_fortran)
   endif()
   string(REGEX REPLACE "mpicc(_abi)?([^/]*)$" "mpiexec\\2" launcher ${compiler})
   file(MAKE_DIRECTORY ${programs_folder}/${label})
   file(CONFIGURE OUTPUT ${programs_folder}/${label}/mpiexec CONTENT "#!/bin/sh\nexec '${launcher}' \"$@\"\n" @ONLY)
   file(CHMOD ${programs_folder}/${label}/mpiexec PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE WORLD_READ WORLD_EXECUTE)
-  execute_process(COMMAND ${CMAKE_COMMAND} -E echo "#include <mpi.h>\nMPI_VERSION"
-    COMMAND ${CMAKE_C_COMPILER} ${mpi_${name}_flags} -E -P - OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE)
-  string(REGEX MATCH "[0-9]+$" ${label}_version "${text}")
+  set(${label}_version ${mpi_${name}_version})
 endforeach()
 
 # traced_program(NAME SOURCE [PLAIN | MPIS label...] [MPI4] [GCC] [FLAGS flag...] [DEPENDS file...])

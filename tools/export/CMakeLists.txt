@@ -6,13 +6,15 @@ target_link_libraries(hpctrace_export PUBLIC hpctrace_analysis hpctrace_finish P
 
 if(HPCTRACE_OTF2)
   pkg_check_modules(otf2 QUIET IMPORTED_TARGET otf2>=3.0)
+  if(NOT otf2_FOUND)
+    say_missing("OTF2 3" "'hpctrace export' will not write that format" libopen-trace-format2-dev)
+  endif()
 endif()
 if(HPCTRACE_OTF2 AND otf2_FOUND)
   target_sources(hpctrace_export PRIVATE
     otf2/archive.cpp otf2/definitions.cpp otf2/mpi_records.cpp otf2/teams.cpp otf2/writer.cpp)
   target_link_libraries(hpctrace_export PRIVATE PkgConfig::otf2)
 else()
-  message(STATUS "hpctrace export will not write OTF2: that needs OTF2 3 (Debian: libopen-trace-format2-dev)")
   target_sources(hpctrace_export PRIVATE otf2/absent.cpp)
 endif()
 
