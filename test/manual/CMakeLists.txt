@@ -1,1 +1,1 @@
-hpctrace_tests(manual_test manual_test.cpp)
+hpctrace_tests(manual_test commands_test.cpp configure_test.cpp manual_test.cpp)

@@ -4,20 +4,6 @@
 namespace hpctrace::test {
 namespace {
 
-class Manual : public testing::TestWithParam<std::string> {};
-
-// Blocks marked "sh" are meant to be typed as they stand.
-TEST_P(Manual, ItsCommandsWork) {
-  const Sandbox sandbox;
-  const std::string script =
-      sandbox.must("sed -n '/^```sh$/,/^```$/{/^```/!p}' $SOURCE/" + GetParam() + ".md | tee script").out;
-  ASSERT_THAT(script, HasSubstr("hpctrace "));
-  const Result result = sandbox.must("cp $MPICH/hybrid app && PATH=$MPICH:$PATH bash -e script");
-  EXPECT_THAT(result.err, AllOf(HasSubstr("It is whole"), Not(HasSubstr("not whole"))));
-}
-
-INSTANTIATE_TEST_SUITE_P(, Manual, testing::Values("README", "docs/recording", "docs/long-runs"));
-
 TEST(Reference, EveryOptionOfRunIsInTheSettingsTheManualPageAndTheCompletion) {
   const Sandbox sandbox;
   const std::string options =

@@ -1,0 +1,38 @@
+// What CMake says on a machine that lacks an optional part.
+#include "test/support/job.hpp"
+
+namespace hpctrace::test {
+namespace {
+
+// Configures with folders of links in place of the machine's programs and pkg-config files, after `change`.
+std::string configure_after(const std::string& change, const std::string& options = "") {
+  const Sandbox sandbox;
+  sandbox.must(
+      "mkdir bin pc && cp -sP /usr/bin/* bin && for folder in $(pkg-config --variable pc_path pkg-config | tr : ' '); "
+      "do cp -sn $folder/*.pc pc; done; " +
+      change);
+  return sandbox
+      .must("PATH=$PWD/bin PKG_CONFIG_LIBDIR=$PWD/pc $CMAKE -S $SOURCE -B build '-DCMAKE_IGNORE_PATH=/usr/bin;/bin' " +
+            options + " >log && grep -e Missing: -e 'MPI back end' log")
+      .out;
+}
+
+TEST(Configure, EachMissingPartGetsALineWithItsCostAndItsPackage) {
+  const std::string said = configure_after("rm bin/{mpicc,mpicc.openmpi,gfortran} pc/otf2*.pc", "-DHPCTRACE_TESTS=ON");
+  using testing::ContainsRegex;
+  EXPECT_THAT(said, ContainsRegex("Missing: Open MPI, so [^\n]*not be traced[^\n]*libopenmpi-dev"));
+  EXPECT_THAT(said, ContainsRegex("Missing: a Fortran compiler, so [^\n]*tests[^\n]*gfortran"));
+  EXPECT_THAT(said, ContainsRegex("Missing: OTF2 3, so [^\n]*export[^\n]*libopen-trace-format2-dev"));
+  EXPECT_THAT(said, AllOf(HasSubstr("libmpich.so"), Not(HasSubstr("Missing: MPICH"))));
+}
+
+// As with Debian's openmpi-bin, when libopenmpi-dev is not installed.
+TEST(Configure, AnMpiccWithoutItsHeaderIsAMissingMpi) {
+  const std::string said = configure_after(
+      "rm bin/mpicc{,.openmpi} && printf '#!/bin/sh\\necho gcc -I/nowhere -L/nowhere -lmpi\\n' >bin/mpicc.openmpi && "
+      "chmod +x bin/mpicc.openmpi");
+  EXPECT_THAT(said, AllOf(HasSubstr("Missing: Open MPI"), HasOnce("Missing:"), HasOnce("MPI back end")));
+}
+
+}  // namespace
+}  // namespace hpctrace::test
