@@ -64,8 +64,7 @@ TEST(Timers, CMakeAndPkgConfigFindAMovedCopy) {
   sandbox.must(
       "cc $SOURCE/test/user/programs/timers.c -I$SOURCE $(PKG_CONFIG_PATH=moved/lib/pkgconfig pkg-config --cflags "
       "--libs hpctrace)");
-  EXPECT_EQ(sandbox.must("b/in_c && ./a.out && hpctrace run -o trace b/in_fortran").out,
-            "done\ndone\ndone\n");
+  EXPECT_EQ(sandbox.must("b/in_c && ./a.out && hpctrace run -o trace b/in_fortran").out, "done\ndone\ndone\n");
   expect_every_call(Events::read(sandbox));
 }
 
