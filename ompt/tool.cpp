@@ -1,6 +1,5 @@
 // Starts the OpenMP source when the runtime asks for a tool.
-#include <dlfcn.h>
-
+#include "core/loader/preload.hpp"
 #include "ompt/callbacks.hpp"
 
 namespace hpctrace::omp {
@@ -31,11 +30,6 @@ int initialize(ompt_function_lookup_t lookup, int /*initial_device*/, ompt_data_
   return 1;
 }
 
-bool mpi_goes_untraced() {
-  void* program = dlopen(nullptr, RTLD_LAZY);
-  return dlsym(program, "PMPI_Init") != nullptr && dlsym(program, "hpctrace_preloaded") == nullptr;
-}
-
 }  // namespace
 }  // namespace hpctrace::omp
 
@@ -44,7 +38,7 @@ extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* hpctrace_sta
   static ompt_start_tool_result_t tool{.initialize = omp::initialize, .finalize = [](ompt_data_t*) {}, .tool_data = {}};
   if (!add_source(omp::provider, "openmp", omp::events)) return nullptr;
   explain(std::string("OpenMP runtime: ") + runtime);
-  if (omp::mpi_goes_untraced()) {
+  if (loader::mpi_goes_untraced()) {
     warn("only OpenMP is traced. MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
   }
   return &tool;

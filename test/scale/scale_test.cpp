@@ -12,7 +12,9 @@ std::string launch(const std::string& mpi, int processes) {
 
 // With the labels of sites but not their numbers, which follow from the order in which they were met.
 std::string events_in(const Sandbox& sandbox, const std::string& trace) {
-  return sandbox.must("babeltrace2 " + trace + "/ctf | sed 's/ : container = [0-9]* / /g' | sort | cksum").out;
+  return sandbox
+      .must("babeltrace2 " + trace + "/ctf | sed -E 's/container = [0-9]+|packet_checksum = [^,]+//g' | sort | cksum")
+      .out;
 }
 
 TEST_P(Together, ProcessesReportWhatOneDoes) {

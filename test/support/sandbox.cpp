@@ -1,6 +1,7 @@
 #include "test/support/sandbox.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -107,7 +108,13 @@ Result Sandbox::must(const std::string& command) const {
 }
 
 json Sandbox::report(const std::string& trace) const {
-  return json::parse(must("hpctrace report --json " + shell_word(trace)).out);
+  const std::string command = "hpctrace report --json " + shell_word(trace);
+  const std::string on_all_cores = must(command).out;
+  // So every test is also one of sharing the work.
+  if (fs::exists(path_ / trace / "ctf")) {
+    EXPECT_TRUE(must("taskset -c " + std::to_string(sched_getcpu()) + " " + command).out == on_all_cores);
+  }
+  return json::parse(on_all_cores);
 }
 
 std::vector<pid_t> Sandbox::processes(std::string_view program) const {

@@ -1,7 +1,7 @@
 // A new file that is written front to back, and is safely on disk when finished.
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "core/support/file.hpp"
 
@@ -9,7 +9,10 @@ namespace hpctrace::ctf {
 
 class DurableFile {
  public:
-  explicit DurableFile(fs::path path);
+  // A crowd of thousands, written side by side, can afford neither a descriptor nor a large buffer for each.
+  enum class Company : bool { few, crowd };
+
+  DurableFile(fs::path path, Company company);
 
   // Where to put the next bytes. `size` is at most 256 KiB.
   char* room_for(std::size_t size);
@@ -20,8 +23,10 @@ class DurableFile {
   void write_out();
 
   fs::path path_;
+  Company company_;
   Descriptor file_;
-  std::vector<char> buffer_;
+  std::size_t capacity_;
+  std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays)
   std::size_t used_ = 0;
   std::size_t written_ = 0;
 };

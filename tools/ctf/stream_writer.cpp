@@ -26,7 +26,8 @@ StreamWriter::Plan::Plan(const trace::Type& type) {
     steps.push_back({field.kind, field.slot, static_cast<std::uint8_t>(stored_width(field))});
 }
 
-StreamWriter::StreamWriter(const fs::path& path, std::size_t number_width) : file_(path), number_width_(number_width) {}
+StreamWriter::StreamWriter(const fs::path& path, std::size_t number_width, DurableFile::Company company)
+    : file_(path, company), number_width_(number_width) {}
 
 void StreamWriter::add(const trace::Event& event) {
   const trace::Type& type = *event.type;

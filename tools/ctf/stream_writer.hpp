@@ -8,7 +8,8 @@ namespace hpctrace::ctf {
 
 class StreamWriter final : public trace::EventSink {
  public:
-  StreamWriter(const fs::path& path, std::size_t number_width);
+  StreamWriter(const fs::path& path, std::size_t number_width,
+               DurableFile::Company company = DurableFile::Company::few);
 
   void add(const trace::Event& event) override;
   // Returns with the file safely on disk.

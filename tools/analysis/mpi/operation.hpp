@@ -69,6 +69,8 @@ class TrafficListener {
   virtual void on_message(const Operation& /*send*/, const Operation& /*receive*/, bool /*is_ordered*/) {}
   // One part for each member.
   virtual void on_collective(std::span<const OperationPtr> /*parts*/) {}
+  // An operation that outlives the call that posts it, while that call is still open.
+  virtual void on_request(const OperationPtr& /*operation*/) {}
   // Each recorded operation, matched or not, when it is over.
   virtual void on_operation(const Operation& /*operation*/) {}
 };

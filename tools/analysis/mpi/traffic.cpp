@@ -285,6 +285,10 @@ void Traffic::add_request(int rank_number, std::uint64_t handle, Requests::Reque
   const Requests::Request* earlier = rank.requests.find(handle, request.since);
   if (earlier != nullptr && rank.blind.may_hide_completion(earlier->since))
     settle_unseen(rank.requests.take(handle, request.since));
+  for (const OperationPtr& operation : request.operations) {
+    if (!operation) continue;
+    for (TrafficListener* listener : listeners_) listener->on_request(operation);
+  }
   rank.requests.add(handle, std::move(request));
 }
 

@@ -2,7 +2,6 @@
 
 namespace hpctrace::exports::otf2 {
 
-using analysis::CallForm;
 using Kind = Operation::Kind;
 using State = Operation::State;
 
@@ -29,68 +28,11 @@ void LooseEnds::on_collective(std::span<const analysis::OperationPtr> parts) {
   add(plain);
 }
 
-void MpiRecords::add(const Event& event) {
-  const CallForm& form = forms_[*event.type];
-  if (form.kind == CallForm::Kind::enter) {
-    enter(event, form);
-  } else if (form.kind == CallForm::Kind::exit) {
-    OpenCall& open = calls_[{event.rank, event.thread}];
-    for (Operation& operation : open.operations) {
-      operation.sent_bytes = event.bits(form.sent_bytes);
-      if (event.bits(form.return_value) == 0 && form.request != nullptr) post(operation, open.call);
-    }
-    open.operations.clear();
-  } else if (form.kind == CallForm::Kind::started) {
-    const auto found = persistent_.find({event.rank, event.bits(form.request)});
-    if (found != persistent_.end()) post(found->second, calls_[{event.rank, event.thread}].call);
-  } else if (form.kind == CallForm::Kind::definition) {
-    event.type->name == "request_defined" ? define_persistent(event) : communicators_.define(event);
-  }
-}
-
-void MpiRecords::enter(const Event& event, const CallForm& form) {
-  OpenCall& open = calls_[{event.rank, event.thread}];
-  open.call = {.type = event.type, .thread = event.thread, .enter = event.time};
-  open.operations.clear();
-  if (form.meaning.timing != mpi::Timing::nonblocking) return;
-  const auto expect = [&](Kind kind, const Field* peer, const Field* tag) {
-    open.operations.push_back(describe(event, kind, event.bits(form.comm), event.integer(peer), event.integer(tag)));
-  };
-  if (form.sends()) expect(Kind::send, form.dest, form.send_tag);
-  if (form.receives()) expect(Kind::receive, form.source, form.receive_tag);
-  if (form.meaning.role == mpi::Role::collective) {
-    expect(Kind::collective, form.root, nullptr);
-    if (form.root == nullptr) open.operations.back().peer = analysis::nobody;
-    if (!collective_named(form.meaning.operation)) open.operations.clear();
-  }
-}
-
-void MpiRecords::define_persistent(const Event& event) {
-  const std::string_view what = event.label_of("kind");
-  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
-  const std::pair key(event.rank, event.bits("request"));
-  persistent_[key] = describe(event, kind, event.bits("comm"), event.integer("peer"), event.integer("tag"));
-  persistent_[key].sent_bytes = event.bits("sent_bytes");
-  if (kind == Kind::collective && !collective_named(mpi::meaning_of(event.text("function")).operation))
-    persistent_.erase(key);
-}
-
-Operation MpiRecords::describe(const Event& event, Kind kind, std::uint64_t comm, int peer, int tag) {
-  Operation operation;
-  operation.kind = kind;
-  operation.rank = event.rank;
-  operation.in = communicators_.find(event.rank, comm);
-  operation.peer = kind == Kind::collective ? communicators_.root(event.rank, operation.in, peer)
-                                            : communicators_.peer(event.rank, operation.in, peer);
-  operation.tag = kind == Kind::receive ? communicators_.tag(event.rank, tag) : tag;
-  return operation;
-}
-
-void MpiRecords::post(Operation operation, const analysis::Call& call) {
-  operation.posted = call;
-  if (!is_shown(operation)) return;
-  const ThreadId thread{operation.rank, call.thread};
-  Location& location = archive_.location(thread);
+void MpiRecords::on_request(const analysis::OperationPtr& posted) {
+  const Operation& operation = *posted;
+  if (!is_shown(operation) || (operation.kind == Kind::collective && !collective_named(operation.collective))) return;
+  const analysis::Call& call = operation.posted;
+  Location& location = archive_.location({operation.rank, call.thread});
   const std::uint64_t id = ++last_request_;
   if (operation.kind == Kind::send) {
     location.write(OTF2_EvtWriter_MpiIsend, call.enter, peer_of(operation), comm_of(operation), operation.tag,
@@ -100,17 +42,12 @@ void MpiRecords::post(Operation operation, const analysis::Call& call) {
   } else {
     location.write(OTF2_EvtWriter_NonBlockingCollectiveRequest, call.enter, id);
   }
-  requests_.emplace(std::pair(thread, call.enter), Request{operation, id});
+  requests_.emplace(&operation, Request{posted, id});
 }
 
 std::optional<std::uint64_t> MpiRecords::take_request(const Operation& operation) {
-  const auto [first, last] = requests_.equal_range({{operation.rank, operation.posted.thread}, operation.posted.enter});
-  const auto found = std::find_if(first, last, [&](const auto& entry) {
-    const Operation& posted = entry.second.posted;
-    return posted.kind == operation.kind && operation.in.communicator != nullptr &&
-           posted.in.communicator->id == operation.in.communicator->id && posted.accepts(operation.peer, operation.tag);
-  });
-  return found == last ? std::nullopt : std::optional(requests_.extract(found).mapped().id);
+  const auto taken = requests_.extract(&operation);
+  return taken ? std::optional(taken.mapped().id) : std::nullopt;
 }
 
 void MpiRecords::on_operation(const Operation& operation) {
@@ -166,9 +103,8 @@ bool MpiRecords::is_shown(const Operation& operation) const {
   return operation.peer >= 0 && selection_.has_rank(operation.peer);
 }
 
-// Traffic numbers its communicators as we do ours.
 OTF2_CommRef MpiRecords::comm_of(const Operation& operation) {
-  return definitions_.communicator(communicators_.all().at(operation.in.communicator->id));
+  return definitions_.communicator(*operation.in.communicator);
 }
 
 // OTF2 counts ranks within the communicator.

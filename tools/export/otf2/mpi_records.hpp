@@ -1,7 +1,6 @@
 // OTF2's records for messages and collectives, written inside the calls that post and complete them.
 #pragma once
 
-#include "tools/analysis/mpi/call_form.hpp"
 #include "tools/analysis/mpi/operation.hpp"
 #include "tools/export/otf2/definitions.hpp"
 
@@ -29,30 +28,21 @@ class LooseEnds final : public analysis::TrafficListener {
   std::set<Key> ends_;
 };
 
-// Takes each event before the Traffic that it listens to, and both before the slice's end is written.
-class MpiRecords final : public trace::EventSink, public analysis::TrafficListener {
+// The Traffic that it listens to must take each event before the slice's end is written.
+class MpiRecords final : public analysis::TrafficListener {
  public:
   MpiRecords(Archive& archive, Definitions& definitions, const LooseEnds& loose, analysis::Selection selection)
       : archive_(archive), definitions_(definitions), loose_(loose), selection_(std::move(selection)) {}
 
-  // Traffic tells of an operation when it is over. OTF2 also wants a record where a request begins.
-  void add(const Event& event) override;
+  void on_request(const analysis::OperationPtr& posted) override;
   void on_operation(const Operation& operation) override;
 
  private:
   struct Request {
-    Operation posted;
+    analysis::OperationPtr posted;  // Held, so that no other operation gets its address.
     std::uint64_t id;
   };
-  struct OpenCall {
-    analysis::Call call;
-    std::vector<Operation> operations;  // Those that it is about to post.
-  };
 
-  void enter(const Event& event, const analysis::CallForm& form);
-  void define_persistent(const Event& event);
-  Operation describe(const Event& event, Operation::Kind kind, std::uint64_t comm, int peer, int tag);
-  void post(Operation operation, const analysis::Call& call);
   std::optional<std::uint64_t> take_request(const Operation& operation);
   void write_blocking(const Operation& operation, Location& location, Time time);
   void write_completion(const Operation& operation, std::uint64_t request, Location& location, Time time);
@@ -65,11 +55,7 @@ class MpiRecords final : public trace::EventSink, public analysis::TrafficListen
   Definitions& definitions_;
   const LooseEnds& loose_;
   analysis::Selection selection_;
-  trace::PerType<analysis::CallForm> forms_;
-  analysis::Communicators communicators_;
-  analysis::ByThread<OpenCall> calls_;
-  std::map<std::pair<int, std::uint64_t>, Operation> persistent_;
-  std::multimap<std::pair<ThreadId, Time>, Request> requests_;  // By the call that posted them.
+  std::unordered_map<const Operation*, Request> requests_;
   std::uint64_t last_request_ = 0;
   std::map<const analysis::Group*, std::unordered_map<int, std::uint32_t>> places_;
 };

@@ -103,7 +103,7 @@ trace::Condition write_otf2(const Request& request) {
   analysis::Traffic traffic({&messages});
   otf2::SliceRecords slices(archive, definitions, teams);
   Cut cut(request.selection, slices);
-  analysis::Together all(messages, traffic, cut);
+  analysis::Together all(traffic, cut);
   trace::Condition condition = trace->read(all);
   cut.finish(condition.end);
 
