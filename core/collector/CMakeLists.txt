@@ -1,4 +1,4 @@
-add_library(hpctrace-lttng-privacy SHARED lttng_lag.cpp lttng_privacy.cpp)
+add_library(hpctrace-lttng-privacy SHARED lttng_pace.cpp lttng_privacy.cpp)
 hpctrace_place(hpctrace-lttng-privacy lib/hpctrace)
 
 add_library(hpctrace-packet-provider MODULE packet_tracepoint.cpp)

@@ -10,8 +10,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Threads ring the bell when they need us, so these only bound how stale we get.
-constexpr auto idle_sleep = 20ms;
+// Threads ring the bell when they need us. Each other waking takes a core from the program, so they are rare.
+constexpr auto idle_sleep = 100ms;
+constexpr auto watching_sleep = 20ms;
+constexpr auto starting_sleep = 5ms;
 constexpr auto storing_sleep = 1ms;
 
 }  // namespace
@@ -35,7 +37,7 @@ std::size_t Collector::run() {
         processes_, [](const auto& entry) { return !entry.second.ended && entry.second.block().exited; });
     const bool is_time_to_look = now >= next_look;
     if (is_time_to_look || has_exited) {
-      next_look = now + idle_sleep;
+      next_look = now + watching_sleep;
       spool_.control().last_seen = read_ticks(clock_);
       notice_ended_processes();
       checkpoints_.store_if_due();
@@ -43,11 +45,26 @@ std::size_t Collector::run() {
     watch();
     if (drain()) continue;
     if (streams_.empty() && job_has_ended()) break;
-    bell.wait(rings, store_.is_busy() ? storing_sleep : idle_sleep);
+    bell.wait(rings, sleep_time());
   }
   store_.seal();
   spool_.remove();
   return ranks_seen_.size();
+}
+
+bool Collector::has_writers() const {
+  return !std::ranges::all_of(streams_, [](const auto& entry) { return entry.second.reader.is_closed(); });
+}
+
+// Nothing rings when LTTng has stored a packet.
+std::chrono::microseconds Collector::sleep_time() const {
+  const auto needs_room = [](const auto& entry) {
+    return entry.second.reader.is_closed() || entry.second.reader.is_half_full();
+  };
+  if (store_.is_starting()) return starting_sleep;
+  if (store_.is_busy() && (!has_writers() || store_.is_handing_over() || std::ranges::any_of(streams_, needs_room)))
+    return storing_sleep;
+  return has_writers() && !watch_.has_deadlines() ? idle_sleep : watching_sleep;
 }
 
 void Collector::find_new_files() {
@@ -86,7 +103,7 @@ void Collector::notice_ended_processes() {
 }
 
 bool Collector::drain() {
-  bool moved = store_.settle();
+  bool moved = store_.settle(has_writers());
   for (auto entry = streams_.begin(); entry != streams_.end();) {
     RingReader& reader = entry->second.reader;
     const auto process = processes_.find(reader.stream().process);

@@ -33,6 +33,8 @@ class Collector {
     RingReader reader;
   };
 
+  [[nodiscard]] bool has_writers() const;
+  [[nodiscard]] std::chrono::microseconds sleep_time() const;
   void find_new_files();
   void notice_ended_processes();
 

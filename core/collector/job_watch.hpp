@@ -17,6 +17,8 @@ class JobWatch {
   // The PauseReason bits that every process should have now.
   [[nodiscard]] std::uint8_t pause_reasons() const { return reasons_; }
 
+  [[nodiscard]] bool has_deadlines() const { return settings_.start_after || settings_.stop_after; }
+
  private:
   void stop_recording(const std::string& why);
   void watch_for_hang(std::uint64_t activity, Seconds age);

@@ -58,6 +58,7 @@ bool LttngChannel::try_connect() {
     if (steady_clock::now() - last_progress_ > start_deadline) throw Error("lttng-sessiond did not start in 10 s");
     return false;
   }
+  if (tracepoint_ != nullptr) return true;
   // Only now: loaded before the session exists, lttng-ust would attach seconds late.
   alarm(30);  // A collector that hangs here would hang mpiexec. One that dies is replaced.
   void* library = dlopen(installation_.part("libhpctrace-packet-provider.so").c_str(), RTLD_NOW);
@@ -65,7 +66,8 @@ bool LttngChannel::try_connect() {
   if (library == nullptr) throw Error(fmt::format("lttng-ust cannot be loaded: {}", dlerror()));
   tracepoint_ = static_cast<const PacketTracepoint*>(dlsym(library, "hpctrace_packet_tracepoint"));
   if (tracepoint_ == nullptr || !tracepoint_->prepare()) throw Error("lttng-ust did not join the private session");
-  return true;
+  daemon_->ask(write_out_metadata);
+  return false;
 }
 
 void LttngChannel::send(std::string_view packet) {

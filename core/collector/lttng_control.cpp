@@ -70,8 +70,6 @@ void start_packet_session(const char* output, BufferPlan buffers) {
   while (lttng_session_daemon_alive() != 1) usleep(1000);
   check(lttng_create_session(session_name, output));
   const Handle handle = user_space_of(session_name);
-  // Without its own timer, the metadata is written only by an orderly stop, which takes 200 ms.
-  enable_channel(*handle, "metadata", {.size = static_cast<std::size_t>(getpagesize()), .count = 2});
   enable_channel(*handle, "packets", buffers);
 
   const std::unique_ptr<lttng_event, decltype(&lttng_event_destroy)> rule(lttng_event_create(), lttng_event_destroy);
@@ -79,6 +77,12 @@ void start_packet_session(const char* output, BufferPlan buffers) {
   rule->type = LTTNG_EVENT_TRACEPOINT;
   rule->loglevel = -1;
   check(lttng_enable_event(handle.get(), rule.get(), "packets"));
+  check(lttng_start_tracing(session_name));
+}
+
+// A timer on the metadata's channel would do it too, but would wake two daemons all through the run.
+void write_out_metadata() {
+  check(lttng_stop_tracing_no_wait(session_name));
   check(lttng_start_tracing(session_name));
 }
 

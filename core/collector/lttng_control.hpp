@@ -22,6 +22,9 @@ inline constexpr std::string_view stream_file_name = "packets_0";
 // Waits for the daemon, then starts a session that records hpctrace:packet to a folder or URL. Throws Error.
 void start_packet_session(const char* output, BufferPlan buffers);
 
+// Once the tracepoint is known, and before it is used. LTTng would otherwise wait for an orderly end. Throws Error.
+void write_out_metadata();
+
 // Whether a running session of the user's daemon has a rule for hpctrace_* events.
 bool has_session_for_our_events();
 

@@ -52,9 +52,13 @@ LttngDaemon::LttngDaemon(const Installation& installation, fs::path home, fs::pa
     return execl(program->c_str(), "lttng-sessiond", "--no-kernel", nullptr);
   });
   setpgid(daemon_->pid(), guard_->pid());
+  ask([&] { start_packet_session(relay_url.value_or("/proc/self/cwd").c_str(), buffers); });
+}
+
+void LttngDaemon::ask(const std::function<void()>& request) {
   set_up_.emplace([&] {
     prepare_child();
-    start_packet_session(relay_url.value_or("/proc/self/cwd").c_str(), buffers);
+    request();
     return 0;
   });
 }

@@ -18,7 +18,9 @@ class LttngDaemon {
   // Kills the daemons. What they have not stored by then, nobody counts on.
   ~LttngDaemon();
 
-  // Throws Error if the session cannot start.
+  // Makes a control call, and returns at once.
+  void ask(const std::function<void()>& request);
+  // Whether the last one is done. Throws Error if the session cannot start.
   bool is_ready();
   bool is_running() { return !daemon_->poll(); }
 

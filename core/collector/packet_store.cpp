@@ -10,6 +10,7 @@ namespace hpctrace {
 namespace {
 
 constexpr std::size_t reserve_size = std::size_t{2} << 20;
+constexpr std::chrono::milliseconds quiet_time{20};
 
 // A collector that takes over may find the disk full, so it goes on in the space that the first one set aside.
 Descriptor open_reserve(const fs::path& path) {
@@ -62,6 +63,7 @@ void PacketStore::put(std::string_view packet, RingReader& ring) {
   if (lttng_is_ready_) {
     lttng_->send(packet);
     in_flight_.push_back(&ring);
+    if (backlog_) backlog_waits_until_ = std::chrono::steady_clock::now() + quiet_time;
     return;
   }
   if (lttng_ && !backlog_file_) backlog_file_ = try_open(file(NodeFolder::backlog_prefix), O_RDWR | O_CREAT | O_EXCL);
@@ -71,7 +73,8 @@ void PacketStore::put(std::string_view packet, RingReader& ring) {
 
 void PacketStore::put_aside(std::string_view packet) { write_all(reserve_, packet); }
 
-bool PacketStore::settle() {
+bool PacketStore::settle(bool has_writers) {
+  if (!has_writers) backlog_waits_until_ = {};
   if (relay_ != nullptr) relay_->exchange();
   try {
     return lttng_ && forward();
@@ -105,8 +108,8 @@ bool PacketStore::hand_over_backlog() {
     fs::remove(file(NodeFolder::backlog_prefix));
     return false;
   }
-  // Threads come first: the backlog takes at most half of LTTng's buffers.
-  if (backlog_left_.empty() || !lttng_->is_under_half_full()) return false;
+  // Threads come first: the backlog waits for a lull, and takes at most half of LTTng's buffers.
+  if (!is_handing_over() || !lttng_->is_under_half_full()) return false;
   const std::string_view packet = backlog_left_.substr(0, load<PacketHeader>(backlog_left_.data()).size);
   const auto offset = static_cast<std::size_t>(packet.data() - backlog_.data());
   lttng_->send(packet);
@@ -140,6 +143,10 @@ void PacketStore::write_to_file(std::string_view packet) {
   }
   const auto header = load<PacketHeader>(packet.data());
   if (header.stream.thread == definitions_thread || (header.flags & PacketHeader::ends_stream) != 0) put_aside(packet);
+}
+
+bool PacketStore::is_handing_over() const {
+  return lttng_ && !backlog_left_.empty() && std::chrono::steady_clock::now() >= backlog_waits_until_;
 }
 
 bool PacketStore::is_busy() const {

@@ -24,7 +24,9 @@ class PacketStore {
   void put_aside(std::string_view packet);
 
   // Releases what LTTng has stored since, and notices if it has failed. True if anything moved.
-  bool settle();
+  bool settle(bool has_writers);
+  [[nodiscard]] bool is_starting() const { return lttng_ && !lttng_is_ready_; }
+  [[nodiscard]] bool is_handing_over() const;
   [[nodiscard]] bool is_busy() const;
   void seal();
 
@@ -48,6 +50,7 @@ class PacketStore {
   Descriptor backlog_file_;
   Mapping backlog_;
   std::string_view backlog_left_;
+  std::chrono::steady_clock::time_point backlog_waits_until_;
 
   Descriptor fallback_;
   bool said_full_ = false;

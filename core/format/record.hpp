@@ -31,11 +31,13 @@ using Scalars = std::array<std::uint64_t, max_scalar_fields>;
 // Events share rows, which keeps the History small enough to clear for each packet.
 class History {
  public:
-  Scalars& row(EventId id) { return rows_[id % rows_.size()]; }
+  static constexpr std::size_t rows = 32;
+
+  Scalars& row(EventId id) { return rows_[id % rows]; }
   void clear() { rows_ = {}; }
 
  private:
-  std::array<Scalars, 32> rows_{};
+  std::array<Scalars, rows> rows_{};
 };
 
 template <class T>

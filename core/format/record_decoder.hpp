@@ -48,6 +48,8 @@ class RecordDecoder {
 
   [[nodiscard]] EventId id() const { return id_; }
   [[nodiscard]] Ticks ticks() const { return ticks_; }
+  // Whether its scalars are all from the History.
+  [[nodiscard]] bool repeats_values() const { return repeats_values_; }
   [[nodiscard]] Values values() const { return {scalars_, variables_.data()}; }
 
  private:
@@ -71,6 +73,7 @@ class RecordDecoder {
       at += 2 + size;
     }
     scalars_ = row.data();
+    repeats_values_ = (header & 0xffff'0000) == 0;
     ticks_ = ticks_ + (header >> 32);
     cursor_ = at;
     return true;
@@ -80,6 +83,7 @@ class RecordDecoder {
   const char* end_ = nullptr;
   Ticks ticks_{};
   EventId id_ = 0;
+  bool repeats_values_ = false;
   const std::uint64_t* scalars_ = nullptr;
   std::array<std::string_view, max_variable_fields> variables_;
   Scalars literal_{};

@@ -48,7 +48,7 @@ void edit_description(const fs::path& metadata, const std::function<void(std::st
     const std::size_t begin = text.find('{');
     std::string description = text.substr(begin, text.find(" */\n", begin) - begin);
     change(description);
-    text = fmt::format("/* CTF 1.8 */\n/* hpctrace format 1 {} {} */\n", checksum(description), description);
+    text = fmt::format("/* CTF 1.8 */\n/* hpctrace format 2 {} {} */\n", checksum(description), description);
   });
 }
 
@@ -92,7 +92,7 @@ TEST(Damage, ATruncatedFileYieldsItsIntactPackets) {
 
 TEST(Damage, ANewerFormatIsRefusedByName) {
   const Job job("hybrid", {.options = "--keep-raw"});
-  job.must("sed -i 's/hpctrace format 1 /hpctrace format 7 /' trace/ctf/metadata");
+  job.must("sed -i 's/hpctrace format 2 /hpctrace format 7 /' trace/ctf/metadata");
   EXPECT_THAT(job.run("hpctrace report trace").err, HasSubstr("is in trace format 7"));
   edit(packets_file(job), [](std::string& bytes) {
     const Span first = raw_packets(bytes).front();

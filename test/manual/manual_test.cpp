@@ -31,9 +31,14 @@ TEST(Reference, EveryOptionOfRunIsInTheSettingsTheManualPageAndTheCompletion) {
 }
 
 // A trace of recording/programs/hybrid.c, as each format version stored it: finished, and raw.
-TEST(Formats, StoredTracesOpenWhole) {
+using Formats = testing::TestWithParam<int>;
+INSTANTIATE_TEST_SUITE_P(, Formats, testing::Values(1, 2), testing::PrintToStringParamName());
+
+TEST_P(Formats, StoredTracesOpenWhole) {
   const Sandbox sandbox;
-  sandbox.must("tar -xf $SOURCE/test/formats/1.tar.gz");
+  const std::string version = std::to_string(GetParam());
+  sandbox.must("tar -xf $SOURCE/test/formats/" + version + ".tar.gz && grep 'hpctrace format " + version +
+               " ' trace/ctf/metadata");
   for (const char* step : {"true", "rm -r trace/ctf && hpctrace finish trace"}) {
     sandbox.must(step);
     const json report = sandbox.report();

@@ -49,6 +49,20 @@ TEST_P(Messages, ACallThatFailsIsRecordedAndGivesNoMessage) {
   EXPECT_THAT(job.messages(), ElementsAre(Traffic{0, 1, 1, 4}));
 }
 
+TEST(Arguments, KeepTheirValuesAtTheEdgeOfEachWidth) {
+  for (const auto& [value, bits] : std::map<int, int>{{127, 8}, {128, 16}, {32767, 16}, {32768, 32}, {INT32_MAX, 32}}) {
+    const Job job("edge_values", {.ranks = 1, .arguments = std::to_string(value)});
+    // The export is read by us, and written at full width.
+    job.must("hpctrace export trace --format ctf -o copy");
+    for (const char* trace : {"trace/ctf", "copy/ctf"}) {
+      const Events events = Events::read(job, trace);
+      EXPECT_THAT(events.named("MPI_Send_enter").numbers("count"), ElementsAre(0, value));
+      EXPECT_THAT(events.named("MPI_Comm_split_enter").numbers("key"), ElementsAre(-value - 1));
+    }
+    job.must("grep 's" + std::to_string(bits) + " _key;' trace/ctf/metadata");
+  }
+}
+
 // MPICH 5 would abort this program.
 TEST(Mistakes, ASendThatNobodyReceivesIsUnmatched) {
   const json report = Job("point_to_point", {.arguments = "never_received"}).report();

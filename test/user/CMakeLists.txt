@@ -9,6 +9,7 @@ traced_program(timers_cxx programs/timers.cc PLAIN DEPENDS ${stubs}/hpctrace.h
 traced_program(hpctrace_module.o ${stubs}/hpctrace.F90 PLAIN FLAGS -c -std=f2008 -Wall -Werror)
 traced_program(timers_fortran programs/timers.f90 PLAIN DEPENDS @/hpctrace_module.o FLAGS @/hpctrace_module.o)
 
+traced_program(deep programs/deep.c PLAIN DEPENDS ${stubs}/hpctrace.h FLAGS ${strict})
 traced_program(instrumented programs/instrumented.c MPIS mpich)
 traced_program(libother_timers.so programs/other_timers.c PLAIN GCC FLAGS -shared -fPIC)
 

@@ -48,6 +48,14 @@ TEST_P(Stubs, SayWhereTheyLookedInVain) {
                                 HasSubstr("second/lib/libhpctrace.so")));
 }
 
+TEST(Timers, NestDeeperThanOneByteCounts) {
+  const Job job("deep", {.ranks = 0});
+  const Events events = job.events();
+  events.expect_proper_nesting();
+  EXPECT_EQ(events.named("region_enter").numbers("depth").back(), 300);
+  EXPECT_THAT(rows(job.report()["calls"], {{"name", "level"}, {"count", 300}}), SizeIs(1));
+}
+
 TEST(Timers, AMacroCompilesThemAway) {
   const Sandbox sandbox;
   EXPECT_EQ(sandbox.must("$PLAIN/timers_disabled && ! nm $PLAIN/timers_disabled | grep -E 'dlsym|hpctrace_'").out,

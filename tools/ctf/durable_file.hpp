@@ -1,6 +1,7 @@
 // A new file that is written front to back, and is safely on disk when finished.
 #pragma once
 
+#include <future>
 #include <memory>
 
 #include "core/support/file.hpp"
@@ -20,15 +21,20 @@ class DurableFile {
   void finish();
 
  private:
-  void write_out();
+  using Buffer = std::unique_ptr<char[]>;  // NOLINT(*-avoid-c-arrays)
+
+  void hand_over();
+  void write_out(std::string_view bytes);
 
   fs::path path_;
   Company company_;
   Descriptor file_;
   std::size_t capacity_;
-  std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays)
+  Buffer buffer_;
   std::size_t used_ = 0;
   std::size_t written_ = 0;
+  Buffer leaving_;
+  std::future<void> writing_;  // Of `leaving_`.
 };
 
 // Makes a file's content, or a folder's entries, survive a power cut.

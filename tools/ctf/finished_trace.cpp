@@ -45,7 +45,7 @@ trace::Condition FinishedTrace::read_in_turns(const std::vector<int>& ranks, std
                                               trace::EventSink& sink) const {
   constexpr std::size_t resident_bytes = std::size_t{256} << 20;
   trace::Condition found;
-  StreamReader::Shared shared{.number_width = contents_.number_width,
+  StreamReader::Shared shared{.widths = contents_.widths,
                               .shortest_turn = shortest_turn,
                               .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,
                               .plans = {},
@@ -55,7 +55,7 @@ trace::Condition FinishedTrace::read_in_turns(const std::vector<int>& ranks, std
                               .condition = found};
   for (const auto& [id, type] : contents_.types) {
     shared.plans.resize(id + 1);
-    shared.plans[id] = StreamReader::Plan(*type);
+    shared.plans[id] = StreamReader::Plan(*type, id, contents_.widths);
   }
   for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
     shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);

@@ -1,17 +1,20 @@
 // How a finished trace stores events: CTF 1.8, little-endian and packed, one stream file for each rank.
 //
 //   packet:  PacketStart, events
-//   event:   id: 16, low bits of the time: 32, rank, thread, [depth: 16], [name], its fields, [omp_thread, parallel]
+//   event:   id: 16, low bits of the time: 32, rank, thread, [depth], [name], its fields, [omp_thread, parallel]
 #pragma once
 
 #include <map>
 #include <string>
 
+#include "tools/ctf/widths.hpp"
 #include "tools/trace/catalog.hpp"
 #include "tools/trace/condition.hpp"
 
 namespace hpctrace::ctf {
 
+// Raw packets have a version of their own.
+inline constexpr std::uint16_t finished_format = 2;
 inline constexpr std::uint32_t magic = 0xc1fc'1fc1;
 inline constexpr std::size_t max_packet_bytes = std::size_t{256} << 10;
 inline constexpr std::size_t max_label_bytes = 1024;
@@ -27,16 +30,11 @@ struct PacketStart {
 };
 inline constexpr std::size_t checked_from = offsetof(PacketStart, first_time);
 
-// In bytes; 0 for a text or list.
-inline std::size_t stored_width(const Field& field) {
-  return field.kind == FieldKind::site ? sizeof(trace::SiteId) : field.width;
-}
-
 inline std::string stream_file_name(int rank) { return "rank_" + std::to_string(rank); }
 
 // What a reader needs beyond the stream files.
 struct Contents {
-  std::size_t number_width = 4;                       // Of rank, thread and omp_thread: 2 wherever that is enough.
+  Widths widths;
   std::map<std::uint32_t, const trace::Type*> types;  // Those that occur, by id.
   std::map<int, std::uint64_t> events_by_rank;
   trace::Condition condition;

@@ -21,7 +21,12 @@ constexpr std::string_view closing = " */";
 json describe(const Contents& contents, const trace::Catalog& catalog) {
   const trace::Condition& condition = contents.condition;
   json types = json::array();
-  for (const auto& [id, type] : contents.types) types.push_back(fmt::format("{} {}", id, type->signature()));
+  const Widths& widths = contents.widths;
+  decltype(widths.scalars) scalar_widths;
+  for (const auto& [id, type] : contents.types) {
+    types.push_back(fmt::format("{} {}", id, type->signature()));
+    if (widths.scalars.contains(id)) scalar_widths[id] = widths.scalars.at(id);
+  }
   json sites = json::array();
   for (trace::SiteId id = 1; id < catalog.site_count(); ++id) {
     const SourceLine& site = catalog.site(id);
@@ -31,7 +36,11 @@ json describe(const Contents& contents, const trace::Catalog& catalog) {
   for (const trace::NodeTiming& node : condition.nodes)
     nodes.push_back({node.host, node.ranks, node.source, node.offset, node.drift, node.uncertainty});
   return {{"nodes", nodes},
-          {"number_width", contents.number_width},
+          {"number_width", widths.number},
+          {"depth_width", widths.depth},
+          {"site_width", widths.site},
+          {"parallel_width", widths.parallel},
+          {"scalar_widths", scalar_widths},
           {"events_by_rank", contents.events_by_rank},
           {"types", types},
           {"sites", sites},
@@ -47,9 +56,23 @@ json describe(const Contents& contents, const trace::Catalog& catalog) {
           {"notes", condition.notes}};
 }
 
+// Format 1 gives only the first.
+Widths widths_in(const json& description) {
+  Widths widths;
+  const auto narrow = [&](const char* key, std::uint8_t& width) {
+    width = static_cast<std::uint8_t>(std::clamp<int>(description.value(key, int{width}), 1, width));
+  };
+  narrow("number_width", widths.number);
+  narrow("depth_width", widths.depth);
+  narrow("site_width", widths.site);
+  narrow("parallel_width", widths.parallel);
+  widths.scalars = description.value("scalar_widths", widths.scalars);
+  return widths;
+}
+
 Contents interpret(const json& description, trace::Catalog& catalog) {
   Contents contents;
-  contents.number_width = description.at("number_width") == 2 ? 2 : 4;
+  contents.widths = widths_in(description);
   description.at("events_by_rank").get_to(contents.events_by_rank);
   for (const json& entry : description.at("types")) {
     const auto line = entry.get<std::string>();
@@ -88,7 +111,7 @@ std::string write_metadata(const Contents& contents, const trace::Catalog& catal
     // No name may end the comment.
     description += letter == '*' ? std::string_view("\\u002a") : std::string_view(&letter, 1);
   }
-  return fmt::format("{}{} {} {}{}\n\n{}", opening, format_version, checksum(description), description, closing,
+  return fmt::format("{}{} {} {}{}\n\n{}", opening, finished_format, checksum(description), description, closing,
                      tsdl(contents, catalog));
 }
 
@@ -104,7 +127,7 @@ Contents read_metadata(const fs::path& path, trace::Catalog& catalog) {
     return parse_number<std::uint64_t>(word);
   };
   const auto version = take_number();
-  if (version > format_version) throw trace::newer_format(path.parent_path(), *version);
+  if (version > finished_format) throw trace::newer_format(path.parent_path(), *version, finished_format);
   const auto sum = take_number();
   line.remove_suffix(std::min(line.size(), closing.size()));
 

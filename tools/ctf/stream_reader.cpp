@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::uint64_t latest_time = std::uint64_t{1} << 61;
 
-constexpr std::uint64_t mask_of(std::size_t width) { return width == 0 ? 0 : ~std::uint64_t{0} >> (64 - 8 * width); }
-
 // More than all the numbers of one event.
 constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 8);
 
@@ -70,12 +68,13 @@ std::string_view intact_packet(std::string_view bytes) {
 
 }  // namespace
 
-StreamReader::Plan::Plan(const trace::Type& declared)
+StreamReader::Plan::Plan(const trace::Type& declared, std::uint32_t id, const Widths& widths)
     : type(&declared),
       has_site_in_label(declared.is_openmp() && declared.shape == Shape::enter && declared.site == nullptr) {
   for (const Field& field : declared.fields) {
-    const std::size_t width = stored_width(field);
-    steps.push_back({mask_of(width), static_cast<std::uint8_t>(width), field.slot, field.kind == FieldKind::text});
+    const std::uint8_t width = widths.of(id, field);
+    steps.push_back({mask_of(width), sign_bit(field, width), mask_of(field.width), width, field.slot,
+                     field.kind == FieldKind::text});
   }
 }
 
@@ -137,24 +136,26 @@ bool StreamReader::decode_from(Input bytes) {
   if (id >= shared_.plans.size() || shared_.plans[id].type == nullptr) return false;
   Plan& plan = shared_.plans[id];
   const trace::Type& type = *plan.type;
-  const std::size_t number_width = shared_.number_width;
+  const Widths& widths = shared_.widths;
+  const std::size_t number_width = widths.number;
   const std::uint64_t number_mask = mask_of(number_width);
 
   event_.type = &type;
   bytes.number(number_width, 0);  // The rank, which the file's name has told.
   event_.thread = static_cast<std::uint32_t>(bytes.number(number_width, number_mask));
-  event_.depth = type.shape != Shape::instant ? static_cast<std::uint32_t>(bytes.number(2)) : 0;
+  event_.depth = type.shape != Shape::instant ? static_cast<std::uint32_t>(bytes.number(widths.depth)) : 0;
   event_.label = type.shape == Shape::enter ? bytes.string() : "";
-  for (const Plan::Step step : plan.steps) {
+  for (const Plan::Step& step : plan.steps) {
     if (step.width != 0) [[likely]] {
-      scalars_[step.slot] = bytes.number(step.width, step.mask);
+      scalars_[step.slot] = ((bytes.number(step.width, step.mask) ^ step.sign) - step.sign) & step.declared_mask;
     } else {
       variables_[step.slot] = step.is_text ? bytes.string() : bytes.take(8 * bytes.number(2));
     }
   }
   event_.context = {};
   if (type.has_omp_context())
-    event_.context = {static_cast<std::uint32_t>(bytes.number(number_width, number_mask)), bytes.number(8)};
+    event_.context = {static_cast<std::uint32_t>(bytes.number(number_width, number_mask)),
+                      bytes.number(widths.parallel)};
   if (!bytes.is_intact()) return false;
 
   event_.site = plan.has_site_in_label ? site_in_label(plan) : static_cast<trace::SiteId>(event_.bits(type.site));

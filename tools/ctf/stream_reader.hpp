@@ -12,13 +12,15 @@ class StreamReader final : public trace::EventSource {
   struct Plan {
     struct Step {
       std::uint64_t mask;
+      std::uint64_t sign;
+      std::uint64_t declared_mask;
       std::uint8_t width;  // 0 for a text or list.
       std::uint8_t slot;
       bool is_text;
     };
 
     Plan() = default;
-    explicit Plan(const trace::Type& declared);
+    Plan(const trace::Type& declared, std::uint32_t id, const Widths& widths);
 
     const trace::Type* type = nullptr;
     std::vector<Step> steps;
@@ -29,7 +31,7 @@ class StreamReader final : public trace::EventSource {
   };
 
   struct Shared {
-    std::size_t number_width;
+    Widths widths;
     std::size_t shortest_turn;  // In events. A reader gives that many, even past its limit.
     bool holds_packets;         // In memory between turns, which thousands of readers cannot afford.
     std::vector<Plan> plans;    // By id.

@@ -21,13 +21,22 @@ char* put_string(char* cursor, std::string_view text) {
 
 }  // namespace
 
-StreamWriter::Plan::Plan(const trace::Type& type) {
-  for (const Field& field : type.fields)
-    steps.push_back({field.kind, field.slot, static_cast<std::uint8_t>(stored_width(field))});
-}
+StreamWriter::StreamWriter(const fs::path& path, const Widths& widths, DurableFile::Company company)
+    : file_(path, company),
+      widths_(widths),
+      depth_excess_(~mask_of(widths.depth)),
+      number_excess_(~mask_of(widths.number)),
+      parallel_excess_(~mask_of(widths.parallel)) {}
 
-StreamWriter::StreamWriter(const fs::path& path, std::size_t number_width, DurableFile::Company company)
-    : file_(path, company), number_width_(number_width) {}
+void StreamWriter::plan_for(const trace::Type& type, Plan& plan) {
+  plan.is_used = true;
+  types_used_.push_back(&type);
+  for (const Field& field : type.fields) {
+    const std::uint8_t width = widths_.of(type.index, field);
+    plan.steps.push_back(
+        {sign_bit(field, width), mask_of(field.width) & ~mask_of(width), field.kind, field.slot, width});
+  }
+}
 
 void StreamWriter::add(const trace::Event& event) {
   const trace::Type& type = *event.type;
@@ -38,28 +47,34 @@ void StreamWriter::add(const trace::Event& event) {
   last_time_ = time;
   ++events_;
   Plan& plan = plans_[type];
-  if (!plan.is_used) [[unlikely]] {
-    plan.is_used = true;
-    types_used_.push_back(&type);
-  }
+  if (!plan.is_used) [[unlikely]]
+    plan_for(type, plan);
 
-  const std::size_t number_width = number_width_;
+  const std::size_t number_width = widths_.number;
+  const std::uint64_t depth = std::min<std::uint32_t>(event.depth, UINT16_MAX);
+  std::uint64_t overflow = depth & depth_excess_;
   char* cursor = put(cursor_, type.index | time << 16, 6);
   cursor = put(cursor, static_cast<std::uint64_t>(event.rank), number_width);
   cursor = put(cursor, event.thread, number_width);
-  if (type.shape != Shape::instant) cursor = put(cursor, std::min<std::uint32_t>(event.depth, UINT16_MAX), 2);
+  if (type.shape != Shape::instant) cursor = put(cursor, depth, widths_.depth);
   if (type.shape == Shape::enter) cursor = put_string(cursor, event.label.substr(0, max_label_bytes));
   const std::uint64_t* scalars = event.values.scalars;
-  for (const Plan::Step step : plan.steps) {
+  for (const Plan::Step& step : plan.steps) {
     if (step.width != 0) [[likely]] {
-      cursor = put(cursor, step.kind == FieldKind::site ? event.site : scalars[step.slot], step.width);
+      const std::uint64_t value = step.kind == FieldKind::site ? event.site : scalars[step.slot];
+      overflow |= (value + step.sign) & step.excess;
+      cursor = put(cursor, value, step.width);
     } else if (const std::string_view bytes = event.values.variables[step.slot]; step.kind == FieldKind::text) {
       cursor = put_string(cursor, bytes.empty() ? "" : bytes.substr(0, bytes.find('\0')));
     } else {
       cursor = std::copy_n(bytes.data(), bytes.size() / 8 * 8, put(cursor, bytes.size() / 8, 2));
     }
   }
-  if (type.has_omp_context()) cursor = put(put(cursor, event.context.thread, number_width), event.context.parallel, 8);
+  if (type.has_omp_context()) {
+    overflow |= (event.context.thread & number_excess_) | (event.context.parallel & parallel_excess_);
+    cursor = put(put(cursor, event.context.thread, number_width), event.context.parallel, widths_.parallel);
+  }
+  overflow_ |= overflow;
   cursor_ = cursor;
 }
 
@@ -74,6 +89,7 @@ void StreamWriter::begin_packet(std::uint64_t time) {
 
 void StreamWriter::end_packet() {
   if (packet_ == nullptr) return;
+  if (overflow_ != 0) throw TooNarrow();
   const auto size = static_cast<std::size_t>(cursor_ - packet_);
   start_.magic = magic;
   start_.last_time = last_time_;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/format/packet.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::ctf {
@@ -24,7 +23,11 @@ std::string quoted_text(std::string_view text) {
 // Readers drop the leading underscore, which keeps a name from being taken for a keyword.
 std::string declare(std::string_view type, std::string_view name) { return fmt::format("\t\t{} _{};\n", type, name); }
 
-std::string declare(const Field& field) {
+// `letter` is u, s or x.
+std::string integer(char letter, std::uint8_t width) { return fmt::format("{}{}", letter, 8 * width); }
+
+std::string declare(const Field& field, std::uint8_t width) {
+  if (Widths::can_narrow(field)) return declare(integer(field.code.front(), width), field.name);
   switch (field.kind) {
     case FieldKind::site: return declare("enum call_site", field.name);
     case FieldKind::text: return declare("string", field.name);
@@ -41,12 +44,13 @@ std::string declare(const Field& field) {
   }
 }
 
-std::string declare(std::uint32_t id, const trace::Type& type) {
+std::string declare(std::uint32_t id, const trace::Type& type, const Widths& widths) {
   std::string fields = declare("number", "rank") + declare("number", "thread");
-  if (type.shape != Shape::instant) fields += declare("u16", "depth");
+  if (type.shape != Shape::instant) fields += declare(integer('u', widths.depth), "depth");
   if (type.shape == Shape::enter) fields += declare("string", "name");
-  for (const Field& field : type.fields) fields += declare(field);
-  if (type.has_omp_context()) fields += declare("number", "omp_thread") + declare("u64", "parallel");
+  for (const Field& field : type.fields) fields += declare(field, widths.of(id, field));
+  if (type.has_omp_context())
+    fields += declare("number", "omp_thread") + declare(integer('u', widths.parallel), "parallel");
   return fmt::format("\nevent {{\n\tname = \"{}\";\n\tid = {};\n\tfields := struct {{\n{}\t}};\n}};\n",
                      type.full_name(), id, fields);
 }
@@ -60,11 +64,12 @@ std::string tsdl(const Contents& contents, const trace::Catalog& catalog) {
   }
   const trace::Condition& condition = contents.condition;
   std::string text = fmt::format(
-      fmt::runtime(preamble), fmt::arg("number_bits", 8 * contents.number_width), fmt::arg("format", format_version),
+      fmt::runtime(preamble), fmt::arg("number_bits", 8 * contents.widths.number),
+      fmt::arg("site_bits", 8 * contents.widths.site), fmt::arg("format", finished_format),
       fmt::arg("transport", quoted_text(condition.transport)), fmt::arg("program", quoted_text(condition.program)),
       fmt::arg("origin_seconds", condition.origin / 1'000'000'000),
       fmt::arg("origin_nanoseconds", condition.origin % 1'000'000'000), fmt::arg("sites", sites));
-  for (const auto& [id, type] : contents.types) text += declare(id, *type);
+  for (const auto& [id, type] : contents.types) text += declare(id, *type, contents.widths);
   return text;
 }
 

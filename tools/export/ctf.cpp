@@ -75,7 +75,7 @@ class CtfWriter final : public SliceSink {
   ctf::StreamWriter& stream(int rank) {
     std::unique_ptr<ctf::StreamWriter>& writer = streams_[rank];
     if (writer) return *writer;
-    writer = std::make_unique<ctf::StreamWriter>(folder_ / ctf::stream_file_name(rank), contents_.number_width,
+    writer = std::make_unique<ctf::StreamWriter>(folder_ / ctf::stream_file_name(rank), contents_.widths,
                                                  ctf::DurableFile::Company::crowd);
     if (selection_.from > Time{}) mark_unknown_past(*writer, rank);
     return *writer;

@@ -6,84 +6,140 @@
 #include "tools/clocks/alignment.hpp"
 #include "tools/ctf/metadata.hpp"
 #include "tools/ctf/stream_writer.hpp"
+#include "tools/finish/magnitudes.hpp"
 #include "tools/team/threads.hpp"
 
 namespace hpctrace {
 namespace {
-
-// What one process has written.
-struct Written {
-  std::map<int, std::uint64_t> events_by_rank;
-  std::set<std::uint32_t> types;
-
-  static auto members(auto& self) { return std::tie(self.events_by_rank, self.types); }
-};
 
 class Discard final : public trace::EventSink {
  public:
   void add(const trace::Event& /*event*/) override {}
 };
 
-// Calls `work` with the place of each of this process's ranks, on all its cores.
-void for_each_rank(const raw::RawTrace& raw, std::size_t ranks, team::Team& processes, const Progress& progress,
-                   const std::function<void(std::size_t)>& work) {
+// One process's part. All make each call together.
+class Pass {
+ public:
+  Pass(raw::RawTrace& raw, fs::path folder, team::Team& processes, const Progress& progress)
+      : raw_(raw),
+        folder_(std::move(folder)),
+        processes_(processes),
+        progress_(progress),
+        threads_(team::threads_for(processes)),
+        ranks_(team::Partition(raw.loads(), processes.size()).ranks_of(processes.place())) {}
+
+  void meet_all_sites();
+  ctf::Widths narrowest_widths();
+  // False if they are too narrow.
+  bool write_streams(const ctf::Widths& widths);
+  // For the leader.
+  ctf::Contents contents(ctf::Widths widths);
+
+ private:
+  void for_each_rank(const std::function<void(int)>& work);
+
+  raw::RawTrace& raw_;
+  fs::path folder_;
+  team::Team& processes_;
+  const Progress& progress_;
+  std::size_t threads_;
+  std::vector<int> ranks_;
+
+  std::mutex results_lock_;
+  std::map<int, trace::Condition> found_;
+  std::map<int, std::uint64_t> events_by_rank_;
+  std::set<std::uint32_t> types_;
+};
+
+void Pass::for_each_rank(const std::function<void(int)>& work) {
   std::atomic<std::size_t> next = 0;
-  const double bytes = static_cast<double>(raw.bytes()) / static_cast<double>(processes.size());
-  std::vector<std::future<void>> workers(std::min(ranks, team::threads_for(processes)));
+  const std::uint64_t read_before = raw_.bytes_read();
+  const double bytes = static_cast<double>(raw_.bytes()) / static_cast<double>(processes_.size());
+  std::vector<std::future<void>> workers(std::min(ranks_.size(), threads_));
   for (auto& worker : workers) {
     worker = std::async(std::launch::async, [&] {
-      for (std::size_t place = next++; place < ranks; place = next++) work(place);
+      for (std::size_t place = next++; place < ranks_.size(); place = next++) work(ranks_[place]);
     });
   }
   for (auto& worker : workers) {
     while (worker.wait_for(std::chrono::milliseconds(500)) != std::future_status::ready) {
-      if (processes.leads()) progress(std::min(static_cast<double>(raw.bytes_read()) / bytes, 1.0));
+      if (processes_.leads()) progress_(std::min(static_cast<double>(raw_.bytes_read() - read_before) / bytes, 1.0));
     }
     worker.get();
   }
+}
+
+void Pass::meet_all_sites() {
+  Discard nowhere;
+  for_each_rank([&](int rank) { raw_.read_ranks({rank}, nowhere); });
+}
+
+ctf::Widths Pass::narrowest_widths() {
+  Magnitudes all;
+  for_each_rank([&](int rank) {
+    Magnitudes own;
+    raw_.visit_processes(rank, [&](const raw::ProcessDefinitions& process) { own.skim(process); });
+    const std::lock_guard guard(results_lock_);
+    all.include(own);
+  });
+  return processes_.combine(all, std::mem_fn(&Magnitudes::include)).widths(raw_.catalog(), raw_.highest_number());
+}
+
+bool Pass::write_streams(const ctf::Widths& widths) {
+  std::atomic<bool> is_too_narrow = false;
+  for_each_rank([&](int rank) {
+    if (is_too_narrow) return;
+    const fs::path path = folder_ / ctf::stream_file_name(rank);
+    fs::remove(path);
+    try {
+      ctf::StreamWriter writer(path, widths);
+      trace::Condition found = raw_.read_ranks({rank}, writer);
+      writer.finish();
+      const std::lock_guard guard(results_lock_);
+      found_[rank] = std::move(found);
+      events_by_rank_[rank] = writer.events();
+      for (const trace::Type* type : writer.types_used()) types_.insert(type->index);
+    } catch (const ctf::TooNarrow&) {
+      is_too_narrow = true;
+    }
+  });
+  return !processes_.any(is_too_narrow || raw_.catalog().site_count() - 1 > ctf::mask_of(widths.site));
+}
+
+ctf::Contents Pass::contents(ctf::Widths widths) {
+  ctf::Contents contents;
+  contents.widths = std::move(widths);
+  for (const auto& [rank, found] : found_) contents.condition.include(found);
+  contents.condition = raw_.join(std::move(contents.condition), processes_);
+  for (auto& [events_by_rank, types] : processes_.gather(std::pair(events_by_rank_, types_))) {
+    contents.events_by_rank.merge(events_by_rank);
+    for (const std::uint32_t index : types) contents.types[index] = &raw_.catalog().types()[index];
+  }
+  return contents;
 }
 
 }  // namespace
 
 trace::Condition write_ctf(raw::RawTrace& raw, const fs::path& folder, team::Team& processes,
                            const Progress& progress) {
-  std::vector<int> ranks = team::Partition(raw.loads(), processes.size()).ranks_of(processes.place());
-  std::ranges::sort(ranks);
+  Pass pass(raw, folder, processes, progress);
   const bool has_met_sites = clocks::align(raw, processes);
   if (processes.size() > 1) {
-    Discard nowhere;
-    for_each_rank(raw, has_met_sites ? 0 : ranks.size(), processes, progress,
-                  [&](std::size_t place) { raw.read_ranks({ranks[place]}, nowhere); });
+    if (!has_met_sites) pass.meet_all_sites();
     raw.agree_on_sites(processes);
   }
   const std::size_t sites = raw.catalog().site_count();
-
-  ctf::Contents contents;
-  contents.number_width = raw.highest_number() <= UINT16_MAX ? 2 : 4;
-  std::vector<trace::Condition> parts(ranks.size());
-  Written written;
-  std::mutex written_lock;
-  for_each_rank(raw, ranks.size(), processes, progress, [&](std::size_t place) {
-    ctf::StreamWriter writer(folder / ctf::stream_file_name(ranks[place]), contents.number_width);
-    parts[place] = raw.read_ranks({ranks[place]}, writer);
-    writer.finish();
-    const std::lock_guard guard(written_lock);
-    written.events_by_rank[ranks[place]] = writer.events();
-    for (const trace::Type* type : writer.types_used()) written.types.insert(type->index);
-  });
+  ctf::Widths widths = pass.narrowest_widths();
+  if (!pass.write_streams(widths)) pass.write_streams(widths = {});
   if (processes.size() > 1 && raw.catalog().site_count() != sites)
     throw Error("the processes do not find the same source lines. Finish the trace without mpiexec");
 
-  for (const trace::Condition& part : parts) contents.condition.include(part);
-  contents.condition = raw.join(std::move(contents.condition), processes);
-  for (Written& some : processes.gather(std::move(written))) {
-    contents.events_by_rank.merge(some.events_by_rank);
-    for (const std::uint32_t index : some.types) contents.types[index] = &raw.catalog().types()[index];
+  const ctf::Contents contents = pass.contents(std::move(widths));
+  if (processes.leads()) {
+    write_file(folder / "metadata", ctf::write_metadata(contents, raw.catalog()));
+    ctf::make_durable(folder / "metadata");
+    ctf::make_durable(folder);
   }
-  if (!processes.leads()) return contents.condition;
-  write_file(folder / "metadata", ctf::write_metadata(contents, raw.catalog()));
-  ctf::make_durable(folder / "metadata");
-  ctf::make_durable(folder);
   return contents.condition;
 }
 

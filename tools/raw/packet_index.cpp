@@ -59,7 +59,7 @@ void PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::pa
       continue;
     }
     const auto header = load<PacketHeader>(bytes.data() + at);
-    if (header.version > format_version) throw trace::newer_format(path, header.version);
+    if (header.version > format_version) throw trace::newer_format(path, header.version, format_version);
     add({bytes.substr(at, header.size), file});
     at += header.size;
     if (file != nullptr && at - forgotten > resident_bytes) file->forget(std::exchange(forgotten, at), at);

@@ -20,6 +20,10 @@ struct Packet {
 
   [[nodiscard]] PacketHeader header() const { return load<PacketHeader>(bytes.data()); }
   [[nodiscard]] std::string_view records() const { return bytes.substr(sizeof(PacketHeader)); }
+  // It has been read, and need not stay in memory.
+  void forget() const {
+    if (file != nullptr) file->forget(bytes.data() - file->data(), bytes.data() + bytes.size() - file->data());
+  }
 };
 
 // A stream's packets by sequence number.

@@ -21,21 +21,17 @@ class RawTrace::RankSource final : public trace::EventSource {
       : part_(part), shortest_turn_(shortest_turn) {
     part.is_running = trace.shared_.is_running;
     std::uint32_t first_thread = 0;
-    for (const auto& [survey, node] : trace.ranks_.at(rank)) {
-      const PacketIndex& index = trace.index_of(*node);
-      const auto streams = index.processes().find(survey->id);
-      if (streams == index.processes().end())
-        throw Error(fmt::format("the raw data of node {} does not look the same to all processes", node->survey.host));
+    for (const Process& process : trace.ranks_.at(rank)) {
       processes_.push_back(
-          std::unique_ptr<ProcessReading>(new ProcessReading{{streams->second, trace.catalog_},
-                                                             node->clock,
-                                                             index.last_seen(),
+          std::unique_ptr<ProcessReading>(new ProcessReading{trace.definitions_of(process),
+                                                             process.node->clock,
+                                                             trace.index_of(*process.node).last_seen(),
                                                              part,
                                                              {trace.catalog_, trace.symbolizer_, rank, part},
                                                              trace.bytes_read_,
                                                              trace.last_packets_}));
       add_streams(*processes_.back(), first_thread);
-      first_thread += survey->threads;
+      first_thread += process.survey->threads;
     }
   }
 
@@ -121,6 +117,19 @@ const PacketIndex& RawTrace::index_of(Node& node) const {
   return node.index.value();  // NOLINT(bugprone-unchecked-optional-access)
 }
 
+ProcessDefinitions RawTrace::definitions_of(const Process& process) {
+  const auto& found = index_of(*process.node).processes();
+  const auto streams = found.find(process.survey->id);
+  if (streams == found.end())
+    throw Error(
+        fmt::format("the raw data of node {} does not look the same to all processes", process.node->survey.host));
+  return {streams->second, catalog_};
+}
+
+void RawTrace::visit_processes(int rank, const std::function<void(const ProcessDefinitions&)>& visit) {
+  for (const Process& process : ranks_.at(rank)) visit(definitions_of(process));
+}
+
 void RawTrace::list_nodes() {
   std::map<const Node*, std::size_t> places;
   for (const auto& [rank, processes] : ranks_) {
@@ -133,7 +142,6 @@ void RawTrace::list_nodes() {
 
 void RawTrace::correct_clocks(std::vector<trace::NodeTiming> corrections) {
   shared_.nodes = std::move(corrections);
-  bytes_read_ = 0;
   Time earliest = trace::never;
   for (Node& node : nodes_) {
     const auto correction = std::ranges::find(shared_.nodes, node.survey.host, &trace::NodeTiming::host);
@@ -194,7 +202,6 @@ void RawTrace::agree_on_sites(team::Team& processes) {
   std::set<SourceLine> own;
   for (trace::SiteId id = 0; id < catalog_.site_count(); ++id) own.insert(catalog_.site(id));
   catalog_.replace_sites(processes.combine(std::move(own), [](auto& all, auto& more) { all.merge(more); }));
-  bytes_read_ = 0;
 }
 
 Condition RawTrace::join(Condition found, team::Team& processes) const {

@@ -6,6 +6,7 @@
 
 #include "tools/raw/node_clock.hpp"
 #include "tools/raw/node_survey.hpp"
+#include "tools/raw/process_definitions.hpp"
 #include "tools/source/symbolizer.hpp"
 #include "tools/team/partition.hpp"
 #include "tools/team/team.hpp"
@@ -30,6 +31,7 @@ class RawTrace final : public trace::Trace {
   // Ranks can also be read in parts, from several threads. Sites are then numbered as they are met.
   [[nodiscard]] std::vector<team::Partition::Load> loads() const;
   trace::Condition read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
+  void visit_processes(int rank, const std::function<void(const ProcessDefinitions&)>& visit);
   // With the other processes, once they have read all ranks among them: from now on, all number the sites alike.
   void agree_on_sites(team::Team& processes);
   // With the other processes: the whole condition, from what each has found.
@@ -57,6 +59,7 @@ class RawTrace final : public trace::Trace {
   trace::Condition read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn, trace::EventSink& sink);
   void survey_nodes(team::Team& processes, bool runs_elsewhere);
   const PacketIndex& index_of(Node& node) const;
+  ProcessDefinitions definitions_of(const Process& process);
   void list_nodes();
   void set_clocks();
 

@@ -79,10 +79,7 @@ bool StreamCursor::open_next_packet() {
   decoder_.continue_with({});
   if (packet_ != nullptr) {
     process_.bytes_read.fetch_add(packet_->bytes.size(), std::memory_order_relaxed);
-    if (packet_->file != nullptr) {
-      const auto offset = static_cast<std::size_t>(packet_->bytes.data() - packet_->file->data());
-      packet_->file->forget(offset, offset + packet_->bytes.size());
-    }
+    packet_->forget();
   }
   if (next_packet_ == end_) {
     if (!has_ended_ && !process_.condition.is_running)

@@ -35,6 +35,6 @@ class Trace {
 };
 
 // The refusal of a trace that a later hpctrace wrote.
-Error newer_format(const fs::path& path, std::uint64_t version);
+Error newer_format(const fs::path& path, std::uint64_t version, std::uint64_t newest_known);
 
 }  // namespace hpctrace::trace

@@ -1,10 +1,12 @@
-// LTTng's consumer sends each buffer to the disk at once, waits until the one before is there, and drops that from the
-// page cache. So a burst of events would make threads wait for the disk, and finishing would read it all back.
-// In our daemons, these steps trail far behind the writing instead.
+// Takes the needless waiting out of our own LTTng daemons, into which this is preloaded.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string_view>
 
 namespace {
 
@@ -13,6 +15,7 @@ constexpr off64_t waiting_lag = writing_lag + (off64_t{64} << 20);
 
 const auto next_sync = reinterpret_cast<decltype(&sync_file_range)>(dlsym(RTLD_NEXT, "sync_file_range"));
 const auto next_advise = reinterpret_cast<decltype(&posix_fadvise)>(dlsym(RTLD_NEXT, "posix_fadvise"));
+const auto next_sleep = reinterpret_cast<decltype(&usleep)>(dlsym(RTLD_NEXT, "usleep"));
 
 // On a shared file system, other nodes see only what has been sent.
 bool is_local(int fd) {
@@ -25,6 +28,15 @@ bool is_local(int fd) {
 
 #pragma GCC visibility push(default)
 
+// The consumer looks every 100 ms whether its threads have started, and every 200 whether its metadata is written.
+extern "C" int usleep(useconds_t useconds) {
+  const bool is_polling = (useconds == 100'000 || useconds == 200'000) &&
+                          std::string_view(program_invocation_short_name) == "lttng-consumerd";
+  return next_sleep(is_polling ? 2000 : useconds);
+}
+
+// The consumer sends each buffer to the disk at once, waits until the one before is there, and drops that from the page
+// cache. A burst of events would so make threads wait for the disk. Here these steps trail far behind the writing.
 extern "C" int sync_file_range(int fd, off64_t offset, off64_t count, unsigned flags) {
   const off64_t lag = (flags & SYNC_FILE_RANGE_WAIT_AFTER) != 0 ? waiting_lag : is_local(fd) ? writing_lag : 0;
   return offset < lag ? 0 : next_sync(fd, offset - lag, count, flags);
