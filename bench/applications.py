@@ -1,6 +1,7 @@
 """The slowdown of whole programs, by their own timers. It needs Debian's gromacs, lammps and lammps-examples."""
 
 import re
+import statistics
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -19,10 +20,12 @@ def slowdown(lab: Lab, name: str, command: Command, timer: str, env: Mapping[str
             lab.check_trace({})
         return float(re.findall(timer, (lab.scratch / log).read_text() if log else output)[-1])
 
-    runs = lab.interleave({"untraced": lambda: seconds(False), "traced": lambda: seconds(True)}, 2 * lab.rounds + 1)
+    runs = lab.interleave({"untraced": lambda: seconds(False), "traced": lambda: seconds(True)}, 5 * lab.rounds)
     percents = [100 * (traced / untraced - 1) for untraced, traced in zip(runs["untraced"], runs["traced"])]
     rate = lab.report()["events"] / runs["traced"][-1]
-    return Row(f"Slowdown of {name}", percents, "%", 2, detail=f"{rate:,.0f} events a second")
+    low, _, high = statistics.quantiles(percents)
+    detail = f"half of {len(percents)} rounds in {low:.2g} to {high:.2g}; {rate:,.0f} events a second"
+    return Row(f"Slowdown of {name}", percents, "%", 2, detail=detail)
 
 
 def measure(lab: Lab) -> Iterator[Row]:
@@ -45,4 +48,4 @@ def measure(lab: Lab) -> Iterator[Row]:
     rates = {rows: rate(rows) for rows in (4, 8, 12, 16, 24, 32)}
     rows = min(rates, key=lambda rows: abs(rates[rows] - 20_000))
     name = f"the example at {rates[rows]:,.0f} regions a second"
-    yield slowdown(lab, name, example(15_000, rows), timer, two_threads)
+    yield slowdown(lab, name, example(30_000, rows), timer, two_threads)

@@ -9,4 +9,5 @@ hpctrace_static_library(hpctrace_analysis
 target_link_libraries(hpctrace_analysis PUBLIC hpctrace_traces hpctrace_mpi_meanings hpctrace_team)
 # These run for every event, and gain from deeper inlining.
 set_source_files_properties(mpi/message_matcher.cpp mpi/traffic.cpp profile.cpp waits/comparison.cpp
+  waits/critical_path.cpp waits/delay_costs.cpp waits/stall_finder.cpp
   waits/openmp_stalls.cpp waits/timeline.cpp waits/timeline_builder.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -7,7 +7,7 @@ namespace {
 
 // Enough events for each of a worker's ranks to have a good many.
 std::size_t round_for(std::size_t ranks, std::size_t workers) {
-  return std::max(std::size_t{1} << 17, 512 * ranks / workers);
+  return std::max(std::size_t{1} << 15, 512 * ranks / workers);
 }
 
 }  // namespace

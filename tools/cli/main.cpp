@@ -1,4 +1,6 @@
 // The `hpctrace` command: from the command line to one Command.
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 
 #include "core/support/file.hpp"
@@ -105,6 +107,9 @@ int dispatch(std::vector<std::string> words) {
 }  // namespace hpctrace::cli
 
 int main(int argc, char** argv) {
+  // Analysis frees megabytes and asks for them again many times a second. Each time they would be fresh pages.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   try {
     const int status = hpctrace::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) hpctrace::fail_on("write to", "standard output");

@@ -35,7 +35,9 @@ bool CollectiveMatcher::keeps_place(const OperationPtr& part) {
 }
 
 void CollectiveMatcher::post(const OperationPtr& part) {
-  series_[{part->in.communicator, part->set_up}].open[part->sequence].parts.push_back(part);
+  std::vector<OperationPtr>& parts = series_[{part->in.communicator, part->set_up}].open[part->sequence].parts;
+  if (parts.empty()) parts.reserve(std::min(part->in.communicator->size(), 8));
+  parts.push_back(part);
 }
 
 void CollectiveMatcher::settle(const OperationPtr& part) {

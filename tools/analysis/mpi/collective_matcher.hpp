@@ -35,7 +35,7 @@ class CollectiveMatcher {
   // A communicator's ordinary collectives, or the starts of one persistent collective.
   struct Series {
     std::unordered_map<int, std::uint64_t> posted;  // By rank.
-    std::map<std::uint64_t, Instance> open;
+    std::map<std::uint64_t, Instance, std::less<>, Recycler<std::pair<const std::uint64_t, Instance>>> open;
   };
   using SeriesKey = std::pair<const Communicator*, std::uint64_t>;
 

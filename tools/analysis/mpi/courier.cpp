@@ -59,7 +59,7 @@ void Courier::deliver(Communicators& communicators, MessageMatcher& messages, Co
         receive_send(routes_[worker], operation, messages);
         continue;
       }
-      const auto part = std::make_shared<Operation>(operation);
+      const auto part = copy_of(operation);
       collectives.post(part);
       collectives.settle(part);
     }
@@ -104,7 +104,7 @@ void Courier::receive_send(Route& route, const Operation& send, MessageMatcher& 
     *copy = send;
     copy->sequence = own_sequence;
   } else {
-    copy = std::make_shared<Operation>(send);
+    copy = copy_of(send);
     messages.post(copy);
   }
   if (send.is_pending()) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "tools/analysis/mpi/communicators.hpp"
+#include "tools/analysis/recycler.hpp"
 
 namespace hpctrace::analysis {
 
@@ -60,6 +61,10 @@ struct Operation {
 };
 
 using OperationPtr = std::shared_ptr<Operation>;
+
+inline OperationPtr copy_of(const Operation& operation) {
+  return std::allocate_shared<Operation>(Recycler<Operation>(), operation);
+}
 
 // Told of each match once all its parts are over. Matches do not come in time order.
 class TrafficListener {

@@ -47,11 +47,13 @@ void Traffic::enter(const Event& event, const CallForm& form) {
   if (thread.open == thread.frames.size()) thread.frames.emplace_back();
   Frame& frame = thread.frames[thread.open++];
   frame.form = &form;
-  frame.call = {.type = event.type,
-                .thread = event.thread,
-                .site = event.site,
-                .enter = event.time,
-                .is_poll = !form.meaning.poll_failed.empty()};
+  // Field by field: GCC builds a whole one on the stack, and the processor stalls on reading it back.
+  frame.call.type = event.type;
+  frame.call.thread = event.thread;
+  frame.call.site = event.site;
+  frame.call.enter = event.time;
+  frame.call.exit = trace::never;
+  frame.call.is_poll = !form.meaning.poll_failed.empty();
   frame.depth = event.depth;
   frame.own = {};
   frame.probe = nullptr;
@@ -69,7 +71,7 @@ void Traffic::enter(const Event& event, const CallForm& form) {
   };
   if (form.sends()) frame.own[0] = post(own(Kind::send, form.dest, form.send_tag), frame.call);
   if (form.receives()) frame.own[1] = post(own(Kind::receive, form.source, form.receive_tag), frame.call);
-  if (role == Role::probe) frame.probe = std::make_shared<Operation>(own(Kind::receive, form.source, form.receive_tag));
+  if (role == Role::probe) frame.probe = copy_of(own(Kind::receive, form.source, form.receive_tag));
   if (role == Role::collective) {
     Operation part = own(Kind::collective, form.root, nullptr);
     if (form.root == nullptr) part.peer = nobody;
@@ -166,9 +168,8 @@ void Traffic::add_polls(const Event& event, const CallForm& form) {
   poll.call.enter = event.time;
   read_handles(event, form, poll.handles);
   if (function.ends_with("probe")) {
-    poll.probe = std::make_shared<Operation>(describe(Kind::receive, event.rank,
-                                                      communicators_.find(event.rank, event.bits(form.comm)),
-                                                      event.integer(form.source), event.integer(form.receive_tag)));
+    poll.probe = copy_of(describe(Kind::receive, event.rank, communicators_.find(event.rank, event.bits(form.comm)),
+                                  event.integer(form.source), event.integer(form.receive_tag)));
   }
   if (event.bits("varied") != 0 || (!poll.probe && poll.handles.empty())) thread.polls_vary = true;
 }
@@ -227,7 +228,7 @@ Operation Traffic::describe(Kind kind, int rank, Membership in, int peer, int ta
 
 OperationPtr Traffic::post(const Operation& description, const Call& call) {
   if (description.kind != Kind::collective && description.peer == nobody) return nullptr;
-  auto operation = std::make_shared<Operation>(description);
+  auto operation = copy_of(description);
   operation->posted = call;
   Rank& rank = ranks_[operation->rank];
   operation->is_doubtful = rank.blind.has_lost_order;

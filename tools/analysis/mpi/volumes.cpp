@@ -55,13 +55,17 @@ void MatchedVolumes::on_operation(const Operation& operation) {
          operation.received_bytes);
 }
 
-void AccessVolumes::add(const Event& event) {
-  const CallForm& form = forms_[*event.type];
-  if (form.kind == CallForm::Kind::definition && event.type->name == "file_defined") {
+AccessVolumes::Form::Form(const trace::Type& type)
+    : CallForm(type),
+      matters((kind == Kind::definition && type.name == "file_defined") || meaning.role == mpi::Role::file_access ||
+              meaning.role == mpi::Role::one_sided) {}
+
+void AccessVolumes::add(const Event& event, const CallForm& form) {
+  if (form.kind == CallForm::Kind::definition) {
     file_names_[{event.rank, event.bits("fh")}] = event.text("filename");
+    return;
   }
   const bool is_file = form.meaning.role == mpi::Role::file_access;
-  if (!is_file && form.meaning.role != mpi::Role::one_sided) return;
   auto& [target, file] = subjects_[{event.rank, event.thread}];
   if (form.kind == CallForm::Kind::enter) {
     const Group* peers = communicators_.of_window(event.rank, event.bits(form.window)).peers;

@@ -60,13 +60,23 @@ class AccessVolumes final : public trace::EventSink {
   AccessVolumes(Volumes& volumes, const Communicators& communicators, Selection selection = {})
       : volumes_(volumes), communicators_(communicators), selection_(std::move(selection)) {}
 
-  void add(const Event& event) override;
+  void add(const Event& event) override {
+    if (const Form& form = forms_[*event.type]; form.matters) [[unlikely]]
+      add(event, form);
+  }
 
  private:
+  struct Form : CallForm {
+    explicit Form(const trace::Type& type);
+    bool matters;
+  };
+
+  void add(const Event& event, const CallForm& form);
+
   Volumes& volumes_;
   const Communicators& communicators_;
   Selection selection_;
-  trace::PerType<CallForm> forms_;
+  trace::PerType<Form> forms_;
   std::map<std::pair<int, std::uint64_t>, std::string> file_names_;
   // What each thread's open call adds to: a target rank, or a file.
   ByThread<std::pair<int, std::uint64_t>> subjects_;

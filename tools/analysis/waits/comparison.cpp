@@ -36,8 +36,8 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
   own.step();
   // What a lock's holder did before the wait began has not prolonged it.
   const Time earliest = stall.kind == WaitKind::omp_lock ? std::max(stall.begin, run_.begin) : run_.begin;
-  Piece last_own;
-  Piece last_theirs;
+  Taken last_own;
+  Taken last_theirs;
   Time since;
   for (std::size_t steps_left = steps_allowed(waiter);; --steps_left) {
     since = std::max({own->end, theirs->end, earliest});
@@ -50,12 +50,11 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
       break;
     }
     if (own->end == since && (theirs->end < since || !own_stall || their_stall)) {
-      last_own = *own;
-      sum_of(last_own).own += last_own.length();
+      last_own = {&sum_of(*own), own->begin, own->length() > Time{}, own->is_stall};
+      last_own.sum->own += own->length();
       own.step();
     } else {
-      last_theirs = *theirs;
-      add_partner(last_theirs);
+      last_theirs = {add_partner(*theirs), theirs->begin, theirs->length() > Time{}, theirs->is_stall};
       theirs.step();
     }
   }
@@ -65,21 +64,23 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
 template void Comparison::compare(const Timeline&, Rewind, Rewind&);
 template void Comparison::compare(const Timeline&, Rewind, ExcerptRewind&);
 
-inline void Comparison::add_partner(const Piece& piece) {
-  if (piece.length() == Time{}) return;
+inline Comparison::Sum* Comparison::add_partner(const Piece& piece) {
+  if (piece.length() == Time{}) return nullptr;
   Sum& sum = sum_of(piece);
   sum.partner += piece.length();
   if (piece.is_stall) partner_stalls_.push_back(piece);
-  if (piece.length() <= sum.longest_end - sum.longest_begin) return;
-  sum.longest_begin = piece.begin;
-  sum.longest_end = piece.end;
+  if (piece.length() > sum.longest_end - sum.longest_begin) {
+    sum.longest_begin = piece.begin;
+    sum.longest_end = piece.end;
+  }
+  return &sum;
 }
 
 // The last piece taken from each thread may reach back too far.
-void Comparison::cut_off(Time since, const Piece& own, const Piece& theirs) {
-  if (own.length() > Time{} && own.begin < since) sum_of(own).own -= since - own.begin;
-  if (theirs.length() == Time{} || theirs.begin >= since) return;
-  sum_of(theirs).partner -= since - theirs.begin;
+inline void Comparison::cut_off(Time since, const Taken& own, const Taken& theirs) {
+  if (own.has_length && own.begin < since) own.sum->own -= since - own.begin;
+  if (!theirs.has_length || theirs.begin >= since) return;
+  theirs.sum->partner -= since - theirs.begin;
   if (theirs.is_stall) partner_stalls_.back().begin = since;
 }
 

@@ -29,6 +29,13 @@ class Comparison {
     [[nodiscard]] double excess() const { return static_cast<double>(std::max(partner - own, Time{}).count()); }
   };
 
+  struct Taken {
+    Sum* sum = nullptr;
+    Time begin{};
+    bool has_length = false;
+    bool is_stall = false;
+  };
+
   // A stall is told apart from the rest of its call.
   static std::size_t key_of(const Piece& piece) { return 2 * std::size_t{piece.activity} + (piece.is_stall ? 1 : 0); }
   Sum& sum_of(const Piece& piece) {
@@ -37,8 +44,8 @@ class Comparison {
     return sum;
   }
   [[nodiscard]] std::size_t steps_allowed(const Timeline& waiter) const;
-  void add_partner(const Piece& piece);
-  void cut_off(Time since, const Piece& own, const Piece& theirs);
+  Sum* add_partner(const Piece& piece);
+  void cut_off(Time since, const Taken& own, const Taken& theirs);
 
   const Run& run_;
   double spare_steps_;  // For each thread.

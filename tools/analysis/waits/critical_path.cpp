@@ -30,12 +30,12 @@ Ending last_thread(const Run& run, team::Team& team) {
   return *std::max_element(all.begin(), all.end());
 }
 
-// The thread's last stall that begins before `now`, if the windows so far hold it.
-const StallNode* stall_before(const StallGraph::Lane& lane, Time now) {
+// The thread's last stall that begins before `now`, if the windows so far hold it. The path only goes backwards, so
+// `passed` can keep how many of the lane's stalls it has left behind.
+const StallNode* stall_before(const StallGraph::Lane& lane, Time now, std::size_t& passed) {
   if (lane.next && lane.next->begin < now) return &*lane.next;
-  const auto found =
-      std::ranges::partition_point(lane.nodes, [now](const StallNode& node) { return node.begin >= now; });
-  return found != lane.nodes.end() ? &*found : nullptr;
+  while (passed < lane.nodes.size() && lane.nodes[passed].begin >= now) ++passed;
+  return passed < lane.nodes.size() ? &lane.nodes[passed] : nullptr;
 }
 
 }  // namespace
@@ -55,6 +55,7 @@ PathWalk::PathWalk(const Run& run, const StallGraph& graph, team::Team& team, co
 
 void PathWalk::walk() {
   if (place_.is_done) return;
+  passed_.assign(graph_.lanes().size(), 0);
   for (place_.rests = false; !place_.is_done && !place_.rests;) {
     const std::size_t walker = homes_.of(place_.thread);
     while (!place_.is_done && !place_.rests && homes_.of(place_.thread) == team_.place() && walker == team_.place()) {
@@ -71,7 +72,7 @@ void PathWalk::step(const StallGraph::Lane& lane) {
   constexpr std::size_t longest_chain = 1024;
   const Lifeline& thread = lane.lifeline;
   const Time seen_back_to = graph_.window().begin;
-  if (const StallNode* stall = stall_before(lane, place_.now)) {
+  if (const StallNode* stall = stall_before(lane, place_.now, passed_[lane.number])) {
     if (stall->end < place_.now || place_.jumps < longest_chain) return leave_for(stall->partner, thread, stall->end);
     place_.now = stall->begin;
     place_.jumps = 0;
@@ -94,21 +95,22 @@ void PathWalk::leave_for(ThreadId next, const Lifeline& from, Time time) {
 // Each goes to the worker that has the thread's timeline, and to the leader.
 void PathWalk::hand_out_spans() {
   team::Parcels parcels(team_.size());
-  for (const Span& span : std::exchange(spans_, {})) {
+  std::erase_if(spans_, [&](const Span& span) {
     const std::size_t owner = partition_.owner(span.thread.rank);
-    parcels[owner].put(span);
-    if (owner != 0) parcels.front().put(span);
-  }
-  std::vector<Span> spans;
+    if (owner != team_.place()) parcels[owner].put(span);
+    if (owner != 0 && !team_.leads()) parcels.front().put(span);
+    return owner != team_.place() && !team_.leads();
+  });
   for (team::Parcel& parcel : team_.exchange(std::move(parcels))) {
-    const auto before = std::ssize(spans);
-    while (parcel.has_more()) spans.push_back(parcel.take<Span>());
-    std::ranges::inplace_merge(spans, spans.begin() + before, std::greater{}, &Span::end);
+    const auto before = std::ssize(spans_);
+    while (parcel.has_more()) spans_.push_back(parcel.take<Span>());
+    std::ranges::inplace_merge(spans_, spans_.begin() + before, std::greater{}, &Span::end);
   }
-  for (const Span& span : spans) {
+  for (const Span& span : spans_) {
     tally_span(span);
     if (team_.leads()) outline_.add(span);
   }
+  spans_.clear();
 }
 
 void PathWalk::tally_span(const Span& span) {

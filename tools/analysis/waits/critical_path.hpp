@@ -48,6 +48,7 @@ class PathWalk {
   const Homes& homes_;
   const Selection& selection_;
   Place place_;
+  std::vector<std::size_t> passed_;  // By lane.
   std::vector<Span> spans_;          // Found here, in this window.
   NumberMap<NumberMap<Time>> sums_;  // By thread and activity.
   PathOutline outline_;

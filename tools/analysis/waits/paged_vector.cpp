@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace hpctrace::analysis::waits {
@@ -40,14 +41,26 @@ void PagePool::load(Pages& pages, std::size_t number) {
   frame.pages = &pages;
   frame.number = number;
   Page& page = pages[number];
-  page.data = frame.memory.get();
+  page.data = frame.memory;
   if (page.offset >= 0) expect_whole_page(pread(file_.get(), page.data, page_bytes, page.offset));
+}
+
+// In huge pages, which spare most of the page faults.
+std::byte* PagePool::fresh_memory() {
+  constexpr std::size_t block_bytes = std::size_t{2} << 20;
+  const std::size_t offset = frames_.size() * page_bytes % block_bytes;
+  if (offset == 0) {
+    if (!blocks_.emplace_back(static_cast<std::byte*>(std::aligned_alloc(block_bytes, block_bytes)), std::free))
+      throw std::bad_alloc();
+    madvise(blocks_.back().get(), block_bytes, MADV_HUGEPAGE);
+  }
+  return blocks_.back().get() + offset;
 }
 
 PagePool::Frame& PagePool::free_frame() {
   // With fewer frames than arrays in use, each step would go to the file.
   if (frames_.size() < std::max(frames_allowed_, 2 * arrays_))
-    return frames_.emplace_back(Frame{.memory = std::make_unique_for_overwrite<std::byte[]>(page_bytes)});
+    return frames_.emplace_back(Frame{.memory = fresh_memory()});
   Frame& frame = frames_[oldest_++ % frames_.size()];
   Page& page = (*frame.pages)[frame.number];
   if (page.is_dirty) store(page);

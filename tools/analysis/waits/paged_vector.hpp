@@ -1,6 +1,7 @@
 // Arrays that together keep a fixed amount in memory, and the rest in a temporary file.
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 #include <vector>
 
@@ -27,16 +28,18 @@ class PagePool {
 
  private:
   struct Frame {
-    std::unique_ptr<std::byte[]> memory;
+    std::byte* memory = nullptr;
     Pages* pages = nullptr;
     std::size_t number = 0;
   };
 
+  std::byte* fresh_memory();
   Frame& free_frame();
   void store(Page& page);
 
   std::size_t frames_allowed_;
   std::size_t arrays_ = 0;
+  std::vector<std::unique_ptr<std::byte, decltype(&std::free)>> blocks_;
   std::vector<Frame> frames_;
   std::size_t oldest_ = 0;
   Descriptor file_;
