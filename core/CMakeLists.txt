@@ -2,7 +2,7 @@ hpctrace_static_library(hpctrace_core
   format/packet.cpp format/schema.cpp
   job/collector_start.cpp job/launcher.cpp job/roll_call.cpp job/salvage.cpp job/settings.cpp job/spool.cpp job/trace_folder.cpp
   ring/ring_reader.cpp ring/ring_writer.cpp
-  support/clock.cpp support/file.cpp support/process.cpp support/text.cpp)
+  support/child.cpp support/clock.cpp support/environment.cpp support/file.cpp support/process.cpp support/text.cpp)
 target_include_directories(hpctrace_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 target_link_libraries(hpctrace_core PRIVATE fmt::fmt-header-only)
 

@@ -4,6 +4,7 @@
 #include "core/job/settings.hpp"
 #include "core/job/spool.hpp"
 #include "core/job/trace_folder.hpp"
+#include "core/support/child.hpp"
 #include "core/support/installation.hpp"
 
 namespace hpctrace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/collector/lttng_control.hpp"
+#include "core/support/child.hpp"
 #include "core/support/installation.hpp"
-#include "core/support/process.hpp"
 
 namespace hpctrace {
 

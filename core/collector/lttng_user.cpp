@@ -9,7 +9,7 @@
 
 #include <csignal>
 
-#include "core/support/process.hpp"
+#include "core/support/child.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

@@ -11,6 +11,8 @@
 #include "core/collector/lttng_control.hpp"
 #include "core/collector/lttng_trial.hpp"
 #include "core/job/collector_start.hpp"
+#include "core/support/child.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

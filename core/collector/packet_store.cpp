@@ -5,6 +5,7 @@
 
 #include "core/collector/notes.hpp"
 #include "core/format/record.hpp"
+#include "core/support/process.hpp"
 
 namespace hpctrace {
 namespace {

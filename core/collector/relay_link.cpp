@@ -11,6 +11,7 @@
 #include "core/job/collector_start.hpp"
 #include "core/job/launcher.hpp"
 #include "core/job/roll_call.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

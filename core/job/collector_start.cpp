@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "core/support/child.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/job/spool.hpp"
+#include "core/support/environment.hpp"
 #include "core/support/installation.hpp"
-#include "core/support/process.hpp"
 
 namespace hpctrace {
 

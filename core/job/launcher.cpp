@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <tuple>
 
+#include "core/support/file.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

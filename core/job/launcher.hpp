@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
 
 namespace hpctrace {
 

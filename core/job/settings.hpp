@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "core/support/clock.hpp"
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
+#include "core/support/file.hpp"
 
 namespace hpctrace {
 

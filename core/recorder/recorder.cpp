@@ -18,6 +18,8 @@
 #include "core/recorder/loaded_module.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/spool_transport.hpp"
+#include "core/support/file.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {

@@ -9,6 +9,7 @@
 
 #include "core/job/collector_start.hpp"
 #include "core/job/trace_folder.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -141,7 +142,7 @@ StreamStorage SpoolTransport::open_stream(std::uint32_t thread) {
 void SpoolTransport::count_packet(std::uint64_t bytes, std::uint64_t events) noexcept {
   if (!settings_.max_size || settings_.flight_recorder) return;
   // What finishing adds to a record: its common fields, its label and the arguments that did not change.
-  constexpr std::uint64_t growth_per_event = 48;
+  constexpr std::uint64_t growth_per_event = 32;
   const std::uint64_t finished_size = bytes + growth_per_event * events;
   Control& control = spool_->control();
   const std::uint64_t in_open_packets = finished_size * control.rings;

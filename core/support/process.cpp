@@ -1,17 +1,14 @@
 #include "core/support/process.hpp"
 
-#include <fcntl.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/sysinfo.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <random>
 
+#include "core/support/file.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -25,45 +22,7 @@ std::vector<std::string> null_separated(const fs::path& path) {
   return {words.begin(), words.end()};
 }
 
-bool defines(std::string_view entry, std::string_view name) {
-  return entry.starts_with(name) && entry.substr(name.size()).starts_with('=');
-}
-
 }  // namespace
-
-Environment Environment::current() {
-  Environment environment;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry)
-    environment.entries_.emplace_back(*entry);
-  return environment;
-}
-
-Environment Environment::of(pid_t pid) {
-  Environment environment;
-  environment.entries_ = null_separated(proc_file(pid, "environ"));
-  return environment;
-}
-
-std::optional<std::string> Environment::get(std::string_view name) const {
-  for (const std::string& entry : entries_) {
-    if (defines(entry, name)) return entry.substr(name.size() + 1);
-  }
-  return std::nullopt;
-}
-
-void Environment::set(std::string_view name, std::string_view value) {
-  unset(name);
-  entries_.push_back(std::string(name).append("=").append(value));
-}
-
-void Environment::unset(std::string_view name) {
-  std::erase_if(entries_, [name](const std::string& entry) { return defines(entry, name); });
-}
-
-void Environment::prepend(std::string_view name, const std::string& item) {
-  const std::string others = get(name).value_or("");
-  set(name, others.empty() ? item : item + ":" + others);
-}
 
 std::optional<ProcessStatus> status_of(pid_t pid) {
   const std::string line = read_file(proc_file(pid, "stat")).value_or("");
@@ -78,6 +37,8 @@ std::optional<ProcessStatus> status_of(pid_t pid) {
 }
 
 std::vector<std::string> command_line_of(pid_t pid) { return null_separated(proc_file(pid, "cmdline")); }
+
+std::vector<std::string> environment_entries_of(pid_t pid) { return null_separated(proc_file(pid, "environ")); }
 
 std::vector<pid_t> children_of(pid_t parent) {
   std::vector<pid_t> children;
@@ -106,67 +67,6 @@ std::string host_name() {
 std::uint64_t random_id() {
   std::random_device source;
   return (std::uint64_t{source()} << 32) | source();
-}
-
-std::optional<fs::path> find_program(const std::string& name) {
-  const auto runnable = [](const fs::path& path) {
-    std::error_code ignored;
-    return access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, ignored);
-  };
-  if (name.find('/') != std::string::npos) return runnable(name) ? std::optional<fs::path>(name) : std::nullopt;
-  const std::string search_path = Environment::current().get("PATH").value_or("/bin:/usr/bin");
-  for (const std::string_view folder : split(search_path, ":")) {
-    if (fs::path path = fs::path(folder) / name; runnable(path)) return path;
-  }
-  return std::nullopt;
-}
-
-std::vector<char*> exec_array(const std::vector<std::string>& words) {
-  std::vector<char*> array;
-  array.reserve(words.size() + 1);
-  for (const std::string& word : words) array.push_back(const_cast<char*>(word.c_str()));
-  array.push_back(nullptr);
-  return array;
-}
-
-Child::Child(const std::function<int()>& body) : pid_(fork()) {
-  if (pid_ < 0) fail_on("start", "a process");
-  if (pid_ > 0) return;
-  try {
-    _exit(body());
-  } catch (const std::exception& error) {
-    say(error.what());
-    _exit(1);
-  }
-}
-
-Child::~Child() {
-  if (poll()) return;
-  kill(pid_, SIGKILL);
-  wait();
-}
-
-std::optional<int> Child::poll() { return reap(WNOHANG); }
-
-int Child::wait() { return reap(0).value_or(1); }
-
-std::optional<int> Child::reap(int options) {
-  int status = 0;
-  if (!status_ && TEMP_FAILURE_RETRY(waitpid(pid_, &status, options)) != 0) {
-    status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-  }
-  return status_;
-}
-
-std::string output_of(const std::vector<std::string>& command, const Environment& environment) {
-  const Descriptor output(memfd_create("output", MFD_CLOEXEC));
-  Child([&] {
-    dup2(output.get(), STDOUT_FILENO);
-    dup2(output.get(), STDERR_FILENO);
-    execvpe(command.front().c_str(), exec_array(command).data(), exec_array(environment.entries()).data());
-    return 127;
-  }).wait();
-  return std::string(Mapping(output, Mapping::Access::read).bytes());
 }
 
 }  // namespace hpctrace

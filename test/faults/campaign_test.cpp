@@ -8,6 +8,8 @@
 #include <numeric>
 #include <random>
 
+#include "core/support/file.hpp"
+#include "core/support/process.hpp"
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {

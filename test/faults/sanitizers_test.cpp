@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include "core/support/file.hpp"
+#include "core/support/process.hpp"
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {

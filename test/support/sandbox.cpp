@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::test {

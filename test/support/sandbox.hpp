@@ -9,7 +9,8 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "core/support/process.hpp"
+#include "core/support/child.hpp"
+#include "core/support/environment.hpp"
 
 namespace hpctrace::test {
 

@@ -6,6 +6,7 @@
 #include "core/format/plugin.h"
 #include "core/job/launcher.hpp"
 #include "core/job/settings.hpp"
+#include "core/support/child.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/summary.hpp"

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "core/support/environment.hpp"
 #include "core/support/installation.hpp"
-#include "core/support/process.hpp"
 
 namespace hpctrace::doctor {
 

@@ -7,6 +7,8 @@
 #include "core/job/salvage.hpp"
 #include "core/job/settings.hpp"
 #include "core/job/trace_folder.hpp"
+#include "core/support/child.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 #include "tools/doctor/checks.hpp"
 #include "tools/launch/libgomp.hpp"

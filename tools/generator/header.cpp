@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "core/support/process.hpp"
+#include "core/support/child.hpp"
 
 namespace hpctrace::generator {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "core/support/child.hpp"
 #include "core/support/text.hpp"
 #include "tools/launch/open_mpi.hpp"
 

@@ -1,7 +1,8 @@
 // Running the user's command as if we were not there.
 #pragma once
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
+#include "core/support/file.hpp"
 
 namespace hpctrace::launch {
 

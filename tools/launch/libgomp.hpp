@@ -1,7 +1,8 @@
 // GCC's OpenMP runtime has no tool interface, but GCC's code also runs on LLVM's.
 #pragma once
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
+#include "core/support/file.hpp"
 
 namespace hpctrace::launch {
 

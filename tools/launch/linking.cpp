@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/support/child.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::launch {

@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
+#include "core/support/file.hpp"
 
 namespace hpctrace::launch {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/child.hpp"
+
 namespace hpctrace::launch {
 namespace {
 

@@ -1,7 +1,7 @@
 // Open MPI's mpiexec, unlike other launchers, gives other nodes only the variables that it is told to.
 #pragma once
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
 
 namespace hpctrace::launch {
 

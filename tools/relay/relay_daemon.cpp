@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/collector/lttng_user.hpp"
+#include "core/support/process.hpp"
 
 namespace hpctrace::relay {
 namespace {

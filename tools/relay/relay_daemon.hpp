@@ -3,6 +3,7 @@
 
 #include "core/collector/relay_protocol.hpp"
 #include "core/job/settings.hpp"
+#include "core/support/child.hpp"
 
 namespace hpctrace::relay {
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "core/support/file.hpp"
 #include "core/support/process.hpp"
 
 namespace hpctrace::team {

@@ -2,7 +2,8 @@
 
 #include <unistd.h>
 
-#include "core/support/process.hpp"
+#include "core/support/child.hpp"
+#include "core/support/environment.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::wrap {

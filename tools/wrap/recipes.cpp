@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/support/process.hpp"
+#include "core/support/environment.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::wrap {
