@@ -9,7 +9,9 @@ from pathlib import Path
 from lab import Lab
 
 BENCH = Path(__file__).resolve().parent
-PARTS = ["calls", "openmp", "footprint", "direct", "instructions", "user_calls", "reading", "scale", "applications"]
+PARTS = [
+    "calls", "openmp", "footprint", "node", "direct", "instructions", "user_calls", "reading", "scale", "applications",
+]
 
 
 def main() -> None:
