@@ -15,6 +15,10 @@ T = TypeVar("T")
 Command = Sequence[str | Path]
 
 
+def rounded(value: float) -> str:
+    return f"{value:.3g}" if abs(value) < 999 else f"{value:,.0f}"
+
+
 @dataclass
 class Row:
     measure: str
@@ -31,8 +35,9 @@ class Row:
             target, met = f"at most {self.at_most:g}", median <= self.at_most
         if self.at_least is not None:
             target, met = f"at least {self.at_least:g}", median >= self.at_least
-        spread = f"{min(self.samples):.3g} to {max(self.samples):.3g}" if len(self.samples) > 1 else ""
-        return [self.measure, f"{median:.3g} {self.unit}", spread, target + ("" if met else " (missed)"), self.detail]
+        spread = f"{rounded(min(self.samples))} to {rounded(max(self.samples))}" if len(self.samples) > 1 else ""
+        figure = f"{rounded(median)} {self.unit}".rstrip()
+        return [self.measure, figure, spread, target + ("" if met else " (missed)"), self.detail]
 
 
 @dataclass

@@ -28,15 +28,13 @@ def peak_mib(lab: Lab) -> tuple[float, float]:
     lab.clear()
     used_before = shutil.disk_usage("/dev/shm").used
     tracer = ["env", f"BENCH_MARK={lab.scratch}", str(lab.hpctrace), "run", "-o", str(lab.trace), "--"]
-    job = subprocess.Popen(
-        [*tracer, "mpiexec.mpich", "-n", "1", *loop(lab, "send", 10_000_000)], stdout=subprocess.PIPE
-    )
+    command = [*tracer, "mpiexec.mpich", "-n", "1", *map(str, loop(lab, "send", 10_000_000))]
+    job = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     helpers = shared = 0
     while job.poll() is None:
         helpers = max(helpers, helper_bytes(lab))
         shared = max(shared, shutil.disk_usage("/dev/shm").used - used_before)
         time.sleep(0.05)
-    job.communicate()
     lab.check_trace({"MPI_Send": 10_000_000})
     return helpers / 2**20, shared / 2**20
 
