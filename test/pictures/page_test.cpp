@@ -111,6 +111,25 @@ TEST(Page, OfALargeTraceIsSmallAndSaysWhereItIsASummary) {
   EXPECT_EQ(page.text("#detail"), full_detail);
 }
 
+// From 1 ms on, each step's loop takes at least 500 us, and 800 on rank 341. Then the first threads are in MPI.
+TEST(Page, OfAThousandRanksAddsThemUpInGroups) {
+  const Sandbox job;
+  job.must("$PLAIN/made_up_job trace 1024 2 2 && hpctrace finish trace");
+  Page page(job);
+  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 16 + 128);
+  EXPECT_THAT(page.text("#detail"), HasSubstr("the first 16 strips add up all ranks"));
+  EXPECT_THAT(page.tooltip(page.in_row("groups[0]", 1250)),
+              AllOf(HasSubstr("\nWork 100%\n"), HasSubstr("ranks 0-63, 128 threads")));
+  EXPECT_THAT(page.tooltip(page.in_row("groups[15]", 1900)),
+              AllOf(HasSubstr("MPI 50%"), HasSubstr("ranks 960-1023, 128 threads")));
+
+  page.click(page.finding_about("rank 341"));
+  EXPECT_THAT(page.tooltip(page.in_row("rowOf(timeline.mark)", page.window().first + length(page.window()) / 2)),
+              HasSubstr("rank 341 thread 1"));
+  page.load("--ranks 512-515");
+  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 8);
+}
+
 TEST(Page, ShowsTheProgramsNamesAsText) {
   const NamedJob job;
   const TraceEvents events(job);

@@ -43,6 +43,7 @@ class RecentMap {
   [[nodiscard]] auto end() const { return states_.end(); }
   auto begin() { return states_.begin(); }
   auto end() { return states_.end(); }
+  auto from(const Key& key) { return states_.lower_bound(key); }
 
  private:
   using Entry = std::pair<const Key, State>;

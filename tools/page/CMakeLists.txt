@@ -14,7 +14,8 @@ set(data ")page\", R\"page(")
 string(CONFIGURE "${page}" page @ONLY)
 file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 
-hpctrace_static_library(hpctrace_page labels.cpp page.cpp report_data.cpp stretch.cpp timeline.cpp timeline_data.cpp)
+hpctrace_static_library(hpctrace_page
+  labels.cpp page.cpp report_data.cpp row_plan.cpp stretch.cpp timeline.cpp timeline_data.cpp)
 target_include_directories(hpctrace_page PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hpctrace_page PUBLIC hpctrace_export PRIVATE nlohmann_json::nlohmann_json)
 # These take long to optimise, and handle little data.

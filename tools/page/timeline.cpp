@@ -10,27 +10,8 @@ namespace {
 // With the limits on labels and tables, these keep a page under 20 MB even if every number is long.
 constexpr Stretch::Limits limits_of_whole{.slices = 200'000, .messages = 25'000, .bins = 200'000};
 constexpr Stretch::Limits limits_of_close_up{.slices = 10'000, .messages = 2'000, .bins = 20'000};
-constexpr std::size_t most_rows = 2048;
 constexpr std::size_t most_counters = 48;
 constexpr std::size_t longest_thread_name = 48;
-
-// The ranks that findings name, and then the lowest, as far as there are rows for their threads.
-std::set<int> ranks_to_show(const analysis::Report& report, const analysis::Selection& selection) {
-  std::map<int, std::size_t> threads;
-  for (const analysis::ThreadTime& thread : report.diagnosis.threads) ++threads[thread.lifetime.thread.rank];
-  std::set<int> shown;
-  std::size_t rows = 0;
-  const auto show = [&](int rank) {
-    const std::size_t needed = std::max<std::size_t>(threads[rank], 1);
-    const bool is_wanted = selection.has_rank(rank) && !report.condition.left_out_ranks.contains(rank);
-    if (is_wanted && (shown.empty() || rows + needed <= most_rows) && shown.insert(rank).second) rows += needed;
-  };
-  for (const analysis::Finding& finding : report.diagnosis.findings) {
-    if (finding.worst) show(finding.worst->thread.rank);
-  }
-  std::ranges::for_each(report.condition.ranks, show);
-  return shown;
-}
 
 }  // namespace
 
@@ -47,13 +28,12 @@ Timeline::Handling::Handling(const trace::Type& type) : colour(colour_of(type)) 
 
 Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection)
     : end_(selection.clip(report.condition.end)),
-      shown_ranks_(ranks_to_show(report, selection)),
+      plan_(report, selection),
       labels_(catalog),
       plain_work_(labels_.find("the program's own code", trace::unknown_site, Colour::work)),
       unrecorded_(labels_.find("not recorded", trace::unknown_site, Colour::unrecorded)) {
-  lacks_threads_ = std::ranges::any_of(report.condition.ranks, [&](int rank) {
-    return selection.has_rank(rank) && !shown_ranks_.contains(rank) && !report.condition.left_out_ranks.contains(rank);
-  });
+  for (const auto [first, last] : plan_.groups)
+    rows_.push_back({.thread = {.rank = first}, .begin = selection.from, .end = end_, .last_rank = last, .threads = 0});
   stretches_.emplace_back(selection.from, end_, limits_of_whole);
   for (const analysis::Finding& finding : report.diagnosis.findings) {
     if (!finding.worst) continue;
@@ -71,7 +51,7 @@ void Timeline::enter(const trace::Event& event) {
   thread->has_stopped = false;
   if (!event.type->is_core()) thread->is_unrecorded = false;
   thread->open.push_back({.begin = event.time,
-                          .row = *thread->row,
+                          .row = thread->row.value_or(0),
                           .label = labels_.find(event.label, event.site, handling_[*event.type].colour),
                           .level = static_cast<std::uint32_t>(thread->open.size())});
 }
@@ -80,7 +60,9 @@ void Timeline::leave(const exports::SliceEnd& end) {
   Thread* thread = advance(end.thread, end.time);
   if (thread == nullptr) return;
   thread->open.back().end = end.time;
-  for (Stretch& stretch : stretches_) stretch.add(thread->open.back());
+  if (thread->row) {
+    for (Stretch& stretch : stretches_) stretch.add(thread->open.back());
+  }
   thread->open.pop_back();
 }
 
@@ -90,12 +72,17 @@ void Timeline::instant(const trace::Event& event) {
   Thread* thread = advance({event.rank, event.thread}, event.time);
   if (thread == nullptr) return;
   switch (kind) {
-    case Handling::Kind::counter: return add_counter(event);
+    case Handling::Kind::counter:
+      if (thread->row) add_counter(event);
+      return;
     case Handling::Kind::thread_name:
-      rows_[*thread->row].name = event.text("text").substr(0, longest_thread_name);
+      if (thread->row) rows_[*thread->row].name = event.text("text").substr(0, longest_thread_name);
       return;
     case Handling::Kind::failed_polls: return name_polls(event, *thread);
-    case Handling::Kind::thread_begin: rows_[*thread->row].is_worker = event.label_of("kind") == "worker"; return;
+    case Handling::Kind::thread_begin:
+      thread->is_worker = event.label_of("kind") == "worker";
+      if (thread->row) rows_[*thread->row].is_worker = thread->is_worker;
+      return;
     case Handling::Kind::stop: thread->has_stopped = true; return;
     case Handling::Kind::pause: return set_unrecorded(event.rank, event.time, true);
     case Handling::Kind::resume: return set_unrecorded(event.rank, event.time, false);
@@ -115,37 +102,44 @@ void Timeline::finish() {
   std::set<int> stopped_ranks;
   for (auto& [id, thread] : threads_) {
     if (id.thread == 0 && thread.has_stopped) stopped_ranks.insert(id.rank);
-    if (thread.row && !thread.has_stopped && !stopped_ranks.contains(id.rank)) account(thread, end_);
+    if (thread.is_shown() && !thread.has_stopped && !stopped_ranks.contains(id.rank)) account(thread, end_);
   }
   for (Stretch& stretch : stretches_) stretch.finish();
 }
 
-// Null for a thread without a row.
+// Null for a thread that no row shows.
 Timeline::Thread* Timeline::advance(ThreadId id, Time time) {
   Thread& thread = threads_[id];
-  if (!thread.row) [[unlikely]] {
-    if (!shown_ranks_.contains(id.rank)) return nullptr;
-    if (rows_.size() == most_rows) {
-      lacks_threads_ = true;
-      return nullptr;
-    }
-    thread.row = rows_.size();
-    thread.accounted = time;
-    rows_.push_back({.thread = id, .begin = time, .end = time});
+  if (!thread.is_shown()) [[unlikely]] {
+    give_rows(id, time, thread);
+    if (!thread.is_shown()) return nullptr;
   }
   account(thread, time);
   return &thread;
 }
 
+void Timeline::give_rows(ThreadId id, Time time, Thread& thread) {
+  thread.accounted = time;
+  thread.group = plan_.group_of(id.rank);
+  if (thread.group) ++rows_[*thread.group].threads;
+  if (plan_.detailed_ranks.contains(id.rank) && rows_.size() < plan_.groups.size() + RowPlan::most_rows) {
+    thread.row = rows_.size();
+    rows_.push_back({.thread = id, .begin = time, .end = time});
+  } else if (thread.group || plan_.detailed_ranks.contains(id.rank)) {
+    lacks_threads_ = true;
+  }
+}
+
 void Timeline::account(Thread& thread, Time until) {
   if (until <= thread.accounted) return;
   const Time since = std::exchange(thread.accounted, until);
-  Row& row = rows_[*thread.row];
-  row.end = until;
+  if (thread.row) rows_[*thread.row].end = until;
   const bool is_gap = thread.open.empty() && thread.is_unrecorded;
-  if (thread.open.empty() && row.is_worker && !is_gap) return;
+  if (thread.open.empty() && thread.is_worker && !is_gap) return;
   const LabelId label = is_gap ? unrecorded_ : thread.open.empty() ? plain_work_ : thread.open.back().label;
   for (Stretch& stretch : stretches_) {
+    if (thread.group) stretch.add_piece(*thread.group, since, until, label, labels_.colour(label));
+    if (!thread.row) continue;
     stretch.add_piece(*thread.row, since, until, label, labels_.colour(label));
     if (is_gap) stretch.add(Slice{.begin = since, .end = until, .row = *thread.row, .label = label});
   }
@@ -153,8 +147,9 @@ void Timeline::account(Thread& thread, Time until) {
 
 // Without this, time that the trace does not show would be drawn as work.
 void Timeline::set_unrecorded(int rank, Time time, bool is_unrecorded) {
-  for (auto& [id, thread] : threads_) {
-    if (id.rank != rank || !thread.row || thread.has_stopped) continue;
+  for (auto at = threads_.from({.rank = rank}); at != threads_.end() && at->first.rank == rank; ++at) {
+    Thread& thread = at->second;
+    if (!thread.is_shown() || thread.has_stopped) continue;
     account(thread, time);
     thread.is_unrecorded = is_unrecorded;
   }

@@ -5,6 +5,7 @@
 #include "tools/analysis/report.hpp"
 #include "tools/export/arrows.hpp"
 #include "tools/page/counter_series.hpp"
+#include "tools/page/row_plan.hpp"
 #include "tools/page/stretch.hpp"
 
 namespace hpctrace::page {
@@ -19,6 +20,8 @@ class Timeline final : public exports::SliceSink {
     Time end{};
     bool is_worker = false;  // So it is idle outside slices.
     std::string name{};
+    std::optional<int> last_rank{};  // Of a group, which adds up the ranks from `thread.rank` on.
+    std::int64_t threads = 1;
   };
 
   Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection);
@@ -42,10 +45,14 @@ class Timeline final : public exports::SliceSink {
  private:
   struct Thread {
     std::optional<RowId> row;
+    std::optional<RowId> group;
     std::vector<Slice> open;
     Time accounted{};
     bool is_unrecorded = false;  // Since `accounted`, outside any slice.
     bool has_stopped = false;
+    bool is_worker = false;
+
+    [[nodiscard]] bool is_shown() const { return row || group; }
   };
   struct Handling {
     enum class Kind : std::uint8_t { other, counter, thread_name, failed_polls, thread_begin, stop, pause, resume };
@@ -55,13 +62,14 @@ class Timeline final : public exports::SliceSink {
   };
 
   Thread* advance(ThreadId id, Time time);
+  void give_rows(ThreadId id, Time time, Thread& thread);
   void account(Thread& thread, Time until);
   void set_unrecorded(int rank, Time time, bool is_unrecorded);
   void name_polls(const trace::Event& polls, Thread& thread);
   void add_counter(const trace::Event& event);
 
   Time end_;
-  std::set<int> shown_ranks_;
+  RowPlan plan_;
   Labels labels_;
   LabelId plain_work_;
   LabelId unrecorded_;

@@ -32,15 +32,15 @@ std::string share_letters(const std::vector<Stretch::Bin>& bins, Time width) {
   return text;
 }
 
-Json stretch_data(const Stretch& stretch, std::size_t row_count) {
-  std::vector<std::vector<Slice>> slices(row_count);
+Json stretch_data(const Stretch& stretch, const std::vector<Timeline::Row>& all_rows) {
+  std::vector<std::vector<Slice>> slices(all_rows.size());
   for (const Slice& slice : stretch.slices().items()) slices[slice.row].push_back(slice);
   Json rows = Json::array();
-  for (RowId id = 0; id < row_count; ++id) {
+  for (RowId id = 0; id < all_rows.size(); ++id) {
     Json row{{"slices", slice_numbers(slices[id])}};
-    if (id < stretch.rows().size() && stretch.rows()[id].slices > slices[id].size()) {
+    if (id < stretch.rows().size() && (all_rows[id].last_rank || stretch.rows()[id].slices > slices[id].size())) {
       const std::vector<Stretch::Bin>& bins = stretch.rows()[id].bins;
-      row["shares"] = share_letters(bins, stretch.bin_width());
+      row["shares"] = share_letters(bins, stretch.bin_width() * std::max<std::int64_t>(all_rows[id].threads, 1));
       for (const Stretch::Bin& bin : bins) row["longest"].push_back(bin.longest_label);
     }
     rows.push_back(std::move(row));
@@ -69,12 +69,12 @@ Json timeline_data(const Timeline& timeline) {
             {"lacksCounters", timeline.lacks_counters()},
             {"lacksNames", timeline.labels().has_overflowed()}};
   for (const Timeline::Row& row : timeline.rows())
-    data["rows"].push_back(
-        {row.thread.rank, row.thread.thread, row.begin.count(), row.end.count(), row.is_worker, row.name});
+    data["rows"].push_back({row.thread.rank, row.thread.thread, row.begin.count(), row.end.count(), row.is_worker,
+                            row.name, row.last_rank ? Json(*row.last_rank) : Json(), row.threads});
   for (const Labels::Label& label : timeline.labels().all())
     data["labels"].push_back({label.name, label.site, label.colour});
   for (const Stretch& stretch : timeline.stretches()) {
-    data["stretches"].push_back(stretch_data(stretch, timeline.rows().size()));
+    data["stretches"].push_back(stretch_data(stretch, timeline.rows()));
     if (timeline.stretches().front().slices().has_all() && timeline.stretches().front().messages().has_all()) break;
   }
   for (const auto& [key, series] : timeline.counters()) {

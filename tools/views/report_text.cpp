@@ -140,7 +140,8 @@ Table node_table(const trace::Condition& condition) {
     if (node.source == trace::NodeTiming::wall_clock) table.add({node.host, "its wall clock", "", "", "unknown"});
     if (node.source != trace::NodeTiming::traffic) continue;
     table.add({node.host, "messages", (node.offset < 0 ? "-" : "+") + format_seconds(std::abs(node.offset)),
-               fmt::format("{:+.1f} ppm", 1e6 * node.drift), format_seconds(node.uncertainty)});
+               fmt::format("{:+.1f} ppm", std::abs(node.drift) < 5e-8 ? 0 : 1e6 * node.drift),
+               format_seconds(node.uncertainty)});
   }
   return table;
 }

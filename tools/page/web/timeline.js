@@ -146,7 +146,7 @@ class Timeline {
   }
 
   explain(messages) {
-    const { begin, end, whole, stretch, timePerPixel, threads, counters } = this.layout;
+    const { begin, end, whole, stretch, timePerPixel, groups, threads, counters } = this.layout;
     const [from, to] = [begin, end].map((time) => formatMoment(time, timePerPixel));
     const gaps = [
       stretch.sliceFloor !== null && `strips are averaged over ${formatTime(stretch.binWidth)}, and only slices ` +
@@ -155,7 +155,10 @@ class Timeline {
       messages > this.arrows.length && `${formatCount(this.arrows.length)} of ${counted(messages, 'arrow')} are drawn`,
       this.criticalPath.isSummary && 'the critical path names the thread that had most of each step',
       counters.some((counter) => counter.samplesPerPoint > 1) && 'counters show the range of several samples',
-      this.lacksThreads && `only ${counted(threads.length, 'thread')} have rows (choose others with --ranks)`,
+      groups.length > 0 &&
+        `the first ${groups.length} strips add up all ranks, in steps of ${formatTime(stretch.binWidth)}`,
+      this.lacksThreads &&
+        `only ${counted(threads.length, 'thread')} have rows of their own (choose others with --ranks)`,
       this.lacksCounters && `only ${counted(counters.length, 'counter')} have rows`,
       this.lacksNames && 'there are too many names to keep all',
     ].filter(Boolean);

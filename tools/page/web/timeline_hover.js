@@ -1,5 +1,5 @@
 // What the tooltip says about a point of the timeline.
-/* global colours, sizes, firstEndingAfter, formatBytes, formatMoment, formatShare, formatTime */
+/* global colours, sizes, counted, firstEndingAfter, formatBytes, formatMoment, formatShare, formatTime */
 /* exported describePoint, sliceAtPoint */
 'use strict';
 
@@ -55,9 +55,12 @@ function describePoint(layout, arrows, x, y) {
   if (x < sizes.names || y < sizes.ruler) return [];
   const counter = layout.rowAt(layout.counters, y);
   if (counter) return describeCounter(counter, layout.timeAt(x));
-  const row = layout.rowAt(layout.threads, y);
+  const row = layout.rowAt(layout.strips, y);
   const lines = row ? describeThread(layout, row, x, y) : [];
-  if (lines.length > 0) lines.push(`rank ${row.rank} thread ${row.thread} ${row.name}`);
+  if (lines.length > 0) {
+    lines.push(row.isGroup ? `ranks ${row.rank}-${row.lastRank}, ${counted(row.threads, 'thread')}` :
+      `rank ${row.rank} thread ${row.thread} ${row.name}`);
+  }
   const arrow = arrows.find((one) => isNear(one, x, y));
   return arrow ? [...lines, ...describeMessage(arrow.message)] : lines;
 }

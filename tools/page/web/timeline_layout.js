@@ -8,13 +8,16 @@ const sizes = { names: 124, ruler: 22, strip: 18, level: 14, gap: 6, counter: 40
 class TimelineLayout {
   constructor(timeline) {
     const labels = timeline.labels.map(([name, site, colour]) => ({ name, site, colour }));
-    const rows = timeline.rows.map(([rank, thread, begin, end, isWorker, name], id) =>
-      ({ id, rank, thread, begin, end, isWorker, name }));
+    const rows = timeline.rows.map(([rank, thread, begin, end, isWorker, name, lastRank, threads], id) =>
+      ({ id, rank, thread, begin, end, isWorker, name, lastRank, threads, isGroup: lastRank !== null }));
     this.stretches = timeline.stretches.map((packed) =>
       new Stretch(packed, rows, { labels, plainWork: labels[timeline.plainWork] }));
     this.whole = this.stretches[0];
-    this.threads = [...rows].sort((one, other) => one.rank - other.rank || one.thread - other.thread);
-    this.threadsByName = new Map(rows.map((row) => [`${row.rank} ${row.thread}`, row]));
+    this.groups = rows.filter((row) => row.isGroup);
+    this.threads = rows.filter((row) => !row.isGroup)
+      .sort((one, other) => one.rank - other.rank || one.thread - other.thread);
+    this.strips = [...this.groups, ...this.threads];
+    this.threadsByName = new Map(this.threads.map((row) => [`${row.rank} ${row.thread}`, row]));
     this.counters = timeline.counters.map(TimelineLayout.unpackCounter, this);
     this.width = this.height = 1;
     this.scroll = 0;
@@ -36,7 +39,7 @@ class TimelineLayout {
       Object.assign(row, { top, height });
       top += height + sizes.gap;
     };
-    for (const row of this.threads) {
+    for (const row of this.strips) {
       const deepest = Math.max(...this.stretches.map((stretch) => stretch.tracks[row.id].levels.length));
       row.levels = showsNested ? Math.min(deepest, sizes.deepest) : 0;
       place(row, sizes.strip + row.levels * sizes.level);
@@ -87,7 +90,9 @@ class TimelineLayout {
     return rows.find((row) => y >= this.y(row) && y < this.y(row) + row.height);
   }
 
+  // The thread's own, or else its group's.
   rowOf({ rank, thread }) {
-    return this.threadsByName.get(`${rank} ${thread}`);
+    return this.threadsByName.get(`${rank} ${thread}`) ||
+      this.groups.find((group) => group.rank <= rank && rank <= group.lastRank);
   }
 }

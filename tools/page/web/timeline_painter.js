@@ -27,7 +27,7 @@ class TimelinePainter {
 
   drawRows() {
     const { layout } = this;
-    for (const row of layout.threads.filter((one) => layout.isVisible(one))) {
+    for (const row of layout.strips.filter((one) => layout.isVisible(one))) {
       const track = layout.stretch.tracks[row.id];
       if (row.thread === 0) this.fill(ink.line, 0, layout.y(row) - sizes.gap / 2, layout.width, 1);
       this.drawStrip(track, layout.y(row));
@@ -164,9 +164,10 @@ class TimelinePainter {
     const { layout } = this;
     const room = sizes.names - 6;
     this.fill(ink.paper, 0, 0, sizes.names, layout.height);
-    for (const row of layout.threads.filter((one) => layout.isVisible(one))) {
-      this.write(`rank ${row.rank} ${row.name || `thread ${row.thread}`}`, 0, layout.y(row) + sizes.strip / 2, room,
-        row.thread === 0 ? ink.text : ink.faint);
+    for (const row of layout.strips.filter((one) => layout.isVisible(one))) {
+      const name = row.isGroup ? `ranks ${row.rank}-${row.lastRank}` :
+        `rank ${row.rank} ${row.name || `thread ${row.thread}`}`;
+      this.write(name, 0, layout.y(row) + sizes.strip / 2, room, row.thread === 0 ? ink.text : ink.faint);
     }
     for (const counter of layout.counters.filter((one) => layout.isVisible(one))) {
       this.write(counter.name, 0, layout.y(counter) + 12, room);
