@@ -86,6 +86,9 @@ TEST(Scale, ThousandsOfRanksNeedFewOpenFilesAndStayReadable) {
   const json report = json::parse(all);
   EXPECT_EQ(report["events"], ranks * (7 + steps * (18 + 6 * 2)));
   EXPECT_EQ(report["clock_violations"], 0);
+  ASSERT_THAT(report["nodes"], SizeIs(ranks / 32));
+  for (int index = 0; const json& node : report["nodes"])
+    EXPECT_NEAR(node["offset"], -1e-3 * index++, node["uncertainty"]) << node["host"];
   EXPECT_EQ(report["unmatched_messages"], 0);
   EXPECT_THAT(messages_in(report), AllOf(SizeIs(2 * ranks), Each(testing::Field(&Traffic::bytes, steps * 4096))));
   EXPECT_EQ(report["collectives"][0]["matched"], steps);

@@ -7,6 +7,7 @@
 #include "tools/analysis/pacer.hpp"
 #include "tools/analysis/work_share.hpp"
 #include "tools/clocks/causality.hpp"
+#include "tools/clocks/offset_bounds.hpp"
 
 namespace hpctrace::clocks {
 namespace {
@@ -16,7 +17,7 @@ using trace::NodeTiming;
 class Solver {
  public:
   Solver(const Delays& delays, std::vector<NodeTiming> nodes)
-      : nodes_(std::move(nodes)), placed_(nodes_.size()), links_(nodes_.size()) {
+      : nodes_(std::move(nodes)), placed_(nodes_.size()), anchors_(nodes_.size()), links_(nodes_.size()) {
     for (const auto& [pair, points] : delays) {
       links_[pair.first].push_back({pair.second, true, &points});
       links_[pair.second].push_back({pair.first, false, &points});
@@ -40,6 +41,7 @@ class Solver {
       const double overlap = worst_overlap();
       if (overlap <= 0 || overlap > 0.99 * std::exchange(last_overlap, overlap)) break;
     }
+    settle();
     return nodes_;
   }
 
@@ -52,12 +54,14 @@ class Solver {
 
   void place_all_from(std::size_t first) {
     placed_[first] = true;
+    anchors_[first] = first;
     nodes_[first].source = first == 0 ? NodeTiming::reference : NodeTiming::wall_clock;
     for (std::deque<std::size_t> queue{first}; !queue.empty(); queue.pop_front()) {
       for (const Link& link : links_[queue.front()]) {
         const auto uncertainty = placed_[link.other] ? std::nullopt : refit(link.other);
         if (!uncertainty) continue;
         placed_[link.other] = true;
+        anchors_[link.other] = first;
         nodes_[link.other].source = NodeTiming::traffic;
         nodes_[link.other].uncertainty = *uncertainty + nodes_[queue.front()].uncertainty;
         queue.push_back(link.other);
@@ -67,18 +71,41 @@ class Solver {
 
   [[nodiscard]] Line line_of(std::size_t node) const { return {nodes_[node].offset, nodes_[node].drift}; }
 
-  // The most by which an effect still comes before its cause, between nodes that are set by their traffic.
-  [[nodiscard]] double worst_overlap() const {
-    double worst = 0;
+  // Between nodes that are set against each other.
+  [[nodiscard]] std::vector<Bound> bounds() const {
+    std::vector<Bound> all;
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
       for (const Link& link : links_[node]) {
-        if (!link.is_cause || std::max(nodes_[node].source, nodes_[link.other].source) == NodeTiming::wall_clock)
-          continue;
+        if (!link.is_cause || anchors_[node] != anchors_[link.other]) continue;
+        double slack = HUGE_VAL;
         for (const auto& [cause, delay] : *link.delays)
-          worst = std::max(worst, line_of(node).at(cause) - delay - line_of(link.other).at(cause + delay));
+          slack = std::min(slack, delay + line_of(link.other).at(cause + delay) - line_of(node).at(cause));
+        all.push_back({node, link.other, slack});
       }
     }
+    return all;
+  }
+
+  // The most by which an effect still comes before its cause.
+  [[nodiscard]] double worst_overlap() const {
+    double worst = 0;
+    for (const Bound& bound : bounds()) worst = std::max(worst, -bound.slack);
     return worst;
+  }
+
+  // Removes the overlap that the sweeps left. A node's own fit knows nothing of the error that its neighbours share.
+  void settle() {
+    constexpr double rounding = 3e-9;  // Of the corrected times.
+    std::vector<Bound> tighter = bounds();
+    for (Bound& bound : tighter) bound.slack -= rounding;
+    if (const auto shifts = shifts_into(tighter, anchors_)) {
+      for (std::size_t node = 0; node < nodes_.size(); ++node) nodes_[node].offset += (*shifts)[node];
+    }
+    if (const auto room = room_within(bounds(), anchors_)) {
+      for (std::size_t node = 0; node < nodes_.size(); ++node) {
+        if (std::isfinite((*room)[node])) nodes_[node].uncertainty = std::max(nodes_[node].uncertainty, (*room)[node]);
+      }
+    }
   }
 
   // Against the nodes that are placed. Returns the uncertainty, or nothing if traffic with them is not two-way.
@@ -104,6 +131,7 @@ class Solver {
 
   std::vector<NodeTiming> nodes_;
   std::vector<bool> placed_;
+  std::vector<std::size_t> anchors_;  // For each, the node from which it was reached.
   std::vector<std::vector<Link>> links_;
 };
 
