@@ -41,9 +41,9 @@ class Parcel {
     if constexpr (is_plain<Value>) {
       bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (requires { Value::members(value); }) {
-      std::apply([this](const auto&... parts) { put(parts...); }, Value::members(value));
+      std::apply([&](const auto&... parts) { put(parts...); }, Value::members(value));
     } else if constexpr (!std::ranges::range<Value>) {
-      std::apply([this](const auto&... parts) { put(parts...); }, value);
+      std::apply([&](const auto&... parts) { put(parts...); }, value);
     } else if constexpr (is_block<Value>) {
       write(value.size());
       bytes_.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof *value.data());
@@ -64,9 +64,9 @@ class Parcel {
     if constexpr (is_plain<Value>) {
       copy_to(&value, sizeof value);
     } else if constexpr (requires { Value::members(value); }) {
-      std::apply([this](auto&... parts) { (read(parts), ...); }, Value::members(value));
+      std::apply([&](auto&... parts) { (read(parts), ...); }, Value::members(value));
     } else if constexpr (!std::ranges::range<Value>) {
-      std::apply([this](auto&... parts) { (read(parts), ...); }, value);
+      std::apply([&](auto&... parts) { (read(parts), ...); }, value);
     } else if constexpr (is_block<Value>) {
       value.resize(take<std::size_t>());
       copy_to(value.data(), value.size() * sizeof *value.data());
