@@ -52,7 +52,7 @@ class Outcome:
 
 
 def ratio_row(measure: str, ours: Sequence[float], theirs: Sequence[float], at_most: float, unit: str = "ns") -> Row:
-    detail = f"{statistics.median(ours):.3g} against {statistics.median(theirs):.3g} {unit}"
+    detail = f"{rounded(statistics.median(ours))} against {rounded(statistics.median(theirs))} {unit}"
     return Row(measure, [a / b for a, b in zip(ours, theirs)], "×", at_most, detail=detail)
 
 

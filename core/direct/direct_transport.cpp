@@ -45,7 +45,8 @@ class TracepointStream final : public DirectStream {
     } else if (type.id == core::thread_stop.id) {
       end_slices_down_to(slices_.depth_below_user_regions());
     } else if (type.id == user::region_name.id) {
-      region_names.at(decoder_.values().scalars[0]) = new std::string(decoder_.values().variables[0]);
+      const std::string_view name = decoder_.values().variables[0];
+      region_names.at(decoder_.values().scalars[0]) = new std::string(name.substr(0, name.find('\0')));
     }
     fire(*tracepoint, depth, decoder_.values());
   }
@@ -100,8 +101,8 @@ class DirectTransport final : public Transport {
     provide_rank_context(rank_);
   }
 
-  // LTTng stamps the events. Ours go unused, so read the cheapest clock.
-  [[nodiscard]] ClockKind clock() const override { return ClockKind::cycle_counter; }
+  // LTTng stamps the events.
+  [[nodiscard]] ClockKind clock() const override { return ClockKind::none; }
   [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return paused_; }
   void set_rank(int rank) override { rank_ = rank; }
   bool is_new_warning(std::string_view /*message*/) override { return rank_ == 0; }

@@ -36,54 +36,77 @@ const lttng_ust_type_common* type_of(const Field& field) {
   }
 }
 
-// An event in the two forms that lttng-ust takes: as the trace stores it, and as its filters read it.
-class Payload {
- public:
-  Payload(const EventType& type, const TypedEvent& event) {
-    add(static_cast<std::uint64_t>(event.rank), 4);
-    add(event.thread, 4);
-    if (type.shape != Shape::instant) add(event.depth, 4);
-    if (type.shape == Shape::enter) add(event.label);
-    for (const Field& field : type.fields) {
-      if (field.kind == FieldKind::text) {
-        add(event.values.variables[field.slot]);
-      } else if (field.kind == FieldKind::list) {
-        const std::string_view items = event.values.variables[field.slot];
-        store(end_, static_cast<std::uint32_t>(items.size() / 8));
-        end_ = std::ranges::copy(items, end_ + 4).out;
-        *filter_end_++ = items.size() / 8;
-        *filter_end_++ = reinterpret_cast<std::uintptr_t>(items.data());
-      } else {
-        add(static_cast<std::uint64_t>(field.widen(event.values.scalars[field.slot])), field.width);
-      }
-    }
-    if (type.has_omp_context()) {
-      add(event.context.thread, 4);
-      add(event.context.parallel, 8);
+// Hands `out` the event's fields, in the order of its tracepoint's.
+template <class Out>
+[[gnu::always_inline]] inline void lay_out(const EventType& type, const TypedEvent& event, Out& out) {
+  out.number(static_cast<std::uint64_t>(event.rank), 4);
+  out.number(event.thread, 4);
+  if (type.shape != Shape::instant) out.number(event.depth, 4);
+  if (type.shape == Shape::enter) out.text(event.label);
+  const Values values = event.values;
+  for (const Field& field : type.fields) {
+    if (!field.is_variable()) {
+      out.scalar(field, values.scalars[field.slot]);
+    } else if (field.kind == FieldKind::text) {
+      const std::string_view string = values.variables[field.slot];
+      out.text(string.substr(0, string.find('\0')));
+    } else {
+      out.list(values.variables[field.slot]);
     }
   }
-
-  [[nodiscard]] std::string_view stored() const {
-    return {bytes_.data(), static_cast<std::size_t>(end_ - bytes_.data())};
+  if (type.has_omp_context()) {
+    out.number(event.context.thread, 4);
+    out.number(event.context.parallel, 8);
   }
-  [[nodiscard]] const char* for_filter() const { return reinterpret_cast<const char*>(filter_.data()); }
+}
 
- private:
-  void add(std::uint64_t value, std::size_t width) {
-    store(end_, value);
-    end_ += width;
-    *filter_end_++ = value;
-  }
-  void add(std::string_view string) {
-    *filter_end_++ = reinterpret_cast<std::uintptr_t>(end_);
-    end_ = std::ranges::copy(string.substr(0, string.find('\0')), end_).out;
-    *end_++ = '\0';
-  }
+// An event as the trace stores it.
+struct StoredForm {
+  char* end;
 
-  std::array<char, max_record_size + 512> bytes_;
-  std::array<std::uint64_t, max_scalar_fields + 2 * max_variable_fields + 8> filter_;
-  char* end_ = bytes_.data();
-  std::uint64_t* filter_end_ = filter_.data();
+  void number(std::uint64_t value, std::size_t width) {
+    store(end, value);
+    end += width;
+  }
+  void scalar(const Field& field, std::uint64_t bits) { number(bits, field.width); }
+  void text(std::string_view string) { end = store(std::ranges::copy(string, end).out, '\0'); }
+  void list(std::string_view items) {
+    end = std::ranges::copy(items, store(end, static_cast<std::uint32_t>(items.size() / 8))).out;
+  }
+};
+
+// An event as LTTng's filters read it. Its texts point into the stored form, where they end in a zero.
+struct FilterForm {
+  const char* stored;
+  std::array<std::uint64_t, max_scalar_fields + 2 * max_variable_fields + 8> values{};
+  std::size_t size = 0;
+
+  void number(std::uint64_t value, std::size_t stored_size) {
+    values.at(size++) = value;
+    stored += stored_size;
+  }
+  void scalar(const Field& field, std::uint64_t bits) {
+    number(static_cast<std::uint64_t>(field.widen(bits)), field.width);
+  }
+  void text(std::string_view string) { number(reinterpret_cast<std::uintptr_t>(stored), string.size() + 1); }
+  void list(std::string_view items) {
+    number(items.size() / 8, 4);
+    number(reinterpret_cast<std::uintptr_t>(items.data()), items.size());
+  }
+  [[nodiscard]] const char* data() const { return reinterpret_cast<const char*>(values.data()); }
+};
+
+struct Payload {
+  const EventType& type;
+  const TypedEvent& event;
+  std::string_view stored;
+
+  // Made only on demand, as few rules have a filter.
+  [[nodiscard, gnu::cold]] FilterForm for_filter() const {
+    FilterForm form{stored.data()};
+    lay_out(type, event, form);
+    return form;
+  }
 };
 
 bool is_set(const int& flag) { return __atomic_load_n(&flag, __ATOMIC_RELAXED) != 0; }
@@ -95,21 +118,21 @@ void probe(void* rule, const Payload& payload) {
   const auto is_accepted = [&] {
     return is_set(event->enabled) &&
            (!is_set(event->eval_filter) ||
-            event->run_filter(event, payload.for_filter(), &context, nullptr) == LTTNG_UST_EVENT_FILTER_ACCEPT);
+            event->run_filter(event, payload.for_filter().data(), &context, nullptr) == LTTNG_UST_EVENT_FILTER_ACCEPT);
   };
   if (event->type == LTTNG_UST_EVENT_TYPE_NOTIFIER) {
     const auto* notifier = static_cast<const lttng_ust_event_notifier*>(event->child);
     lttng_ust_notification_ctx notification{.struct_size = sizeof notification, .eval_capture = notifier->eval_capture};
-    if (is_accepted()) notifier->notification_send(notifier, payload.for_filter(), &context, &notification);
+    if (is_accepted()) notifier->notification_send(notifier, payload.for_filter().data(), &context, &notification);
     return;
   }
   auto* recorder = static_cast<lttng_ust_event_recorder*>(event->child);
   const lttng_ust_channel_buffer* channel = recorder->chan;
   if (!is_set(channel->parent->session->active) || !is_set(channel->parent->enabled) || !is_accepted()) return;
   lttng_ust_ring_buffer_ctx slot{};
-  lttng_ust_ring_buffer_ctx_init(&slot, recorder, payload.stored().size(), 1, &context);
+  lttng_ust_ring_buffer_ctx_init(&slot, recorder, payload.stored.size(), 1, &context);
   if (channel->ops->event_reserve(&slot) < 0) return;
-  channel->ops->event_write(&slot, payload.stored().data(), payload.stored().size(), 1);
+  channel->ops->event_write(&slot, payload.stored.data(), payload.stored.size(), 1);
   channel->ops->event_commit(&slot);
 }
 
@@ -161,7 +184,10 @@ const lttng_ust_type_common* TypedTracepoint::enumeration_for(const Field& field
 
 void TypedTracepoint::fire(const TypedEvent& event) const noexcept {
   if (!is_set(tracepoint_.state)) return;
-  const Payload payload(type_, event);
+  std::array<char, max_record_size + 512> bytes;
+  StoredForm form{bytes.data()};
+  lay_out(type_, event, form);
+  const Payload payload{type_, event, {bytes.data(), form.end}};
   lttng_ust_urcu_read_lock();
   const lttng_ust_tracepoint_probe* rule = __atomic_load_n(&tracepoint_.probes, __ATOMIC_ACQUIRE);
   for (; rule != nullptr && rule->func != nullptr; ++rule)

@@ -15,7 +15,8 @@ constexpr std::uint64_t count(Ticks ticks) { return static_cast<std::uint64_t>(t
 constexpr std::uint64_t operator-(Ticks later, Ticks earlier) { return count(later) - count(earlier); }
 constexpr Ticks operator+(Ticks ticks, std::uint64_t more) { return Ticks{count(ticks) + more}; }
 
-enum class ClockKind : std::uint8_t { cycle_counter, monotonic };
+// `none` always reads 0, for events that get their time elsewhere.
+enum class ClockKind : std::uint8_t { cycle_counter, monotonic, none };
 
 inline std::int64_t read_nanoseconds(clockid_t clock) noexcept {
   timespec time{};
@@ -23,11 +24,12 @@ inline std::int64_t read_nanoseconds(clockid_t clock) noexcept {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-inline Ticks read_ticks([[maybe_unused]] ClockKind kind) noexcept {
+inline Ticks read_ticks(ClockKind kind) noexcept {
 #if defined(__x86_64__)
   if (kind == ClockKind::cycle_counter) [[likely]]
     return Ticks{__rdtsc()};
 #endif
+  if (kind == ClockKind::none) return {};
   return Ticks{static_cast<std::uint64_t>(read_nanoseconds(CLOCK_MONOTONIC))};
 }
 

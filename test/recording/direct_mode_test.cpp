@@ -46,6 +46,14 @@ TEST_F(DirectMode, FiltersSeeTheFields) {
   expect_hybrid_openmp(events, 1);
 }
 
+TEST_F(DirectMode, FiltersSeeTextsAndTheFieldsAfterThem) {
+  record(R"(lttng enable-event -u 'hpctrace_*' --filter 'name == "MPI_Sendrecv" && dest == 0 && recvtag == 7')",
+         preloaded + "./hybrid");
+  const Events events = Events::read(sandbox, "trace");
+  EXPECT_THAT(events.named("MPI_Sendrecv_enter").numbers("rank"), ElementsAre(1, 1, 1, 1, 1));
+  EXPECT_THAT(events, SizeIs(5));
+}
+
 TEST_F(DirectMode, TheRankIsAContextForTheProgramsOwnEvents) {
   record("lttng enable-event -u 'hpctrace_*,lttng_ust_tracef:*'; lttng add-context -u -t '$app.MPI:rank'",
          preloaded + "./own_events");
