@@ -1,15 +1,12 @@
 // Real jobs on the hosts that ./three_hosts makes, with the clock errors that it plants.
 #include <csignal>
 
+#include "test/cluster/launchers.hpp"
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {
 namespace {
 
-// Over TCP, MPICH 4.0 now and then hangs in MPI_Finalize, traced or not. So the jobs that end use Open MPI.
-const std::string hydra = "$MPICH/mpiexec -launcher rsh -launcher-exec $SSH -localhost login -hosts n1,n2,n3 -n 3 ";
-const std::string open_mpi =
-    "mpiexec.openmpi --mca btl tcp,self --mca plm_rsh_agent $SSH --mca plm_rsh_no_tree_spawn 1 --host n1,n2,n3 ";
 const std::string ring = "$OPENMPI/ring_exchange ";
 
 class Cluster : public testing::Test {

@@ -1,14 +1,12 @@
 // Jobs on hosts that share no folder, with a real lttng-relayd on the login node.
 #include <csignal>
 
+#include "test/cluster/launchers.hpp"
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {
 namespace {
 
-const std::string open_mpi =
-    "mpiexec.openmpi --mca btl tcp,self --mca plm_rsh_agent $SSH "
-    "--mca plm_rsh_no_tree_spawn 1 --host n1,n2,n3 ";
 const std::string busy_ring = "$OPENMPI/busy_ring";
 // Holds busy_ring half way, until the test makes the file "go".
 const std::string held = "until [ -e go ]; do sleep 0.02; done | ";

@@ -1,10 +1,10 @@
 // The JSON and CTF exports, and the command itself. Every value here is from the comments in the programs.
+#include "test/pictures/showcase.hpp"
 #include "test/pictures/trace_events.hpp"
 
 namespace hpctrace::test {
 namespace {
 
-const std::string showcase = "pictures/programs/showcase.c";
 // Rank 0 kills itself while rank 1 is in its 101st receive.
 const JobOptions killed{.arguments = "killed", .status = 9};
 

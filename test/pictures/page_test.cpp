@@ -1,10 +1,11 @@
 // The report's page, used with a mouse. Every value here is from the comments in the programs.
 #include "test/pictures/page.hpp"
 
+#include "test/pictures/showcase.hpp"
+
 namespace hpctrace::test {
 namespace {
 
-const std::string showcase = "pictures/programs/showcase.c";
 const std::string full_detail = "Full detail: every slice and message of this window.";
 
 double middle(const ShownSlice& slice) { return (slice.begin + slice.end) / 2; }

@@ -5,7 +5,7 @@
 namespace hpctrace::test {
 namespace {
 
-const std::string preloaded = "mpiexec.mpich -env LD_PRELOAD $PWD/prefix/lib/libhpctrace.so -n 2 ";
+const std::string two_preloaded_ranks = "mpiexec.mpich -env LD_PRELOAD $PWD/prefix/lib/libhpctrace.so -n 2 ";
 
 class DirectMode : public testing::Test {
  protected:
@@ -24,7 +24,7 @@ class DirectMode : public testing::Test {
 };
 
 TEST_F(DirectMode, IsChosenWhenASessionAsksForOurEvents) {
-  record("lttng enable-event -u 'hpctrace_*'", preloaded + "./hybrid");
+  record("lttng enable-event -u 'hpctrace_*'", two_preloaded_ranks + "./hybrid");
   EXPECT_FALSE(fs::exists(sandbox.path() / "hpctrace-trace"));
   const Events events = Events::read(sandbox, "trace");
   expect_hybrid(events);
@@ -39,7 +39,7 @@ TEST_F(DirectMode, IsChosenWhenASessionAsksForOurEvents) {
 }
 
 TEST_F(DirectMode, FiltersSeeTheFields) {
-  record("lttng enable-event -u 'hpctrace_*' --filter 'rank == 1'", preloaded + "./hybrid");
+  record("lttng enable-event -u 'hpctrace_*' --filter 'rank == 1'", two_preloaded_ranks + "./hybrid");
   const Events events = Events::read(sandbox, "trace");
   EXPECT_THAT(events.numbers("rank"), Each(1));
   expect_hybrid_mpi(events, 1);
@@ -48,7 +48,7 @@ TEST_F(DirectMode, FiltersSeeTheFields) {
 
 TEST_F(DirectMode, FiltersSeeTextsAndTheFieldsAfterThem) {
   record(R"(lttng enable-event -u 'hpctrace_*' --filter 'name == "MPI_Sendrecv" && dest == 0 && recvtag == 7')",
-         preloaded + "./hybrid");
+         two_preloaded_ranks + "./hybrid");
   const Events events = Events::read(sandbox, "trace");
   EXPECT_THAT(events.named("MPI_Sendrecv_enter").numbers("rank"), ElementsAre(1, 1, 1, 1, 1));
   EXPECT_THAT(events, SizeIs(5));
@@ -56,7 +56,7 @@ TEST_F(DirectMode, FiltersSeeTextsAndTheFieldsAfterThem) {
 
 TEST_F(DirectMode, TheRankIsAContextForTheProgramsOwnEvents) {
   record("lttng enable-event -u 'hpctrace_*,lttng_ust_tracef:*'; lttng add-context -u -t '$app.MPI:rank'",
-         preloaded + "./own_events");
+         two_preloaded_ranks + "./own_events");
   const Events own = Events::read(sandbox, "trace").named("event");
   ASSERT_THAT(own, SizeIs(2));
   for (const ReadEvent& event : own)
@@ -64,11 +64,11 @@ TEST_F(DirectMode, TheRankIsAContextForTheProgramsOwnEvents) {
 }
 
 TEST_F(DirectMode, SnapshotsAndListingWork) {
-  const Result result =
-      with_daemon("lttng create --snapshot -o trace; lttng enable-event -u 'hpctrace_*'; lttng start\n" + preloaded +
-                  "./hybrid; lttng snapshot record; lttng destroy\n"
-                  "hpctrace run --mode direct -- bash -c 'while ./tidy_daemon && ! test -e listed; do :; done' &\n"
-                  "until lttng list -u | grep hpctrace_mpi:MPI_Send_enter; do :; done; touch listed; wait $!");
+  const Result result = with_daemon(
+      "lttng create --snapshot -o trace; lttng enable-event -u 'hpctrace_*'; lttng start\n" + two_preloaded_ranks +
+      "./hybrid; lttng snapshot record; lttng destroy\n"
+      "hpctrace run --mode direct -- bash -c 'while ./tidy_daemon && ! test -e listed; do :; done' &\n"
+      "until lttng list -u | grep hpctrace_mpi:MPI_Send_enter; do :; done; touch listed; wait $!");
   EXPECT_THAT(result.out, HasSubstr("hpctrace_mpi:MPI_Send_enter"));
   expect_hybrid(Events::read(sandbox, "trace"));
   EXPECT_THAT(messages_in(sandbox.report()), SizeIs(2));

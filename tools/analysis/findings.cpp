@@ -6,6 +6,7 @@
 
 #include "core/support/text.hpp"
 #include "tools/analysis/activity_text.hpp"
+#include "tools/trace/time_text.hpp"
 
 namespace hpctrace::analysis {
 namespace {
@@ -17,8 +18,6 @@ constexpr std::size_t most_findings = 5;
 // Shares of all threads' time.
 constexpr double notable = 0.05;
 constexpr double worth_a_mention = 0.02;
-
-std::string time_text(Time time) { return format_seconds(trace::to_seconds(time)); }
 
 std::string sentence(std::string text) {
   if (text.starts_with("the ") || text.starts_with("something "))

@@ -6,6 +6,7 @@
 
 #include "core/support/file.hpp"
 #include "core/support/text.hpp"
+#include "tools/trace/time_text.hpp"
 
 namespace hpctrace::analysis {
 namespace {
@@ -36,8 +37,6 @@ std::vector<Selection::RankRange> parse_ranks(std::string_view text) {
   if (ranges.empty()) throw Error(bad);
   return ranges;
 }
-
-std::string time_text(trace::Time time) { return format_seconds(trace::to_seconds(time)); }
 
 }  // namespace
 

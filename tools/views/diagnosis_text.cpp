@@ -4,6 +4,7 @@
 
 #include "core/support/text.hpp"
 #include "tools/analysis/activity_text.hpp"
+#include "tools/trace/time_text.hpp"
 #include "tools/views/table.hpp"
 
 namespace hpctrace::views {
@@ -14,7 +15,7 @@ using analysis::Report;
 using analysis::TimeParts;
 using trace::Time;
 
-std::string time_text(Time time) { return time == Time{} ? "0" : format_seconds(trace::to_seconds(time)); }
+std::string time_or_zero(Time time) { return time == Time{} ? "0" : time_text(time); }
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 std::string percent(Time part, Time whole) {
   return percent(whole > Time{} ? trace::to_seconds(part) / trace::to_seconds(whole) : 0);
@@ -50,7 +51,7 @@ std::string efficiency_text(const Diagnosis& diagnosis) {
   if (diagnosis.threads.empty()) return {};
   const TimeParts& parts = diagnosis.parts;
   std::string text = fmt::format("\nParallel efficiency {}, over {} of {}; recording took about {:.1f}% of that\n",
-                                 percent(diagnosis.efficiency.value), time_text(diagnosis.end - diagnosis.begin),
+                                 percent(diagnosis.efficiency.value), time_or_zero(diagnosis.end - diagnosis.begin),
                                  counted(diagnosis.threads.size(), "thread"), 100 * diagnosis.tracer_share);
   for (const analysis::Efficiency& level : diagnosis.efficiency.factors) {
     const bool is_mpi = level.key.starts_with("mpi");
@@ -64,7 +65,7 @@ std::string efficiency_text(const Diagnosis& diagnosis) {
 Table cause_table(const Report& report, const std::string& heading, const std::vector<analysis::Cause>& causes) {
   Table table({heading, ">Cost", ">Rank", ">Thread", "Site"});
   for (const analysis::Cause& cause : causes) {
-    table.add({activity_text(cause.activity), time_text(cause.time), std::to_string(cause.thread.rank),
+    table.add({activity_text(cause.activity), time_or_zero(cause.time), std::to_string(cause.thread.rank),
                std::to_string(cause.thread.thread), report.site(cause.activity.site).brief()});
   }
   return table;
@@ -73,7 +74,7 @@ Table cause_table(const Report& report, const std::string& heading, const std::v
 Table wait_table(const Report& report) {
   Table table({"Wait", ">Time", ">Rank", ">Thread", "In", "Site"});
   for (const analysis::WaitTotal& wait : report.diagnosis.waits) {
-    table.add({std::string(name_of(wait.kind)), time_text(wait.time), std::to_string(wait.thread.rank),
+    table.add({std::string(name_of(wait.kind)), time_or_zero(wait.time), std::to_string(wait.thread.rank),
                std::to_string(wait.thread.thread), wait.name, report.site(wait.site).brief()});
   }
   return table;
@@ -83,7 +84,7 @@ Table path_table(const Report& report) {
   const analysis::CriticalPath& path = report.diagnosis.critical_path;
   Table table({"Critical path", ">Time", ">Share", "Site"});
   for (const analysis::CriticalPath::Line& line : path.lines) {
-    table.add({activity_text(line.activity), time_text(line.time), percent(line.time, path.length),
+    table.add({activity_text(line.activity), time_or_zero(line.time), percent(line.time, path.length),
                report.site(line.activity.site).brief()});
   }
   return table;
@@ -94,9 +95,9 @@ Table phase_table(const Diagnosis& diagnosis) {
   for (const analysis::Phase& phase : diagnosis.phases) {
     Time caused{};
     for (const analysis::Cause& cause : phase.causes) caused += cause.time;
-    table.add({phase.name.empty() ? "(no region)" : phase.name, time_text(phase.parts.total()),
-               percent(phase.efficiency.value), time_text(phase.parts.mpi_wait + phase.parts.openmp_wait),
-               time_text(caused), time_text(phase.critical_path)});
+    table.add({phase.name.empty() ? "(no region)" : phase.name, time_or_zero(phase.parts.total()),
+               percent(phase.efficiency.value), time_or_zero(phase.parts.mpi_wait + phase.parts.openmp_wait),
+               time_or_zero(caused), time_or_zero(phase.critical_path)});
   }
   return table;
 }
@@ -104,9 +105,9 @@ Table phase_table(const Diagnosis& diagnosis) {
 Table thread_table(const Diagnosis& diagnosis) {
   Table table({">Rank", ">Thread", ">Work", ">MPI", ">MPI wait", ">OpenMP", ">OpenMP wait", ">Idle", ">Unrecorded"});
   for (const auto& [lifetime, parts] : diagnosis.threads) {
-    table.add({std::to_string(lifetime.thread.rank), std::to_string(lifetime.thread.thread), time_text(parts.work),
-               time_text(parts.mpi), time_text(parts.mpi_wait), time_text(parts.openmp), time_text(parts.openmp_wait),
-               time_text(parts.idle), time_text(parts.unrecorded)});
+    table.add({std::to_string(lifetime.thread.rank), std::to_string(lifetime.thread.thread), time_or_zero(parts.work),
+               time_or_zero(parts.mpi), time_or_zero(parts.mpi_wait), time_or_zero(parts.openmp),
+               time_or_zero(parts.openmp_wait), time_or_zero(parts.idle), time_or_zero(parts.unrecorded)});
   }
   return table;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "tools/trace/time_text.hpp"
 #include "tools/views/condition_text.hpp"
 #include "tools/views/diagnosis_text.hpp"
 #include "tools/views/table.hpp"
@@ -16,8 +17,6 @@ using analysis::Profile;
 using analysis::Report;
 using analysis::Volumes;
 using trace::Time;
-
-std::string time_text(Time time) { return format_seconds(trace::to_seconds(time)); }
 
 // The entries of a map, the heaviest first.
 template <class Map, class Weight>

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "tools/trace/time_text.hpp"
 #include "tools/views/condition_text.hpp"
 #include "tools/views/views.hpp"
 
@@ -27,7 +28,7 @@ std::string where_text(const analysis::Whereabouts& whereabouts) {
   for (const auto& place : whereabouts.places) {
     text += fmt::format("{}{}: {}{}\n", format_ranks(place.ranks),
                         place.thread ? fmt::format(", thread {}", *place.thread) : "", printable(place.what),
-                        place.duration ? " for " + format_seconds(trace::to_seconds(*place.duration)) : "");
+                        place.duration ? " for " + time_text(*place.duration) : "");
   }
   if (whereabouts.condition.unfinished_ranks.empty()) return text;
   text += "\n" + verdict(whereabouts.deadlock);
