@@ -53,7 +53,8 @@ class Round {
                fmt::format("mkdir disk; {}\n"
                            "hpctrace run -o disk/trace -- $MPICH/mpiexec -n {} $MPICH/load counters {}\n"
                            "until test -e struck; do sleep 0.01; done\n"
-                           "if mountpoint -q disk; then mount -o remount,size=4g disk; fi\n"
+                           // Its old options name an ordinary user's id, which does not exist in this namespace.
+                           "if mountpoint -q disk; then mount --options-mode ignore -o remount,size=4g disk; fi\n"
                            "hpctrace finish disk/trace && hpctrace report --json --profile disk/trace > report && ! ls "
                            "-A $HPCTRACE_SHM_DIR | grep .\n",
                            place.set_up, ranks, place.threads));
