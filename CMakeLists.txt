@@ -8,14 +8,21 @@ set(HPCTRACE_MPI_COMPILERS "" CACHE STRING "The mpicc of each MPI to build a bac
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
+include(Folders)
 include(Dependencies)
 include(MpiLibraries)
 
 add_subdirectory(core)
-add_subdirectory(tools)
+add_subdirectory(codegen)
 add_subdirectory(ompt)
 add_subdirectory(pmpi)
 add_subdirectory(user)
+add_subdirectory(collector)
+add_subdirectory(trace)
+add_subdirectory(analysis)
+add_subdirectory(output)
+add_subdirectory(cli)
+hpctrace_check_includes()
 
 include(Packaging)
 

@@ -23,11 +23,6 @@ set(stable_sort_workaround $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-de
 target_compile_options(hpctrace_settings INTERFACE ${stable_sort_workaround})
 target_link_options(hpctrace_settings INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 
-function(hpctrace_static_library name)
-  add_library(${name} STATIC ${ARGN})
-  target_link_libraries(${name} PRIVATE hpctrace_settings)
-endfunction()
-
 # The build tree has the layout of an installed one, so both run the same way.
 function(hpctrace_place target folder)
   target_link_libraries(${target} PRIVATE hpctrace_settings)

@@ -5,8 +5,8 @@
 
 #include <string>
 
+#include "core/events/openmp.hpp"
 #include "core/recorder/recorder.hpp"
-#include "ompt/events.hpp"
 
 namespace hpctrace::omp {
 

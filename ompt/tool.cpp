@@ -1,5 +1,5 @@
 // Starts the OpenMP source when the runtime asks for a tool.
-#include "core/loader/preload.hpp"
+#include "core/recorder/preload.hpp"
 #include "ompt/callbacks.hpp"
 
 namespace hpctrace::omp {

@@ -1,5 +1,6 @@
 # One back end for each MPI, named after the library file that it serves.
 file(GLOB templates templates/*.in)
+hpctrace_folder_sources(sources)
 add_custom_target(back_ends)
 
 foreach(name IN LISTS mpi_names)
@@ -17,10 +18,10 @@ foreach(name IN LISTS mpi_names)
   set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-Wno-deprecated-declarations")
 
   set(target back_end_${name})
-  hpctrace_in_process_library(${target} lib/hpctrace/mpi COMPONENT back_ends
-    ${wrappers} back_end.cpp call.cpp definitions.cpp fortran.cpp polls.cpp unrecorded.cpp volumes.cpp)
+  hpctrace_in_process_library(${target} lib/hpctrace/mpi COMPONENT back_ends ${wrappers} ${sources})
   target_compile_options(${target} PRIVATE ${mpi_${name}_flags})
-  target_link_libraries(${target} PRIVATE hpctrace-recorder ${mpi_${name}_library})
+  target_link_libraries(${target} PRIVATE ${mpi_${name}_library})
+  hpctrace_uses(${target} core/recorder)
   cmake_path(GET mpi_${name}_library FILENAME file)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file} NO_SONAME ON)
   add_dependencies(back_ends ${target} engine_${name})

@@ -3,8 +3,8 @@
 
 #include <mpi.h>
 
+#include "core/events/mpi.hpp"
 #include "core/recorder/recorder.hpp"
-#include "pmpi/events.hpp"
 
 namespace hpctrace::pmpi {
 

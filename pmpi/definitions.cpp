@@ -5,9 +5,9 @@
 #include <numeric>
 #include <vector>
 
+#include "core/events/mpi.hpp"
 #include "core/recorder/recorder.hpp"
 #include "pmpi/arguments.hpp"
-#include "pmpi/events.hpp"
 
 namespace hpctrace::pmpi {
 

@@ -4,8 +4,8 @@
 // One counter for each channel keeps the order known, at the cost of an increment.
 #pragma once
 
+#include "core/events/mpi.hpp"
 #include "pmpi/arguments.hpp"
-#include "pmpi/events.hpp"
 #include "pmpi/status.hpp"
 
 namespace hpctrace::pmpi {

@@ -1,6 +1,6 @@
-hpctrace_in_process_library(hpctrace-user lib/hpctrace
-  name_table.cpp plugin_binding.cpp program_text.cpp regions.cpp timers.cpp wrapped_calls.cpp)
-target_link_libraries(hpctrace-user PRIVATE hpctrace-recorder hpctrace_core)
+hpctrace_folder_sources(sources)
+hpctrace_in_process_library(hpctrace-user lib/hpctrace ${sources})
+hpctrace_uses(hpctrace-user core/recorder core/loader)
 
 target_sources(hpctrace_loader PRIVATE loader/entry.cpp loader/perfstubs.cpp loader/plugins.cpp loader/tau.cpp)
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "core/format/user_events.hpp"
+#include "core/events/user.hpp"
 
 namespace hpctrace::user {
 

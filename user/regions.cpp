@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "core/loader/preload.hpp"
+#include "core/recorder/preload.hpp"
 #include "core/support/text.hpp"
 #include "user/misuse.hpp"
 #include "user/name_table.hpp"

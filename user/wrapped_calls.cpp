@@ -4,10 +4,10 @@
 
 #include <mutex>
 
+#include "core/events/user.hpp"
 #include "core/format/correlation.hpp"
 #include "core/format/plugin.h"
 #include "core/format/schema.hpp"
-#include "core/format/user_events.hpp"
 #include "core/recorder/control.hpp"
 #include "user/misuse.hpp"
 #include "user/program_text.hpp"

@@ -4,7 +4,7 @@
 #include "core/direct/process_guards.hpp"
 #include "core/direct/rank_context.hpp"
 #include "core/direct/typed_provider.hpp"
-#include "core/format/user_events.hpp"
+#include "core/events/user.hpp"
 #include "core/recorder/recorder.hpp"
 #include "core/recorder/transport.hpp"
 

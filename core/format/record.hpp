@@ -13,7 +13,7 @@
 #include <bit>
 #include <cstring>
 
-#include "core/format/event.hpp"
+#include "core/events/event.hpp"
 
 namespace hpctrace {
 

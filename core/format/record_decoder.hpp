@@ -1,7 +1,7 @@
 // Reads back what record.hpp writes, and trusts none of it.
 #pragma once
 
-#include "core/format/core_events.hpp"
+#include "core/events/core.hpp"
 #include "core/format/record.hpp"
 #include "core/format/schema.hpp"
 #include "core/support/clock.hpp"

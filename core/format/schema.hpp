@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/format/event.hpp"
+#include "core/events/event.hpp"
 
 namespace hpctrace {
 

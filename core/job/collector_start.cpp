@@ -80,13 +80,13 @@ class HiddenLaunch {
 
 }  // namespace
 
-bool ensure_collector(const Spool& spool, const Installation& installation, const Environment& environment) {
-  const Descriptor claim = try_open(spool.collector_lock(), O_RDONLY | O_CREAT, 0600);
+bool ensure_collector(const ShmFolder& shm, const Installation& installation, const Environment& environment) {
+  const Descriptor claim = try_open(shm.collector_lock(), O_RDONLY | O_CREAT, 0600);
   if (!claim) return false;
   if (!try_lock(claim)) return true;
-  if (spool.control().collectors_started >= max_collectors) return false;
-  ++spool.control().collectors_started;
-  return HiddenLaunch({installation.collector(), "collect", spool.path()}, environment, claim.get()).run(false) == 0;
+  if (shm.control().collectors_started >= max_collectors) return false;
+  ++shm.control().collectors_started;
+  return HiddenLaunch({installation.collector(), "collect", shm.path()}, environment, claim.get()).run(false) == 0;
 }
 
 bool user_session_wants_events(const Installation& installation, const Environment& environment) {

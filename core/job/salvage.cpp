@@ -14,20 +14,20 @@ bool is_running(const fs::path& process_file) {
 
 }  // namespace
 
-bool has_running_process(const Spool& spool) { return std::ranges::any_of(spool.process_files(), is_running); }
+bool has_running_process(const ShmFolder& shm) { return std::ranges::any_of(shm.process_files(), is_running); }
 
-std::string salvage(const Spool& spool, Depth depth) {
-  const ClockKind clock = spool.control().clock;
+std::string salvage(const ShmFolder& shm, Depth depth) {
+  const ClockKind clock = shm.control().clock;
   std::string packets;
   std::map<std::uint64_t, std::uint32_t> threads_of_ended;
-  for (const fs::path& file : spool.process_files()) {
+  for (const fs::path& file : shm.process_files()) {
     const Mapping memory = open_shared(file);
     const auto* block = memory.as<ProcessBlock>();
     if (block == nullptr || is_running(file)) continue;
     threads_of_ended[block->id] = block->threads;
     packets += ends_of_ringless_streams(*block, clock);
   }
-  for (const fs::path& file : spool.ring_files()) {
+  for (const fs::path& file : shm.ring_files()) {
     const Mapping memory = open_shared(file);
     const Ring ring = Ring::attach({memory.data(), memory.size()});
     if (!ring) continue;

@@ -35,13 +35,13 @@ bool stake(const fs::path& path, const std::string& claimant) {
 
 TraceFolder NodeFolder::trace() const { return TraceFolder(path_.parent_path().parent_path()); }
 
-std::optional<Spool> NodeFolder::spool() const {
+std::optional<ShmFolder> NodeFolder::shm() const {
   try {
-    Spool spool = Spool::attach(read_file(spool_link()).value_or(""));
-    // A folder that was moved still owns its spool. A copy does not, while the original is there.
-    const fs::path owner = spool.control().node_folder.data();
+    ShmFolder shm = ShmFolder::attach(read_file(shm_link()).value_or(""));
+    // A folder that was moved still owns its shm folder. A copy does not, while the original is there.
+    const fs::path owner = shm.control().node_folder.data();
     std::error_code ignored;
-    if (!fs::exists(owner, ignored) || fs::equivalent(owner, path_, ignored)) return spool;
+    if (!fs::exists(owner, ignored) || fs::equivalent(owner, path_, ignored)) return shm;
   } catch (const Error&) {
     return std::nullopt;  // The collector has removed it, so all is on disk.
   }

@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "core/job/spool.hpp"
+#include "core/job/shm_folder.hpp"
 #include "core/support/file.hpp"
 
 namespace hpctrace {
@@ -27,8 +27,8 @@ class NodeFolder {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] TraceFolder trace() const;
-  // Holds the path of the node's spool.
-  [[nodiscard]] fs::path spool_link() const { return path_ / "spool"; }
+  // Holds the path of the node's shm folder.
+  [[nodiscard]] fs::path shm_link() const { return path_ / "spool"; }
   // What the collector has to tell about the trace, a line each.
   [[nodiscard]] fs::path notes() const { return path_ / "notes"; }
   // Disk space set aside. It becomes the seal.
@@ -39,11 +39,11 @@ class NodeFolder {
   // The packets that were still in the rings when the collector last looked.
   [[nodiscard]] fs::path checkpoint() const { return path_ / "checkpoint"; }
   // The last call that the collector has answered.
-  [[nodiscard]] fs::path answer() const { return path_ / "answer"; }
+  [[nodiscard]] fs::path checkpoint_reply() const { return path_ / "answer"; }
   // Its connection to the relay ended without a seal, so calls no longer reach it.
-  [[nodiscard]] fs::path parting_mark() const { return path_ / "parted"; }
-  // The spool, if this is that node and it is still there.
-  [[nodiscard]] std::optional<Spool> spool() const;
+  [[nodiscard]] fs::path disconnect_mark() const { return path_ / "parted"; }
+  // The shm folder, if this is that node and it is still there.
+  [[nodiscard]] std::optional<ShmFolder> shm() const;
 
   // Prefixes of the places that hold packets.
   static constexpr std::string_view lttng_prefix = "lttng-";
@@ -65,7 +65,7 @@ class TraceFolder {
   [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
   [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
   [[nodiscard]] fs::path owner() const { return raw() / "owner"; }
-  [[nodiscard]] fs::path call() const { return raw() / "call"; }
+  [[nodiscard]] fs::path checkpoint_request() const { return raw() / "call"; }
   [[nodiscard]] fs::path relay_mark() const { return raw() / "relay"; }
   [[nodiscard]] fs::path keep_mark() const { return raw() / "keep"; }
   [[nodiscard]] fs::path analysis_xml() const { return path_ / "hpctrace.xml"; }

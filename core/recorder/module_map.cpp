@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/format/core_events.hpp"
+#include "core/events/core.hpp"
 #include "core/recorder/loaded_module.hpp"
 #include "core/recorder/recorder.hpp"
 

@@ -11,13 +11,13 @@
 #include <climits>
 #include <mutex>
 
-#include "core/format/core_events.hpp"
+#include "core/events/core.hpp"
 #include "core/format/schema.hpp"
 #include "core/job/collector_start.hpp"
 #include "core/recorder/control.hpp"
 #include "core/recorder/loaded_module.hpp"
 #include "core/recorder/module_map.hpp"
-#include "core/recorder/spool_transport.hpp"
+#include "core/recorder/shm_transport.hpp"
 #include "core/support/file.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -78,7 +78,7 @@ void open_transport() {
   process->is_buffered = mode == Mode::collector ||
                          (mode == Mode::automatic && !user_session_wants_events(installation, process->environment));
   process->transport = process->is_buffered
-                           ? new SpoolTransport(process->settings, process->launch, installation, process->environment)
+                           ? new ShmTransport(process->settings, process->launch, installation, process->environment)
                            : open_direct(installation);
   explain(fmt::format("clock: {}", process->is_buffered ? describe(process->transport->clock()) : "LTTng's"));
   explain(process->is_buffered ? "transport: shared memory to the collector"

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "core/format/core_events.hpp"
+#include "core/events/core.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/transport.hpp"
 
@@ -68,7 +68,7 @@ bool ThreadRecorder::wait_for_room(bool first_try) noexcept {
     gave_up_at_ = released;
     return false;
   }
-  const std::uint32_t seen = header.room.rings();
+  const std::uint32_t seen = header.room.value();
   transport_->ask_for_draining();
   if (!has_free_slot()) header.room.wait(seen, 20ms);
   return true;

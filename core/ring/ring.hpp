@@ -18,7 +18,7 @@
 #include <span>
 
 #include "core/format/packet.hpp"
-#include "core/support/bell.hpp"
+#include "core/support/futex.hpp"
 
 namespace hpctrace {
 
@@ -40,7 +40,7 @@ struct RingHeader {
   std::atomic<bool> retired;           // The thread has ended.
 
   alignas(64) std::atomic<std::uint64_t> released;
-  Bell room;
+  Futex room;
 };
 
 // A view of a ring's memory.

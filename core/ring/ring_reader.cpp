@@ -68,7 +68,7 @@ void RingReader::release() {
   RingHeader& header = ring_.header();
   header.released.store(released_, std::memory_order_release);
   // A waiting writer is woken for a quarter of the ring, not for each packet.
-  if (released_ % std::max(1U, header.slot_count / 4) == 0) header.room.ring();
+  if (released_ % std::max(1U, header.slot_count / 4) == 0) header.room.notify();
 }
 
 bool RingReader::is_half_full() const {

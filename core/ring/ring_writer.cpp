@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "core/format/core_events.hpp"
+#include "core/events/core.hpp"
 
 namespace hpctrace {
 namespace {

@@ -20,6 +20,9 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The exit status for bad input, and for a trace that cannot be read or written.
+inline constexpr int error_status = 2;
+
 std::string describe_errno(int code);
 
 // Throws "cannot ACTION PATH: REASON" from errno.

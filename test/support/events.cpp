@@ -97,7 +97,7 @@ void Events::expect_proper_nesting() const {
 }
 
 std::string line_with(const std::string& file, std::string_view text) {
-  const std::string source = read_file(source_folder() / "test" / file).value_or("");
+  const std::string source = read_file(source_folder() / "test/system" / file).value_or("");
   const std::size_t found = source.find(text);
   EXPECT_NE(found, std::string::npos) << file << " lacks " << text;
   const auto line = std::ranges::count(std::string_view(source).substr(0, found), '\n') + 1;

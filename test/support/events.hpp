@@ -44,7 +44,7 @@ class Events : public std::vector<ReadEvent> {
   [[nodiscard]] Events filtered(const std::function<bool(const ReadEvent&)>& keeps) const;
 };
 
-// "file.c:12" for the line of a source under test/ that holds this text.
+// "file.c:12" for the line of a source under test/system/ that holds this text.
 std::string line_with(const std::string& file, std::string_view text);
 
 }  // namespace hpctrace::test

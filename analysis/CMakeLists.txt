@@ -1,0 +1,6 @@
+add_subdirectory(model)
+add_subdirectory(profile)
+add_subdirectory(mpi)
+add_subdirectory(waits)
+add_subdirectory(report)
+add_subdirectory(hang)

@@ -1,0 +1,27 @@
+// Where each thread is when the trace ends, and why it may be stuck there.
+#pragma once
+
+#include "analysis/hang/wait_graph.hpp"
+#include "analysis/report/report.hpp"
+
+namespace hpctrace::analysis {
+
+struct Whereabouts {
+  // Ranks whose thread of one number is in the same place.
+  struct Place {
+    std::vector<int> ranks;
+    std::optional<std::uint32_t> thread;  // Empty where the rank has only one.
+    std::string what;                     // "MPI_Recv from 0, tag 7, at halo.c:31".
+    std::optional<Time> duration;         // The shortest.
+  };
+
+  trace::Integrity integrity;
+  std::vector<OpenCall> open_calls;
+  std::vector<Place> places;
+  Deadlock deadlock;
+  std::vector<std::string> clues;
+};
+
+Whereabouts find_whereabouts(trace::Trace& trace);
+
+}  // namespace hpctrace::analysis

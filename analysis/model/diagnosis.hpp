@@ -1,0 +1,163 @@
+// Why the job was slow, as plain data. docs/reports.md defines each figure.
+// Waits, causes and costs are thread time: summed over threads, they can exceed the run's length.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/model/prelude.hpp"
+
+namespace hpctrace::analysis {
+
+// A stretch of one thread's time.
+struct Span {
+  ThreadId thread;
+  Time begin{};
+  Time end{};
+
+  [[nodiscard]] Time length() const { return end - begin; }
+};
+
+enum class WaitKind : std::uint8_t { late_sender, late_receiver, collective, omp_barrier, omp_lock, omp_taskwait };
+inline constexpr std::size_t wait_kinds = 6;
+
+inline std::string_view name_of(WaitKind kind) {
+  constexpr std::array<std::string_view, wait_kinds> names{"late_sender", "late_receiver", "collective",
+                                                           "omp_barrier", "omp_lock",      "omp_taskwait"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+// All waiting of one kind, by one thread, at one place.
+struct WaitTotal {
+  WaitKind kind{};
+  ThreadId thread;
+  std::string name;  // The call or construct: "MPI_Recv", "join_barrier".
+  SiteId site = trace::unknown_site;
+  std::uint64_t count = 0;
+  Time time{};
+  Span worst;
+};
+
+// What a thread was doing.
+struct Activity {
+  enum class Kind : std::uint8_t {
+    before_call,  // The program's own code, up to the MPI call or OpenMP construct that is named.
+    construct,    // The program's own code, inside the OpenMP construct.
+    call,         // Inside the MPI call or OpenMP synchronisation, but not waiting.
+    unknown,      // The trace does not show it.
+  };
+
+  Kind kind = Kind::unknown;
+  std::string name;
+  SiteId site = trace::unknown_site;
+};
+
+// Work that made others wait, with all the waiting that followed from it.
+struct Cause {
+  ThreadId thread;
+  Activity activity;
+  Time time{};
+  std::array<Time, wait_kinds> by_kind{};  // By the kind of the first wait in each chain.
+  Span worst;                              // Where it was costliest.
+};
+
+// The time in one MPI call or OpenMP synchronisation that is not waiting, on all threads.
+struct Overhead {
+  Activity activity;
+  std::uint64_t count = 0;
+  Time time{};
+  Span worst;
+};
+
+// A node of POP's tree. Its value is the product of its factors' values.
+struct Efficiency {
+  std::string key;    // As in JSON: "load_balance".
+  std::string label;  // For people: "Load balance".
+  double value = 1;
+  std::vector<Efficiency> factors;
+};
+
+// Shares of thread time. They add up to a thread's lifetime.
+struct TimeParts {
+  Time work{};
+  Time mpi{};  // Without its waits.
+  Time mpi_wait{};
+  Time openmp{};  // In the runtime, without its waits.
+  Time openmp_wait{};
+  Time idle{};  // A worker outside any parallel region.
+  Time unrecorded{};
+
+  [[nodiscard]] Time recorded() const { return work + mpi + mpi_wait + openmp + openmp_wait + idle; }
+  [[nodiscard]] Time total() const { return recorded() + unrecorded; }
+  void operator+=(const TimeParts& more) {
+    for (const auto part : {&TimeParts::work, &TimeParts::mpi, &TimeParts::mpi_wait, &TimeParts::openmp,
+                            &TimeParts::openmp_wait, &TimeParts::idle, &TimeParts::unrecorded})
+      this->*part += more.*part;
+  }
+};
+
+struct ThreadTime {
+  Span lifetime;
+  TimeParts parts;
+};
+
+struct CriticalPath {
+  struct Line {
+    Activity activity;
+    Time time{};
+    ThreadId thread;  // The one that has most of it.
+  };
+  static constexpr std::size_t most_segments = 4096;
+
+  Time length{};
+  std::vector<Line> lines;     // Longest first.
+  std::vector<Span> segments;  // In time order, and at most `most_segments`.
+  // Whether each segment stands for several, and names the thread that had most of its time.
+  bool is_summary = false;
+};
+
+// What happened while one user region was the innermost. The time outside any has the name "".
+struct Phase {
+  std::string name;
+  TimeParts parts;
+  Time critical_path{};
+  Efficiency efficiency;
+  std::vector<WaitTotal> waits;  // Those that happened in it, longest first.
+  std::vector<Cause> causes;     // The work in it that caused waits anywhere, costliest first.
+};
+
+struct Finding {
+  std::string text;    // What is wrong, where, and what it costs.
+  std::string advice;  // What to try. May be empty.
+  Time cost{};
+  double share = 0;  // Of all threads' time.
+  SiteId site = trace::unknown_site;
+  std::optional<Span> worst;  // Empty for a finding about the whole run.
+};
+
+struct Diagnosis {
+  // The time that was looked at.
+  Time begin{};
+  Time end{};
+
+  std::vector<Finding> findings;    // At most five: a verdict if there is little waiting, then the costliest.
+  std::vector<WaitTotal> waits;     // Longest first.
+  std::vector<Cause> causes;        // Costliest first. They add up to the waits.
+  std::vector<Cause> idle_causes;   // The same for the time in which workers have no region.
+  std::vector<Overhead> overheads;  // Longest first.
+  // parallel = mpi_parallel x omp_parallel, and each of these = its load balance x its communication.
+  Efficiency efficiency;
+  // The same root, split the other way: parallel = load_balance x communication.
+  double load_balance = 1;
+  double communication = 1;
+  CriticalPath critical_path;
+  std::vector<Phase> phases;  // None without user regions.
+  std::vector<ThreadTime> threads;
+  TimeParts parts;  // Of all threads.
+
+  // An estimate of what recording cost, and its share of all threads' time.
+  Time tracer_time{};
+  double tracer_share = 0;
+};
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,67 @@
+#include "analysis/model/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/support/file.hpp"
+#include "core/support/text.hpp"
+#include "trace/model/time_text.hpp"
+
+namespace hpctrace::analysis {
+namespace {
+
+trace::Time parse_time(std::string_view option, std::string_view text) {
+  constexpr double latest = 1e18;
+  const std::map<std::string_view, double> units{{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
+  const std::size_t digits = text.find_last_of("0123456789.") + 1;
+  const auto number = parse_number<double>(text.substr(0, digits));
+  const auto unit = units.find(trim(text.substr(digits)));
+  if (!number || unit == units.end() || !(*number >= 0)) {
+    throw Error(fmt::format("--{} '{}' is not a time. Give seconds since the trace's start, like 2.5 or 300ms.", option,
+                            printable(text)));
+  }
+  return trace::Time(std::llround(std::min(*number * unit->second, latest)));
+}
+
+std::vector<Selection::RankRange> parse_ranks(std::string_view text) {
+  const Error bad(fmt::format("--ranks '{}' is not a list of ranks. Write it like 0-3,8.", printable(text)));
+  std::vector<Selection::RankRange> ranges;
+  for (const std::string_view piece : split(text, ", ")) {
+    const std::size_t dash = piece.find('-');
+    const auto first = parse_number<int>(piece.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : parse_number<int>(piece.substr(dash + 1));
+    if (!first || !last || *last < *first) throw Error(bad);
+    ranges.push_back({*first, *last});
+  }
+  if (ranges.empty()) throw Error(bad);
+  return ranges;
+}
+
+}  // namespace
+
+Selection Selection::parse(const std::optional<std::string>& from, const std::optional<std::string>& to,
+                           const std::optional<std::string>& ranks) {
+  Selection selection;
+  if (from) selection.from = parse_time("from", *from);
+  if (to) selection.to = parse_time("to", *to);
+  if (ranks) selection.ranks = parse_ranks(*ranks);
+  if (selection.to <= selection.from) {
+    throw Error(fmt::format("the window from {} to {} is empty. Give a --to that is later than --from.",
+                            time_text(selection.from), time_text(selection.to)));
+  }
+  return selection;
+}
+
+void Selection::check_against(const trace::Integrity& integrity) const {
+  if (from > integrity.end) {
+    throw Error(fmt::format("--from {} is after the trace's end at {}. Give an earlier time.", time_text(from),
+                            time_text(integrity.end)));
+  }
+  if (!ranks.empty() && std::ranges::none_of(integrity.ranks, [this](int rank) { return has_rank(rank); })) {
+    throw Error(fmt::format("--ranks names no rank of this trace. Choose from {}.",
+                            format_ranks(std::vector(integrity.ranks.begin(), integrity.ranks.end()))));
+  }
+}
+
+}  // namespace hpctrace::analysis

@@ -1,0 +1,129 @@
+#include "analysis/profile/profile.hpp"
+
+#include <algorithm>
+
+#include "trace/model/construct_name.hpp"
+
+namespace hpctrace::analysis {
+namespace {
+
+// Field by field: GCC copies a whole one through the stack, and the processor stalls on reading it back.
+void set(Profile::OpenSlice& slice, Profile::Row* row, Time since, std::uint32_t depth) {
+  slice.row = row;
+  slice.since = since;
+  slice.depth = depth;
+}
+
+}  // namespace
+
+Profile::Handling::Handling(const trace::Type& type) : variant(type.is_openmp() ? type.find("kind") : nullptr) {
+  if (type.is_core()) {
+    if (type.name == "thread_stop") kind = Kind::thread_stop;
+    if (type.name == "lost_enter") kind = Kind::gap;
+  } else if (type.is_mpi() && type.stem == "polling") {
+    if (type.shape == Shape::enter) kind = Kind::polling;
+  } else if (type.shape != Shape::instant) {
+    kind = type.shape == Shape::enter ? Kind::enter : Kind::exit;
+  } else if (type.is_mpi() && type.name == "failed_polls") {
+    kind = Kind::failed_polls;
+  }
+  if (!type.is_openmp()) return;
+  if (type.name == "thread_begin") kind = Kind::thread_begin;
+  if (type.name == "parallel_enter") counter = &OpenMpCounts::parallel_regions;
+  if (type.name == "implicit_task_enter") counter = &OpenMpCounts::implicit_tasks;
+  if (type.name == "task_create") counter = &OpenMpCounts::explicit_tasks;
+}
+
+void Profile::add(const Event& event) {
+  Handling& handling = handling_[*event.type];
+  if (handling.counter != nullptr && window_.has_time(event.time)) ++(openmp_[event.rank].*handling.counter);
+  if (handling.kind == Handling::Kind::none) return;
+  Thread& thread = threads_[{event.rank, event.thread}];
+  switch (handling.kind) {
+    case Handling::Kind::enter: {
+      Row& entered = row_entered(event, handling);
+      if (window_.has_time(event.time)) ++entered.count;
+      set(thread.slices.emplace_back(), &entered, event.time, event.depth);
+      thread.polls.clear();
+      return;
+    }
+    case Handling::Kind::exit:
+      for (; !thread.slices.empty() && thread.slices.back().depth >= event.depth; thread.slices.pop_back()) {
+        set(thread.last_left, thread.slices.back().row, event.time, event.depth);
+        thread.last_left.row->time += window_.overlap(thread.slices.back().since, event.time);
+      }
+      thread.polls.clear();
+      return;
+    case Handling::Kind::polling:
+      thread.polls.clear();
+      thread.poll_count = 0;
+      return;
+    case Handling::Kind::failed_polls: return add_polls(event, thread);
+    case Handling::Kind::thread_begin: thread.is_worker = event.label_of("kind") == "worker"; return;
+    case Handling::Kind::thread_stop: thread.has_ended = true; return;
+    default: thread.slices.clear();
+  }
+}
+
+Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
+  const Source source = event.type->source;
+  if (source == Source::other) return row(event.rank, source, event.label, event.site);
+  const std::uint64_t key = bits_of(event.rank) << 36 ^ std::uint64_t{event.site} << 8 ^ event.bits(handling.variant);
+  Row*& known = handling.rows[key];
+  if (known == nullptr) [[unlikely]]
+    known =
+        &row(event.rank, source, source == Source::mpi ? event.type->stem : trace::construct_name(event), event.site);
+  return *known;
+}
+
+Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteId site) {
+  if (const auto known = row_index_.find({rank, site, source, name}); known != row_index_.end()) return *known->second;
+  Row& added = rows_.emplace_back(Row{.rank = rank, .source = source, .name = std::string(name), .site = site});
+  row_index_.emplace(std::tuple(rank, site, source, std::string_view(added.name)), &added);
+  return added;
+}
+
+void Profile::add_polls(const Event& event, Thread& thread) {
+  Row& polled = row(event.rank, Source::mpi, event.text("function"), event.site);
+  // A run of polls that the window cuts counts in proportion.
+  const Time span = trace::duration_of(event.bits("span"));
+  const Time inside = window_.overlap(event.time, event.time + span);
+  if (inside == span && window_.has_time(event.time)) {
+    polled.count += event.bits("count");
+    polled.time += trace::duration_of(event.bits("busy"));
+  } else if (inside > Time{}) {
+    const double share = trace::to_seconds(inside) / trace::to_seconds(span);
+    polled.count += static_cast<std::uint64_t>(share * static_cast<double>(event.bits("count")));
+    polled.time += std::chrono::round<Time>(share * trace::duration_of(event.bits("busy")));
+  }
+  thread.poll_count += event.bits("count");
+  thread.last_poll = std::max(thread.last_poll, event.time + span);
+  if (polled.name != "MPI_Wtime" && std::ranges::find(thread.polls, &polled, &OpenSlice::row) == thread.polls.end()) {
+    thread.polls.push_back({&polled, event.time, 0});
+  }
+}
+
+void Profile::finish(Time end) {
+  for (auto& [id, thread] : threads_) {
+    for (const OpenSlice& slice : thread.slices) slice.row->time += window_.overlap(slice.since, end);
+  }
+}
+
+std::optional<Time> Profile::Thread::polling_interval(Time end) const {
+  using namespace std::chrono_literals;
+  if (polls.empty() || poll_count < 2) return std::nullopt;
+  const Time interval(static_cast<std::uint64_t>((last_poll - polls.front().since).count()) / (poll_count - 1));
+  // A launcher may take a second or two to end all ranks.
+  return end - last_poll < 2s + 3 * interval ? std::optional(interval) : std::nullopt;
+}
+
+std::vector<Profile::OpenSlice> Profile::Thread::open_calls(Time end) const {
+  std::vector<OpenSlice> calls;
+  std::ranges::copy_if(slices, std::back_inserter(calls),
+                       [](const OpenSlice& slice) { return slice.row->source != Source::openmp; });
+  if (polling_interval(end)) calls.insert(calls.end(), polls.begin(), polls.end());
+  if (calls.empty() && !slices.empty()) calls.push_back(slices.back());
+  return calls;
+}
+
+}  // namespace hpctrace::analysis

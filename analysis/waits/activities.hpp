@@ -1,0 +1,59 @@
+// Numbers for all that a thread can be doing, and for the phases in which it does so.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "analysis/model/diagnosis.hpp"
+#include "trace/model/number_map.hpp"
+#include "trace/workers/workers.hpp"
+
+namespace hpctrace::analysis::waits {
+
+using ActivityId = std::uint32_t;
+using PhaseId = std::uint32_t;
+inline constexpr PhaseId no_phase = 0;
+
+// Where an activity's time belongs, unless it is a wait.
+enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded };
+
+class Activities {
+ public:
+  static constexpr ActivityId unrecorded = 0;
+
+  struct Entry {
+    Activity activity;
+    Part part = Part::unrecorded;
+    PhaseId phase = no_phase;
+    ActivityId plain = unrecorded;  // The same, outside any phase.
+    bool is_poll = false;
+    bool is_probe = false;
+  };
+
+  ActivityId add(Activity::Kind kind, Part part, const std::string& name, SiteId site);
+  ActivityId in_phase(ActivityId plain, PhaseId phase) { return phase == no_phase ? plain : combine(plain, phase); }
+  // For a region that begins then. Each rank has only so many.
+  PhaseId phase_named(std::string_view name, Time time, std::set<PhaseId>& of_rank);
+
+  // With the other workers, once all is read: all get the same table. Returns the new number for each old one.
+  std::vector<ActivityId> agree(trace::Workers& workers);
+
+  [[nodiscard]] const Entry& operator[](ActivityId id) const { return entries_[id]; }
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool has_polls_or_probes() const { return has_polls_or_probes_; }
+  [[nodiscard]] const std::vector<std::string>& phase_names() const { return phase_names_; }
+
+ private:
+  ActivityId combine(ActivityId plain, PhaseId phase);
+  PhaseId add_phase(std::string_view name);
+
+  std::vector<Entry> entries_{Entry{}};
+  std::map<std::tuple<Activity::Kind, Part, std::string, SiteId>, ActivityId> ids_;
+  NumberMap<ActivityId> combined_;
+  std::vector<std::string> phase_names_{""};
+  std::vector<Time> phase_starts_{Time{}};
+  std::map<std::string, PhaseId, std::less<>> phase_ids_;
+  bool has_polls_or_probes_ = false;
+};
+
+}  // namespace hpctrace::analysis::waits

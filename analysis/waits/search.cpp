@@ -1,0 +1,85 @@
+#include "analysis/waits/search.hpp"
+
+#include "analysis/waits/stall_finder.hpp"
+
+namespace hpctrace::analysis::waits {
+namespace {
+
+struct Size {
+  std::uint64_t threads = 0;
+  std::uint64_t segments = 0;
+};
+
+Size size_of_job(const Run& run, trace::Workers& workers) {
+  Size own{.threads = run.timelines.size()};
+  for (const auto& [thread, timeline] : run.timelines) own.segments += timeline.segments.size();
+  return workers.all_reduce(own, [](Size& all, const Size& more) {
+    all.threads += more.threads;
+    all.segments += more.segments;
+  });
+}
+
+// The latest first.
+std::vector<Window> windows_of(const Run& run, const Selection& selection, const std::vector<Time>& milestones) {
+  std::set<Time, std::greater<>> borders{run.end, selection.to, run.begin};
+  for (const Time time : milestones) borders.insert(std::clamp(time, run.begin, run.end));
+  std::vector<Window> windows;
+  for (auto end = borders.begin(); std::next(end) != borders.end(); ++end) windows.push_back({*std::next(end), *end});
+  return windows;
+}
+
+// Returns what has come to this worker, its own first.
+template <class Value>
+std::vector<Value> send_home(Value own, trace::Workers& workers, const Homes& homes) {
+  trace::PackBuffers buffers(workers.size());
+  std::vector<Value> arrived;
+  if (const std::size_t home = homes.of_worker(workers.index()); home != workers.index()) {
+    buffers[home].put(own);
+  } else {
+    arrived.push_back(std::move(own));
+  }
+  for (trace::PackBuffer& buffer : workers.all_to_all(std::move(buffers))) {
+    if (buffer.has_more()) arrived.push_back(buffer.take<Value>());
+  }
+  return arrived;
+}
+
+Stalls joined(std::vector<Stalls> parts) {
+  Stalls all = parts.empty() ? Stalls{} : std::exchange(parts.front(), {});
+  for (Stalls& part : parts) {
+    for (StallNode& node : part.nodes) node.first_share += static_cast<std::uint32_t>(all.shares.size());
+    all.nodes.insert(all.nodes.end(), part.nodes.begin(), part.nodes.end());
+    all.shares.insert(all.shares.end(), part.shares.begin(), part.shares.end());
+  }
+  return all;
+}
+
+}  // namespace
+
+Evidence search(const Run& run, const Selection& selection, trace::Workers& workers, const SearchPlan& plan) {
+  const Size size = size_of_job(run, workers);
+  const Homes homes(plan.partition, workers.size(), size.threads / plan.threads_per_home);
+  std::vector<Lifeline> threads;
+  for (const auto& [thread, timeline] : run.timelines) threads.push_back(timeline.lifeline());
+  StallGraph graph;
+  for (const std::vector<Lifeline>& some : send_home(threads, workers, homes)) graph.add_threads(some);
+
+  Comparison comparison(run, size.segments, size.threads, selection.to);
+  StallFinder finder(run, workers, plan.partition, comparison, selection);
+  DelayCosts costs(graph, workers, homes, selection);
+  PathWalk path(run, graph, workers, plan.partition, homes, selection);
+  for (const Window window : windows_of(run, selection, plan.milestones)) {
+    if (window.end <= selection.from && !workers.any(costs.carries_any())) break;
+    graph.load(window, joined(send_home(finder.find(window), workers, homes)));
+    if (window.end <= selection.to) costs.settle();
+    path.walk();
+  }
+
+  Evidence evidence{workers.gather_rows(std::move(threads)), workers.gather_rows(finder.tallies()),
+                    workers.gather_rows(costs.blames()), path.finish()};
+  std::ranges::sort(evidence.threads, {}, &Lifeline::thread);
+  std::ranges::stable_sort(evidence.tallies, {}, [](const Tally& one) { return one.worst.thread; });
+  return evidence;
+}
+
+}  // namespace hpctrace::analysis::waits

@@ -1,0 +1,1 @@
+hpctrace_folder(USES cli/launch trace/symbols LINKS PkgConfig::libdw)

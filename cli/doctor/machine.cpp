@@ -1,0 +1,123 @@
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "cli/doctor/checks.hpp"
+#include "cli/launch/libgomp.hpp"
+#include "core/job/salvage.hpp"
+#include "core/job/settings.hpp"
+#include "core/job/trace_folder.hpp"
+#include "core/support/child.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace::doctor {
+namespace {
+
+using enum Finding::Level;
+
+Finding check_files(const Installation& installation) {
+  for (const fs::path& file : {installation.loader(), installation.collector(), installation.analysis_xml(),
+                               installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-ompt.so"),
+                               installation.part("libhpctrace-direct.so"), installation.part("libhpctrace-user.so"),
+                               installation.part("hpctrace-wrap"), installation.part("libhpctrace-packet-provider.so"),
+                               installation.part("libhpctrace-lttng-privacy.so")}) {
+    if (!fs::exists(file)) return {fault, "installation", file.string() + " is missing. Install hpctrace again."};
+  }
+  return {fine, "installation", installation.loader()};
+}
+
+Finding check_back_ends(const Installation& installation) {
+  std::set<std::string> libraries;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(installation.part("mpi"), ignored))
+    libraries.insert(entry.path().stem());
+  if (libraries.empty())
+    return {fault, "MPI", "there is no back end. Put mpicc in PATH, then build and install hpctrace again."};
+  return {fine, "MPI", fmt::format("back ends for {}", fmt::join(libraries, ", "))};
+}
+
+Finding check_openmp(const Environment& environment) {
+  if (lower_case(environment.get("OMP_TOOL").value_or("")) == "disabled") {
+    return {fault, "OpenMP", "OMP_TOOL=disabled turns OpenMP tracing off. Unset OMP_TOOL."};
+  }
+  void* runtime = dlopen(launch::libomp, RTLD_LAZY | RTLD_LOCAL);
+  if (runtime == nullptr) {
+    return {note, "OpenMP",
+            "libomp.so.5 is not in the library path, so GCC's OpenMP cannot be traced. Install libomp5-19."};
+  }
+  if (dlsym(runtime, "ompt_start_tool") == nullptr) {
+    return {fault, "OpenMP", "libomp.so.5 was built without OMPT. Install one with it, such as Debian's libomp5-19."};
+  }
+  return {fine, "OpenMP", "libomp.so.5 has OMPT"};
+}
+
+Finding check_clock() {
+  const ClockKind clock = best_clock();
+  if (clock == ClockKind::cycle_counter) return {fine, "clock", describe(clock)};
+  return {note, "clock",
+          "the kernel does not use the cycle counter, so each event pays for CLOCK_MONOTONIC. Where the CPU's is "
+          "stable, boot with clocksource=tsc."};
+}
+
+void check_shared_memory(const Settings& settings, Findings& findings) {
+  const std::string folder = settings.shm_dir;
+  const std::size_t room = free_bytes(folder);
+  const char* fix = "Free some, or set HPCTRACE_SHM_DIR to another local folder.";
+  if (access(folder.c_str(), W_OK) != 0) {
+    findings.push_back({fault, "shared memory",
+                        fmt::format("{}: {}. Set HPCTRACE_SHM_DIR to a local folder.", folder, describe_errno(errno))});
+  } else if (room < (std::size_t{8} << 20)) {
+    findings.push_back(
+        {fault, "shared memory",
+         fmt::format("{} has {} free, and a small job needs 8 MiB. {}", folder, format_bytes(room), fix)});
+  } else if (room < usable_cpus() * settings.buffer_size * 2) {
+    findings.push_back({note, "shared memory",
+                        fmt::format("{} has {} free, so threads get small buffers and may wait. {}", folder,
+                                    format_bytes(room), fix)});
+  } else {
+    findings.push_back({fine, "shared memory", fmt::format("{} has {} free", folder, format_bytes(room))});
+  }
+
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().native().starts_with(fmt::format("hpctrace-{}-", geteuid()))) continue;
+    try {
+      const ShmFolder shm = ShmFolder::attach(entry.path());
+      if (is_locked(shm.collector_lock()) || has_running_process(shm)) continue;
+      findings.push_back(
+          {note, "shared memory",
+           fmt::format("a killed job left {}. Recover it with: hpctrace finish {}", entry.path().string(),
+                       shell_word(NodeFolder(shm.control().node_folder.data()).trace().path().string()))});
+    } catch (const Error&) {
+      continue;  // Its job is just starting or ending.
+    }
+  }
+}
+
+// Only a real session shows whether LTTng works here.
+Finding check_lttng(const Installation& installation, const Settings& settings, const Environment& environment) {
+  const std::string complaint(trim(output_of({installation.collector(), "try-lttng", settings.shm_dir}, environment)));
+  if (complaint == "ok") return {fine, "LTTng", "a private session stored a packet"};
+  return {
+      fault, "LTTng",
+      fmt::format(
+          "traces go to a plain file instead, because {}. Install lttng-tools and liblttng-ust1, 2.13 or later, and "
+          "keep HPCTRACE_SHM_DIR on a local folder with room.",
+          complaint.empty() ? "the collector does not start" : complaint)};
+}
+
+}  // namespace
+
+Findings check_machine(const Installation& installation, const Environment& environment) {
+  const Settings settings = Settings::from(environment);
+  Findings findings{check_files(installation), check_back_ends(installation), check_openmp(environment),
+                    check_lttng(installation, settings, environment), check_clock()};
+  check_shared_memory(settings, findings);
+  for (const std::string& problem : settings.problems) findings.push_back({fault, "settings", problem});
+  return findings;
+}
+
+}  // namespace hpctrace::doctor

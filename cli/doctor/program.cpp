@@ -1,0 +1,72 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/doctor/checks.hpp"
+#include "cli/launch/libgomp.hpp"
+#include "cli/launch/linking.hpp"
+#include "trace/symbols/binary.hpp"
+
+namespace hpctrace::doctor {
+namespace {
+
+using enum Finding::Level;
+using Libraries = std::vector<fs::path>;
+
+Finding check_mpi(const Libraries& libraries, const Installation& installation) {
+  std::optional<fs::path> mpi;
+  for (const char* name : {"libmpi_abi.so", "libmpich.so", "libmpi.so"})
+    mpi = mpi ? mpi : launch::find_library(libraries, name);
+  if (!mpi)
+    return {note, "its MPI",
+            "none is linked. One that it opens later is traced; one that is linked statically is not."};
+  const std::string soname = mpi->filename();
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(installation.part("mpi"), ignored)) {
+    if (entry.path().filename().native().starts_with(soname + ".")) return {fine, "its MPI", mpi->string()};
+  }
+  return {fault, "its MPI",
+          fmt::format("there is no back end for {}. Build one with cmake -DHPCTRACE_MPI_COMPILERS=/path/to/its/mpicc, "
+                      "and install the component back_ends.",
+                      mpi->string())};
+}
+
+Finding check_runtime(const fs::path& program, const Libraries& libraries, const Environment& environment) {
+  if (const auto swap = launch::plan_runtime_swap(program, libraries, environment)) {
+    return {swap->is_possible ? note : fault, "its OpenMP", "under 'hpctrace run', " + swap->explanation};
+  }
+  for (const char* name : {"libomp", "libiomp"}) {
+    if (const auto runtime = launch::find_library(libraries, name)) return {fine, "its OpenMP", runtime->string()};
+  }
+  return {fine, "its OpenMP", "none is linked"};
+}
+
+}  // namespace
+
+Findings check_program(const std::string& name, const Installation& installation, const Environment& environment) {
+  const std::set<fs::path> found = launch::programs_among({name});
+  const auto program = found.begin();
+  if (found.empty())
+    return {{fault, "program", name + " is not an executable file. Check the path and its permissions."}};
+  if (Mapping(try_open(*program, O_RDONLY), Mapping::Access::read).bytes().starts_with("#!")) {
+    return {{note, "program", name + " is a script. Give the program that it runs."}};
+  }
+  if ((fs::status(*program).permissions() & (fs::perms::set_uid | fs::perms::set_gid)) != fs::perms::none) {
+    return {
+        {fault, "program", name + " is set-user-ID or set-group-ID, so it ignores LD_PRELOAD. Trace a plain copy."}};
+  }
+  const Libraries libraries = launch::libraries_of(*program, environment);
+  if (libraries.empty()) {
+    return {{fault, "program",
+             name + " is linked statically, or lacks a library ('ldd' shows which). Link it dynamically, and set "
+                    "LD_LIBRARY_PATH."}};
+  }
+  const Finding lines =
+      Binary(*program, std::nullopt).has_source_lines()
+          ? Finding{fine, "source lines", "it has debug information"}
+          : Finding{note, "source lines", "it has no debug information, so sites are addresses. Build it with -g."};
+  return {check_mpi(libraries, installation), check_runtime(*program, libraries, environment), lines};
+}
+
+}  // namespace hpctrace::doctor

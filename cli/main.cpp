@@ -1,0 +1,123 @@
+// The `hpctrace` command: from the command line to one Command.
+#include <malloc.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "core/support/file.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace::cli {
+namespace {
+
+void declare(CLI::App& app, const Command& command, Arguments& arguments) {
+  CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+  for (const Option& option : command.options) {
+    const std::string names = (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + "--" + option.name;
+    const auto keep = [&](const std::string& value) { arguments.options[option.name].push_back(value); };
+    if (option.placeholder.empty()) {
+      parser.add_flag_callback(names, [keep] { keep("1"); }, option.help);
+    } else {
+      parser.add_option(names, option.help)
+          ->type_name(option.placeholder)
+          ->each(keep)
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+  }
+  // CLI11 would take a command line's words apart, so it only describes that operand.
+  parser.add_option(command.operand.name, command.operand.help)->type_name("")->each([&](const std::string& word) {
+    arguments.operands.push_back(word);
+  });
+  parser.allow_extras();
+  std::string examples = "Examples:";
+  for (const std::string& example : command.examples) examples += "\n  " + example;
+  parser.footer(examples);
+}
+
+bool takes_value(const Command& command, std::string_view word) {
+  return std::ranges::any_of(command.options, [word](const Option& option) {
+    return !option.placeholder.empty() && (word == "--" + option.name || word == std::string{'-', option.letter});
+  });
+}
+
+// Moves the program and its arguments out of `words`. They begin after "--", or with the first word that is no option.
+std::vector<std::string> take_command_line(const Command& command, std::vector<std::string>& words) {
+  std::size_t at = 1;
+  while (at < words.size() && words[at].starts_with('-') && words[at] != "--")
+    at += takes_value(command, words[at]) ? 2 : 1;
+  if (at >= words.size()) return {};
+  std::vector<std::string> rest(words.begin() + static_cast<std::ptrdiff_t>(at + (words[at] == "--" ? 1 : 0)),
+                                words.end());
+  words.resize(at);
+  return rest;
+}
+
+void check(const Command& command, const Arguments& arguments, const std::vector<std::string>& extras) {
+  const std::string help = " See 'hpctrace " + command.name + " --help'.";
+  std::vector<std::string> names;
+  for (const Option& option : command.options) names.push_back("--" + option.name);
+  for (const std::string& word : extras) {
+    if (word == "--") continue;
+    if (!word.starts_with('-'))
+      throw Error(command.name + " takes one " + command.operand.name + ", and '" + printable(word) + "' is a second." +
+                  help);
+    const std::string hint = suggestion(word.substr(0, word.find('=')), names);
+    throw Error(command.name + " has no option " + printable(word) + "." + (hint.empty() ? help : hint));
+  }
+  if (arguments.operands.empty() && command.operand.count != Operand::Count::optional) {
+    throw Error(command.name + " needs a " + command.operand.name + ", as in: " + command.examples.front());
+  }
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = all_commands();
+  CLI::App app("A tracer for MPI + OpenMP programs.", "hpctrace");
+  app.set_version_flag("--version", "hpctrace " HPCTRACE_VERSION);
+  app.footer("Example:\n  hpctrace run -- mpiexec -n 4 ./app\n  hpctrace report hpctrace-trace");
+  Arguments arguments;
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    declare(app, command, arguments);
+    names.push_back(command.name);
+  }
+
+  if (words.empty() || words == std::vector<std::string>{"help"}) words = {"--help"};
+  const auto command = std::ranges::find(commands, words.front(), &Command::name);
+  if (command == commands.end() && !words.front().starts_with('-')) {
+    const std::string hint = suggestion(words.front(), names);
+    throw Error("'" + printable(words.front()) + "' is not a command." +
+                (hint.empty() ? " See 'hpctrace --help'." : hint));
+  }
+  if (command != commands.end() && command->operand.count == Operand::Count::command_line) {
+    arguments.operands = take_command_line(*command, words);
+  }
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw Error(std::string(error.what()) + ". See 'hpctrace --help'.");
+  }
+  if (command == commands.end()) throw Error("the command must come first. See 'hpctrace --help'.");
+  check(*command, arguments, app.remaining(true));
+  return command->run(arguments);
+}
+
+}  // namespace
+}  // namespace hpctrace::cli
+
+int main(int argc, char** argv) {
+  // Analysis frees megabytes and asks for them again many times a second. Each time they would be fresh pages.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  try {
+    const int status = hpctrace::cli::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) hpctrace::fail_on("write to", "standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    hpctrace::say("out of memory. Raise the limit, or use a machine with more.");
+  } catch (const std::exception& error) {
+    hpctrace::say(error.what());
+  }
+  return hpctrace::error_status;
+}

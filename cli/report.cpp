@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/together.hpp"
+#include "output/html/page.hpp"
+#include "output/json/json.hpp"
+#include "output/text/text.hpp"
+#include "trace/open/open_trace.hpp"
+
+namespace hpctrace::cli {
+namespace {
+
+void report(const Arguments& arguments, trace::Workers& processes) {
+  const fs::path trace = arguments.operands.front();
+  const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
+  if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
+  if (arguments.has("html") && arguments.has("profile"))
+    throw Error("--html needs the full report. Leave out --profile.");
+  // Before the analysis, which may take minutes.
+  if (const auto file = arguments.get("html"); file && !fs::is_directory(fs::absolute(*file).parent_path())) {
+    throw Error("cannot write " + *file + ": its folder does not exist. Make it, or give another path.");
+  }
+  const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
+  if (!opened) return;
+  const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
+                                                           : analysis::make_report(*opened, processes, selection);
+  if (!processes.is_root()) return;
+  if (const auto file = arguments.get("html")) return page::write_page(trace, result, selection, *file);
+  const auto length = arguments.has("all") ? views::Length::all_rows : views::Length::about_a_screen;
+  fmt::print("{}", arguments.has("json") ? views::report_json(result) : views::report_text(result, length));
+}
+
+}  // namespace
+
+Command report_command() {
+  return {.name = "report",
+          .summary = "Show why the job was slow, and where the time and the bytes went",
+          .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
+          .options = {{"json", "", "Print everything, for scripts"},
+                      {"html", "FILE", "Write the report and a timeline as one web page"},
+                      {"all", "", "List every table and row, not only the largest"},
+                      {"profile", "", "Give only the time in each call and construct, which is faster"},
+                      {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},
+                      {"to", "TIME", "Leave out what came after TIME"},
+                      {"ranks", "LIST", "Look only at these ranks, like 0-3,8"},
+                      alone_option()},
+          .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
+                       "hpctrace report hpctrace-trace --json > report.json",
+                       "mpiexec -n 16 hpctrace report hpctrace-trace"},
+          .run = together<report>};
+}
+
+}  // namespace hpctrace::cli

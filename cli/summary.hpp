@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/job/trace_folder.hpp"
+#include "trace/workers/workers.hpp"
+
+namespace hpctrace::cli {
+
+// Finishes the trace, with progress on a terminal, and says on stderr where it is, how whole, and what to do next.
+// False if the job recorded nothing.
+bool finish_and_summarise(const TraceFolder& folder, bool keep_raw);
+// The same with the other processes. The leader speaks.
+bool finish_and_summarise(const TraceFolder& folder, bool keep_raw, trace::Workers& processes);
+
+}  // namespace hpctrace::cli

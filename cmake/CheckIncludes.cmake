@@ -1,0 +1,27 @@
+# cmake -Dtable=... -P, in the source tree: fails on an include from a folder that the including one does not use.
+cmake_minimum_required(VERSION 3.25)
+include(${table})
+
+# The nearest folder around a file that is a target's. Empty for a file that is not ours.
+function(folder_of file result)
+  while(file AND NOT file IN_LIST folders)
+    cmake_path(GET file PARENT_PATH file)
+  endwhile()
+  set(${result} ${file} PARENT_SCOPE)
+endfunction()
+
+list(TRANSFORM folders REPLACE "/.*" "" OUTPUT_VARIABLE patterns)
+list(REMOVE_DUPLICATES patterns)
+list(TRANSFORM patterns APPEND "/*.[ch]pp")
+file(GLOB_RECURSE files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+foreach(file IN LISTS files)
+  folder_of(${file} folder)
+  file(STRINGS ${file} lines REGEX "^#include [\"<]")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^#include .([^\">]+).*" "\\1" header "${line}")
+    folder_of(${header} used)
+    if(header MATCHES "^[.][.]" OR (used AND NOT used IN_LIST reach_of_${folder}))
+      message(SEND_ERROR "${file} includes ${header}, but ${folder}/CMakeLists.txt does not use that folder.")
+    endif()
+  endforeach()
+endforeach()

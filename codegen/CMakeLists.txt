@@ -1,0 +1,3 @@
+add_subdirectory(header)
+add_subdirectory(mpi)
+add_subdirectory(wrap)

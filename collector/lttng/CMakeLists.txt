@@ -1,0 +1,8 @@
+hpctrace_folder(USES core/job LINKS fmt::fmt PkgConfig::lttng_ctl)
+
+add_library(hpctrace-lttng-privacy SHARED shim/pace.cpp shim/privacy.cpp)
+hpctrace_place(hpctrace-lttng-privacy lib/hpctrace)
+
+add_library(hpctrace-packet-provider MODULE provider/packet_tracepoint.cpp)
+target_link_libraries(hpctrace-packet-provider PRIVATE PkgConfig::lttng_ust)
+hpctrace_place(hpctrace-packet-provider lib/hpctrace)

@@ -1,0 +1,81 @@
+// hpctrace-collector: drains the rings of one job on one node. The first traced process starts it.
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "collector/collector.hpp"
+#include "collector/lttng/control.hpp"
+#include "collector/sinks/lttng_trial.hpp"
+#include "core/job/collector_start.hpp"
+#include "core/support/child.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace {
+namespace {
+
+// Signals that end the job must not end us: we end by ourselves, once the job has.
+void detach_from_job() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGUSR1, SIGUSR2, SIGXFSZ}) {
+    static_cast<void>(std::signal(signal, SIG_IGN));
+  }
+  sigset_t none{};
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  fcntl(collector_lock_descriptor, F_SETFD, FD_CLOEXEC);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+int collect(const fs::path& shm_path) {
+  detach_from_job();
+  const Installation installation = Installation::of_helper();
+  const Settings settings = Settings::from(Environment::current());
+  const ShmFolder shm = ShmFolder::attach(shm_path);
+  const NodeFolder node(shm.control().node_folder.data());
+  const TraceFolder folder = node.trace();
+  // A node that sees the relay's own folder needs no relay.
+  if (settings.relay && !fs::exists(folder.relay_mark())) {
+    RelayLink relay(*settings.relay, node, Environment::current());
+    const std::size_t ranks = Collector(shm, node, settings, installation, &relay).run();
+    relay.hand_over(ranks);
+    return 0;
+  }
+  Collector(shm, node, settings, installation, nullptr).run();
+
+  // `hpctrace run` keeps its claim locked, and finishes the trace itself to show progress.
+  if (!folder.claim_finishing(host_name()) || is_locked(folder.owner())) return 0;
+  wait_for_other_nodes(folder);
+  // Whoever waits for our lock goes on waiting until the trace is finished.
+  fcntl(collector_lock_descriptor, F_SETFD, 0);
+  std::vector<std::string> command{installation.command(), "finish", "--alone", folder.path()};
+  if (settings.keep_raw) command.emplace_back("--keep-raw");
+  execv(command[0].c_str(), exec_array(command).data());
+  fail_on("run", command[0]);
+}
+
+}  // namespace
+}  // namespace hpctrace
+
+int main(int argc, char** argv) {
+  using namespace hpctrace;
+  try {
+    const std::string_view job = argc > 1 ? argv[1] : "";
+    if (job == "find-session") return has_session_for_our_events() ? 0 : 1;
+    if (argc == 3 && job == "try-lttng") {
+      // No descriptor of LTTng's may take the number that the daemon's children close.
+      dup2(STDERR_FILENO, collector_lock_descriptor);
+      detach_from_job();
+      std::puts(try_lttng(Installation::of_helper(), argv[2]).c_str());
+      return 0;
+    }
+    if (argc == 3 && job == "collect") return collect(argv[2]);
+    say("hpctrace-collector is started by the library. See 'hpctrace --help'.");
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+  return 2;
+}

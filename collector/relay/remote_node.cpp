@@ -1,0 +1,106 @@
+#include "collector/relay/remote_node.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "collector/lttng/user.hpp"
+#include "core/job/checkpoint.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace::relay {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto hello_deadline = 5s;
+constexpr auto metadata_patience = 300ms;
+
+}  // namespace
+
+RemoteNode::RemoteNode(Descriptor socket, TraceFolder trace, std::optional<std::string> run_id)
+    : connection_(std::move(socket)), trace_(std::move(trace)), run_id_(std::move(run_id)) {}
+
+RemoteNode::~RemoteNode() {
+  if (identity_ && access(folder().seal().c_str(), F_OK) != 0) try_open(folder().disconnect_mark(), O_WRONLY | O_CREAT);
+}
+
+bool RemoteNode::is_over() const {
+  if (is_broken_ || !connection_.is_open()) return true;
+  return identity_ ? ranks_ && !connection_.has_unsent() : is_refused_ || Clock::now() - connected_ > hello_deadline;
+}
+
+void RemoteNode::serve(const std::string& call, bool is_daemon_running) {
+  try {
+    while (const auto message = connection_.receive()) {
+      if (identity_) {
+        handle(*message);
+      } else if (!is_refused_) {
+        let_in(*message);
+      }
+    }
+  } catch (const std::exception& error) {
+    refuse(fmt::format("has failed ({})", error.what()));
+    is_broken_ = true;
+  }
+  if (identity_) {
+    give_receipts();
+    if (!is_daemon_running) refuse("has lost its lttng-relayd");
+    if (call != call_) connection_.send(Topic::call, call_ = call);
+  }
+  connection_.flush();
+}
+
+void RemoteNode::let_in(const Message& first) {
+  const auto hello = first.topic == Topic::hello ? Hello::parse(first.body) : std::nullopt;
+  if (!hello) return refuse("is from another version of hpctrace");
+  if ((run_id_ && hello->run_id != *run_id_) || !trace_.claim_job(hello->job)) return refuse("serves another job");
+  const NodeFolder node = trace_.node(hello->host);
+  if (node.is_sealed()) return refuse("already has this node's part of the job");
+  // The folder is there already if the node's first collector died.
+  create_lttng_folder(node.path());
+  unlink(node.disconnect_mark().c_str());
+  stream_file_.emplace(node.path() / hello->session);
+  identity_ = hello;
+  connection_.send(Topic::welcome);
+}
+
+void RemoteNode::handle(const Message& message) {
+  if (message.topic == Topic::packet && message.body.size() == sizeof(PacketHeader)) {
+    if (!first_announced_) first_announced_ = Clock::now();
+    if (!is_refused_) announced_.push_back(message.body);
+  } else if (message.topic == Topic::file) {
+    store_file(message.body);
+  } else if (message.topic == Topic::seal) {
+    if (!replace_file(folder().seal(), message.body)) fail_on("write", folder().seal());
+    unlink(folder().checkpoint().c_str());
+  } else if (const auto words = split(message.body, " "); message.topic == Topic::farewell && words.size() == 2) {
+    ranks_ = {.on_node = parse_number<int>(words[0]).value_or(0), .in_job = parse_number<int>(words[1]).value_or(0)};
+    connection_.send(Topic::dismissal);
+  } else {
+    throw Error("it got a message that it does not know");
+  }
+}
+
+void RemoteNode::store_file(std::string_view name_and_content) const {
+  for (const fs::path& file : mirrored_files(folder())) {
+    const std::string name = file.filename().string() + "\n";
+    if (name_and_content.starts_with(name)) replace_file(file, name_and_content.substr(name.size()));
+  }
+}
+
+void RemoteNode::give_receipts() {
+  if (announced_.empty() || !stream_file_->refresh()) return;
+  // The node ends its session with the last receipt, whether or not the metadata has come.
+  if (Clock::now() - *first_announced_ < metadata_patience && !stream_file_->has_metadata()) return;
+  std::size_t stored = 0;
+  for (; !announced_.empty() && stream_file_->find_next(announced_.front()); announced_.pop_front()) ++stored;
+  if (stored > 0) connection_.send(Topic::receipt, std::to_string(stored));
+}
+
+void RemoteNode::refuse(std::string_view reason) {
+  if (!std::exchange(is_refused_, true)) connection_.send(Topic::refusal, reason);
+  announced_.clear();
+}
+
+}  // namespace hpctrace::relay

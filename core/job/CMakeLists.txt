@@ -1,0 +1,1 @@
+hpctrace_folder(USES core/ring LINKS fmt::fmt-header-only)

@@ -1,0 +1,5 @@
+hpctrace_folder_sources(sources)
+hpctrace_in_process_library(hpctrace-recorder lib/hpctrace ${sources})
+hpctrace_uses(hpctrace-recorder core/job)
+target_link_libraries(hpctrace-recorder PRIVATE fmt::fmt-header-only)
+add_library(hpctrace_core_recorder ALIAS hpctrace-recorder)

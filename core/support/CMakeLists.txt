@@ -1,0 +1,1 @@
+hpctrace_folder(LINKS fmt::fmt-header-only)

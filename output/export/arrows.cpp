@@ -1,0 +1,69 @@
+#include "output/export/arrows.hpp"
+
+namespace hpctrace::exports {
+namespace {
+
+Time last_moment(Time begin, Time end) { return std::max(begin, end - Time(1)); }
+
+}  // namespace
+
+void MessageArrows::on_message(const trace::Operation& send, const trace::Operation& receive, bool /*is_ordered*/) {
+  const trace::Call& sent = send.posted;
+  const trace::Call& taken = receive.completed;
+  if (sent.type == nullptr || taken.type == nullptr || taken.exit == trace::never) return;
+  const Arrow arrow{.from = {{send.rank, sent.thread}, sent.enter},
+                    .to = {{receive.rank, taken.thread}, last_moment(taken.enter, taken.exit)},
+                    .bytes = receive.received_bytes,
+                    .tag = receive.tag};
+  for (const Arrow::End& end : {arrow.from, arrow.to}) {
+    if (!selection_.has_rank(end.thread.rank) || !selection_.has_time(end.time)) return;
+  }
+  sink_(arrow);
+}
+
+void TaskArrows::add(const Event& event) {
+  const trace::Type& type = *event.type;
+  if (!type.is_openmp() || !type.name.starts_with("task_")) return;
+  Rank& rank = ranks_[event.rank];
+  const Arrow::End here{{event.rank, event.thread}, event.time};
+  if (type.name == "task_create") {
+    rank.tasks[event.bits("task")].created = here;
+    return;
+  }
+  const auto found = rank.tasks.find(event.bits(type.name == "task_edge" ? "sink" : "task"));
+  if (found == rank.tasks.end()) return;
+  Task& task = found->second;
+  if (type.name == "task_enter") {
+    start(rank, task, here);
+  } else if (type.name == "task_edge") {
+    if (const auto source = rank.tasks.find(event.bits("source")); source != rank.tasks.end()) {
+      ++source->second.users;
+      task.predecessors.push_back(source->first);
+    }
+  } else if (type.name == "task_exit") {
+    const std::string_view status = event.label_of("status");
+    if (status == "suspended" || status == "yielded" || task.ended) return;
+    task.ended = {here.thread, last_moment(task.resumed, event.time)};
+    rank.just_ended.push_back(found->first);
+    constexpr std::size_t remembered = 1024;
+    if (rank.just_ended.size() <= remembered) return;
+    release(rank, rank.just_ended.front());
+    rank.just_ended.pop_front();
+  }
+}
+
+void TaskArrows::start(Rank& rank, Task& task, Arrow::End at) {
+  task.resumed = at.time;
+  if (const auto created = std::exchange(task.created, {}))
+    sink_({.kind = Arrow::Kind::task, .from = *created, .to = at});
+  for (const std::uint64_t id : std::exchange(task.predecessors, {})) {
+    if (const auto& ended = rank.tasks.at(id).ended) sink_({.kind = Arrow::Kind::dependence, .from = *ended, .to = at});
+    release(rank, id);
+  }
+}
+
+void TaskArrows::release(Rank& rank, std::uint64_t id) {
+  if (--rank.tasks.at(id).users == 0) rank.tasks.erase(id);
+}
+
+}  // namespace hpctrace::exports

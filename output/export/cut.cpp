@@ -1,0 +1,110 @@
+#include "output/export/cut.hpp"
+
+#include "output/export/event_kinds.hpp"
+#include "trace/matching/call_form.hpp"
+#include "trace/model/whole_rank_gap.hpp"
+
+namespace hpctrace::exports {
+
+using Reason = SliceEnd::Reason;
+
+bool is_definition(const trace::Type& type) {
+  if (type.shape != Shape::instant) return false;
+  if (type.is_core()) return type.name != "buffer_wait";
+  if (type.is_openmp()) return type.name == "thread_begin" || type.name == "thread_end";
+  if (names_thread(type) || is_user_event(type, "region_name") || is_user_event(type, "metadata")) return true;
+  return trace::CallForm(type).kind == trace::CallForm::Kind::definition;
+}
+
+bool is_gap_of_rank(const Event& event) { return event.type->is_core() && event.label == trace::whole_rank_gap; }
+
+void Cut::HeldEvent::hold(const Event& original) {
+  event = original;
+  label = original.label;
+  std::copy_n(original.values.scalars, original.type->scalar_count, scalars.begin());
+  std::copy_n(original.values.variables, original.type->variable_count, variables.begin());
+}
+
+void Cut::HeldEvent::send(Time time, SliceSink& sink) const {
+  std::array<std::string_view, max_variable_fields> views;
+  std::ranges::copy(variables, views.begin());
+  Event moved = event;
+  moved.time = time;
+  moved.label = label;
+  moved.values = {scalars.data(), views.data()};
+  sink.enter(moved);
+}
+
+void Cut::add(const Event& event) {
+  if (!selection_.has_rank(event.rank)) return;
+  Rank& rank = ranks_[event.rank];
+  if (rank.phase == Rank::Phase::before && event.time >= selection_.from) begin_window(rank);
+  if (rank.phase == Rank::Phase::inside && event.time >= selection_.to) {
+    end_all_slices(event.rank, rank, selection_.to, Reason::cut);
+    rank.phase = Rank::Phase::after;
+  }
+  if (rank.phase == Rank::Phase::after) return;
+  rank.latest = event.time;
+
+  if (event.type->shape == Shape::enter) return enter(rank, event);
+  if (event.type->shape == Shape::exit) return leave(rank, event);
+  if (rank.phase == Rank::Phase::inside) return sink_.instant(event);
+  if (!traits_[*event.type].defines) return;
+  Event moved = event;
+  moved.time = selection_.from;
+  sink_.instant(moved);
+}
+
+void Cut::enter(Rank& rank, const Event& event) {
+  if (is_gap_of_rank(event)) end_all_slices(event.rank, rank, event.time, Reason::cut);
+  Thread& thread = rank.threads[event.thread];
+  end_slices(rank, thread, event.depth,
+             {.thread = {event.rank, event.thread}, .time = event.time, .reason = Reason::cut});
+  thread.open.push_back({event.type, event.type->scalar_count > 0 ? event.values.scalars[0] : 0, event.depth});
+  if (rank.phase == Rank::Phase::inside) return sink_.enter(event);
+  if (thread.held.size() < thread.open.size()) thread.held.emplace_back();
+  thread.held[thread.open.size() - 1].hold(event);
+}
+
+void Cut::leave(Rank& rank, const Event& event) {
+  Thread& thread = rank.threads[event.thread];
+  SliceEnd end{.thread = {event.rank, event.thread}, .time = event.time, .reason = Reason::cut};
+  end_slices(rank, thread, event.depth + 1, end);
+  if (!thread.open.empty() && thread.open.back().type->rules.kind == event.type->rules.kind) {
+    end.reason = Reason::recorded;
+    end.exit = &event;
+  }
+  end_slices(rank, thread, event.depth, end);
+}
+
+void Cut::begin_window(Rank& rank) {
+  rank.phase = Rank::Phase::inside;
+  for (auto& [number, thread] : rank.threads) {
+    for (std::size_t level = 0; level < thread.open.size(); ++level) thread.held[level].send(selection_.from, sink_);
+    thread.held = {};
+  }
+}
+
+void Cut::end_slices(const Rank& rank, Thread& thread, std::uint32_t from_depth, SliceEnd end) {
+  for (; !thread.open.empty() && thread.open.back().depth >= from_depth; thread.open.pop_back()) {
+    end.entered = thread.open.back().type;
+    end.subject = thread.open.back().subject;
+    end.depth = thread.open.back().depth;
+    if (rank.phase == Rank::Phase::inside) sink_.leave(end);
+  }
+}
+
+void Cut::end_all_slices(int number, Rank& rank, Time time, Reason reason) {
+  for (auto& [thread_number, thread] : rank.threads)
+    end_slices(rank, thread, 0, {.thread = {number, thread_number}, .time = time, .reason = reason});
+}
+
+void Cut::finish(Time trace_end) {
+  for (auto& [number, rank] : ranks_) {
+    if (rank.phase == Rank::Phase::before) begin_window(rank);
+    const Time end = std::max(trace_end, rank.latest);
+    end_all_slices(number, rank, selection_.clip(end), end > selection_.to ? Reason::cut : Reason::trace_end);
+  }
+}
+
+}  // namespace hpctrace::exports

@@ -1,0 +1,12 @@
+// Takes the OTF2 writer's place in a build without libotf2.
+#include "output/export/formats.hpp"
+
+namespace hpctrace::exports {
+
+trace::Integrity write_otf2(const Request& /*request*/) {
+  throw Error(
+      "this hpctrace was built without OTF2. Install OTF2 3 (Debian: libopen-trace-format2-dev) and build it again, "
+      "or choose --format json.");
+}
+
+}  // namespace hpctrace::exports

@@ -1,0 +1,43 @@
+#include "output/export/otf2/teams.hpp"
+
+namespace hpctrace::exports::otf2 {
+
+void Teams::enter(const Event& event) {
+  if (!is_member_slice(*event.type)) return;
+  Rank& rank = ranks_[event.rank];
+  Region& region = rank.open[event.bits("parallel")];
+  if (region.inside++ == 0) region.ordinal = rank.regions++;
+  region.members[event.bits(event.type->stem == "team" ? "team" : "omp_thread")] = {event.rank, event.thread};
+}
+
+void Teams::leave(const SliceEnd& end) {
+  if (!is_member_slice(*end.entered)) return;
+  Rank& rank = ranks_[end.thread.rank];
+  const auto found = rank.open.find(end.subject);
+  if (found == rank.open.end() || --found->second.inside > 0) return;
+  const Region& region = found->second;
+  if (rank.team_of_region.size() <= region.ordinal) rank.team_of_region.resize(region.ordinal + 1);
+  rank.team_of_region[region.ordinal] = number_of(region);
+  rank.open.erase(found);
+}
+
+void Teams::rewind() {
+  for (auto& [number, rank] : ranks_) rank.regions = 0;
+}
+
+std::uint32_t Teams::team_of(int rank_number, std::uint64_t parallel) {
+  Rank& rank = ranks_[rank_number];
+  const Region& region = rank.open[parallel];
+  // A running job's trace may have grown since the first reading.
+  return region.ordinal < rank.team_of_region.size() ? rank.team_of_region[region.ordinal] : number_of(region);
+}
+
+std::uint32_t Teams::number_of(const Region& region) {
+  Members members;
+  for (const auto& [number, thread] : region.members) members.push_back(thread);
+  const auto [entry, is_new] = numbers_.try_emplace(std::move(members), teams_.size());
+  if (is_new) teams_.push_back(&entry->first);
+  return entry->second;
+}
+
+}  // namespace hpctrace::exports::otf2

@@ -1,0 +1,117 @@
+// OTF2. A rank is a location group, a thread is a location, and a slice is a visit to a region.
+#include "output/export/event_kinds.hpp"
+#include "output/export/formats.hpp"
+#include "output/export/otf2/mpi_records.hpp"
+#include "trace/matching/traffic.hpp"
+#include "trace/open/open_trace.hpp"
+
+namespace hpctrace::exports {
+namespace otf2 {
+namespace {
+
+bool forks(const trace::Type& type) { return type.is_openmp() && (type.stem == "parallel" || type.stem == "teams"); }
+
+class SliceRecords final : public SliceSink {
+ public:
+  SliceRecords(Archive& archive, Definitions& definitions, Teams& teams)
+      : archive_(archive), definitions_(definitions), teams_(teams) {}
+
+  void enter(const Event& event) override {
+    const ThreadId thread{event.rank, event.thread};
+    Location& location = archive_.location(thread);
+    Visit visit{.region = definitions_.region(event), .team = {}};
+    if (Teams::is_member_slice(*event.type)) {
+      teams_.enter(event);
+      visit.team = definitions_.team(teams_.team_of(event.rank, event.bits("parallel")));
+      location.write(OTF2_EvtWriter_ThreadTeamBegin, event.time, *visit.team);
+    }
+    location.write(OTF2_EvtWriter_Enter, event.time, visit.region);
+    if (forks(*event.type)) {
+      location.write(OTF2_EvtWriter_ThreadFork, event.time, OTF2_PARADIGM_OPENMP,
+                     event.integer(event.type->stem == "teams" ? "requested_teams" : "requested_threads"));
+    }
+    visits_[thread].push_back(visit);
+  }
+
+  void leave(const SliceEnd& end) override {
+    Location& location = archive_.location(end.thread);
+    const Visit visit = visits_[end.thread].back();
+    visits_[end.thread].pop_back();
+    if (forks(*end.entered)) location.write(OTF2_EvtWriter_ThreadJoin, end.time, OTF2_PARADIGM_OPENMP);
+    location.write(OTF2_EvtWriter_Leave, end.time, visit.region);
+    if (visit.team) location.write(OTF2_EvtWriter_ThreadTeamEnd, end.time, *visit.team);
+    teams_.leave(end);
+  }
+
+  void instant(const Event& event) override {
+    const trace::Type& type = *event.type;
+    Location& location = archive_.location({event.rank, event.thread});
+    if (is_counter(type)) {
+      const CounterSample sample = counter_sample(event);
+      const OTF2_Type value_type = OTF2_TYPE_DOUBLE;
+      const OTF2_MetricValue value{.floating_point = sample.value};
+      location.write(OTF2_EvtWriter_Metric, event.time, definitions_.counter(sample.name), std::uint8_t{1}, &value_type,
+                     &value);
+    }
+    if (names_thread(type)) definitions_.set_thread_name({event.rank, event.thread}, event.text("text"));
+    if (!type.is_core()) return;
+    if (type.name == "process_start") definitions_.set_host(event.rank, event.text("host"));
+    if (type.name == "recording_paused")
+      location.write(OTF2_EvtWriter_MeasurementOnOff, event.time, OTF2_MEASUREMENT_OFF);
+    if (type.name == "recording_resumed")
+      location.write(OTF2_EvtWriter_MeasurementOnOff, event.time, OTF2_MEASUREMENT_ON);
+  }
+
+ private:
+  struct Visit {
+    OTF2_RegionRef region;
+    std::optional<OTF2_CommRef> team;
+  };
+
+  Archive& archive_;
+  Definitions& definitions_;
+  Teams& teams_;
+  trace::ByThread<std::vector<Visit>> visits_;
+};
+
+// The first reading: what must be known before the events that reveal it.
+void survey(const Request& request, Teams& teams, LooseEnds& loose) {
+  Cut cut(request.selection, teams);
+  trace::Traffic traffic({&loose});
+  trace::Together both(cut, traffic);
+  const bool can_have_loose_ends = request.selection.from > Time{};
+  const auto trace = open_trace(request.trace);  // It owns the types of the slices that are open at the end.
+  const trace::Integrity integrity = trace->read(can_have_loose_ends ? static_cast<trace::EventSink&>(both) : cut);
+  request.selection.check_against(integrity);
+  cut.finish(integrity.end);
+  traffic.finish(integrity);
+  teams.rewind();
+}
+
+}  // namespace
+}  // namespace otf2
+
+trace::Integrity write_otf2(const Request& request) {
+  otf2::Teams teams;
+  otf2::LooseEnds loose(request.selection.from);
+  otf2::survey(request, teams, loose);
+
+  const auto trace = open_trace(request.trace);
+  otf2::Archive archive(request.output);
+  otf2::Definitions definitions(trace->catalog());
+  otf2::MpiRecords messages(archive, definitions, loose, request.selection);
+  trace::Traffic traffic({&messages});
+  otf2::SliceRecords slices(archive, definitions, teams);
+  Cut cut(request.selection, slices);
+  trace::Together all(traffic, cut);
+  trace::Integrity integrity = trace->read(all);
+  cut.finish(integrity.end);
+
+  definitions.write(archive, teams, integrity, request.selection.from);
+  std::string description;
+  for (const std::string& line : caveats(request.selection, integrity)) description += line + "\n";
+  archive.close(description);
+  return integrity;
+}
+
+}  // namespace hpctrace::exports

@@ -1,0 +1,176 @@
+#include "analysis/model/activity_text.hpp"
+#include "core/support/text.hpp"
+#include "output/export/formats.hpp"
+#include "output/html/page_data.hpp"
+
+namespace hpctrace::page {
+namespace {
+
+using analysis::Report;
+
+// The first rows, as far as they fit, and the number of the others.
+template <class Items, class Row>
+Json table(const Items& items, Row row, std::size_t most_bytes = 100'000) {
+  Json rows = Json::array();
+  std::size_t bytes = 0;
+  for (auto item = items.begin(); item != items.end() && bytes < most_bytes; ++item) {
+    rows.push_back(row(*item));
+    bytes += embedded(rows.back()).size();
+  }
+  return {{"leftOut", items.size() - rows.size()}, {"rows", rows}};
+}
+
+Json site_data(const Report& report, trace::SiteId id) {
+  return id == trace::unknown_site ? Json()
+                                   : Json{{"brief", report.site(id).brief()}, {"full", report.site(id).full()}};
+}
+
+Json span_data(const analysis::Span& span) {
+  return {{"rank", span.thread.rank},
+          {"thread", span.thread.thread},
+          {"begin", span.begin.count()},
+          {"end", span.end.count()}};
+}
+
+Json efficiency_data(const analysis::Efficiency& node) {
+  Json factors = Json::array();
+  for (const analysis::Efficiency& factor : node.factors) factors.push_back(efficiency_data(factor));
+  return {{"label", node.label}, {"value", node.value}, {"factors", factors}};
+}
+
+// One row for each name and site, over all ranks.
+Json profile_data(const Report& report, const analysis::Selection& selection) {
+  struct Total {
+    const analysis::Profile::Row* slowest = nullptr;
+    std::uint64_t count = 0;
+    Time time{};
+  };
+  std::map<std::tuple<Source, std::string_view, trace::SiteId>, Total> by_place;
+  for (const analysis::Profile::Row& row : report.profile) {
+    // Implicit tasks would repeat their parallel regions.
+    if (!selection.has_rank(row.rank) || (row.source == Source::openmp && row.name == "implicit_task")) continue;
+    Total& total = by_place[{row.source, row.name, row.site}];
+    if (total.slowest == nullptr || row.time > total.slowest->time) total.slowest = &row;
+    total.count += row.count;
+    total.time += row.time;
+  }
+  std::vector<Total> totals;
+  for (const auto& [place, total] : by_place) totals.push_back(total);
+  std::ranges::stable_sort(totals, std::greater{}, &Total::time);
+  const auto row = [&](const Total& total) -> Json {
+    const Source source = total.slowest->source;
+    return {{"name", total.slowest->name},
+            {"source", source == Source::mpi      ? "MPI"
+                       : source == Source::openmp ? "OpenMP"
+                                                  : "program"},
+            {"site", site_data(report, total.slowest->site)},
+            {"count", total.count},
+            {"time", total.time.count()},
+            {"most", total.slowest->time.count()},
+            {"rank", total.slowest->rank}};
+  };
+  return table(totals, row, 600'000);
+}
+
+// In a large job, a row or column stands for `step` ranks.
+Json matrix_data(const Report& report) {
+  constexpr int most_groups = 128;
+  if (report.volumes.messages.empty()) return {};
+  int first = trace::largest_job;
+  int last = 0;
+  for (const auto& [ranks, amount] : report.volumes.messages) {
+    first = std::min({first, ranks.first, ranks.second});
+    last = std::max({last, ranks.first, ranks.second});
+  }
+  const int step = (last - first) / most_groups + 1;
+  std::map<std::pair<int, int>, std::pair<std::uint64_t, std::uint64_t>> sums;
+  for (const auto& [ranks, amount] : report.volumes.messages) {
+    auto& [count, bytes] = sums[{(ranks.first - first) / step, (ranks.second - first) / step}];
+    count += amount.count;
+    bytes += amount.received;
+  }
+  Json cells = Json::array();
+  for (const auto& [groups, sum] : sums) cells.push_back({groups.first, groups.second, sum.first, sum.second});
+  return {{"first", first}, {"last", last}, {"step", step}, {"cells", cells}};
+}
+
+void add_diagnosis(const Report& report, Json& data) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  data["findings"] = Json::array();
+  for (const analysis::Finding& finding : diagnosis.findings) {
+    data["findings"].push_back({{"text", finding.text},
+                                {"advice", finding.advice},
+                                {"worst", finding.worst ? span_data(*finding.worst) : Json()}});
+  }
+  data["efficiency"] = efficiency_data(diagnosis.efficiency);
+  data["tracerShare"] = diagnosis.tracer_share;
+  data["causes"] = table(diagnosis.causes, [&](const analysis::Cause& cause) -> Json {
+    return {{"name", activity_text(cause.activity)},
+            {"site", site_data(report, cause.activity.site)},
+            {"rank", cause.thread.rank},
+            {"thread", cause.thread.thread},
+            {"time", cause.time.count()},
+            {"worst", span_data(cause.worst)}};
+  });
+  data["waits"] = table(diagnosis.waits, [&](const analysis::WaitTotal& wait) -> Json {
+    return {{"kind", name_of(wait.kind)},
+            {"name", wait.name},
+            {"site", site_data(report, wait.site)},
+            {"rank", wait.thread.rank},
+            {"thread", wait.thread.thread},
+            {"count", wait.count},
+            {"time", wait.time.count()},
+            {"worst", span_data(wait.worst)}};
+  });
+  data["phases"] = table(diagnosis.phases, [](const analysis::Phase& phase) -> Json {
+    return {{"name", phase.name.empty() ? "(outside any region)" : phase.name},
+            {"time", phase.parts.total().count()},
+            {"waiting", (phase.parts.mpi_wait + phase.parts.openmp_wait).count()},
+            {"path", phase.critical_path.count()},
+            {"efficiency", phase.efficiency.value}};
+  });
+}
+
+Json critical_path_data(const Report& report) {
+  const analysis::CriticalPath& path = report.diagnosis.critical_path;
+  Json segments = Json::array();
+  for (const analysis::Span& span : path.segments) segments.push_back(span_data(span));
+  const auto line_data = [&](const analysis::CriticalPath::Line& line) -> Json {
+    return {{"name", activity_text(line.activity)},
+            {"site", site_data(report, line.activity.site)},
+            {"rank", line.thread.rank},
+            {"thread", line.thread.thread},
+            {"time", line.time.count()}};
+  };
+  return {{"segments", segments}, {"isSummary", path.is_summary}, {"lines", table(path.lines, line_data)}};
+}
+
+}  // namespace
+
+Json report_data(const Report& report, const analysis::Selection& selection) {
+  const trace::Integrity& integrity = report.integrity;
+  std::vector<std::string> missing = exports::caveats(selection, integrity);
+  if (report.unknown_messages > 0)
+    missing.push_back("Note: " + counted(report.unknown_messages, "message") +
+                      " could not be paired, and got no arrow.");
+  Json data{{"program", fs::path(integrity.program).filename().string()},
+            {"ranks", integrity.ranks.size()},
+            {"events", integrity.events},
+            {"length", integrity.end.count()},
+            {"isWhole", integrity.flaws().empty()},
+            {"missing", table(missing, [](const std::string& line) { return Json(line); })},
+            {"profile", profile_data(report, selection)},
+            {"matrix", matrix_data(report)},
+            {"criticalPath", critical_path_data(report)}};
+  data["openCalls"] = table(report.open_calls, [](const analysis::OpenCall& call) -> Json {
+    return {{"name", call.name},
+            {"site", {{"brief", call.site.brief()}, {"full", call.site.full()}}},
+            {"rank", call.thread.rank},
+            {"thread", call.thread.thread},
+            {"time", call.duration.count()}};
+  });
+  add_diagnosis(report, data);
+  return data;
+}
+
+}  // namespace hpctrace::page

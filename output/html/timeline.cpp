@@ -1,0 +1,177 @@
+#include "output/html/timeline.hpp"
+
+#include <cmath>
+
+#include "output/export/event_kinds.hpp"
+
+namespace hpctrace::page {
+namespace {
+
+// With the limits on labels and tables, these keep a page under 20 MB even if every number is long.
+constexpr Stretch::Limits limits_of_whole{.slices = 200'000, .messages = 25'000, .bins = 200'000};
+constexpr Stretch::Limits limits_of_close_up{.slices = 10'000, .messages = 2'000, .bins = 20'000};
+constexpr std::size_t most_counters = 48;
+constexpr std::size_t longest_thread_name = 48;
+
+}  // namespace
+
+Timeline::Handling::Handling(const trace::Type& type) : colour(colour_of(type)) {
+  if (exports::is_counter(type)) kind = Kind::counter;
+  if (exports::names_thread(type)) kind = Kind::thread_name;
+  if (type.is_mpi() && type.name == "failed_polls") kind = Kind::failed_polls;
+  if (type.is_openmp() && type.name == "thread_begin") kind = Kind::thread_begin;
+  if (!type.is_core()) return;
+  if (type.name == "thread_stop" || type.name == "process_end") kind = Kind::stop;
+  if (type.name == "recording_paused") kind = Kind::pause;
+  if (type.name == "recording_resumed") kind = Kind::resume;
+}
+
+Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection)
+    : end_(selection.clip(report.integrity.end)),
+      plan_(report, selection),
+      labels_(catalog),
+      plain_work_(labels_.find("the program's own code", trace::unknown_site, Colour::work)),
+      unrecorded_(labels_.find("not recorded", trace::unknown_site, Colour::unrecorded)) {
+  for (const auto [first, last] : plan_.groups)
+    rows_.push_back({.thread = {.rank = first}, .begin = selection.from, .end = end_, .last_rank = last, .threads = 0});
+  stretches_.emplace_back(selection.from, end_, limits_of_whole);
+  for (const analysis::Finding& finding : report.diagnosis.findings) {
+    if (!finding.worst) continue;
+    // Wider than what a click shows, so that there is room to look around.
+    const Time margin = std::max<Time>(finding.worst->length(), std::chrono::microseconds(10));
+    stretches_.emplace_back(std::clamp(finding.worst->begin - margin, selection.from, end_),
+                            std::clamp(finding.worst->end + margin, selection.from, end_), limits_of_close_up);
+  }
+}
+
+void Timeline::enter(const trace::Event& event) {
+  if (exports::is_gap_of_rank(event)) set_unrecorded(event.rank, event.time, true);
+  Thread* thread = advance({event.rank, event.thread}, event.time);
+  if (thread == nullptr) return;
+  thread->has_stopped = false;
+  if (!event.type->is_core()) thread->is_unrecorded = false;
+  thread->open.push_back({.begin = event.time,
+                          .row = thread->row.value_or(0),
+                          .label = labels_.find(event.label, event.site, handling_[*event.type].colour),
+                          .level = static_cast<std::uint32_t>(thread->open.size())});
+}
+
+void Timeline::leave(const exports::SliceEnd& end) {
+  Thread* thread = advance(end.thread, end.time);
+  if (thread == nullptr) return;
+  thread->open.back().end = end.time;
+  if (thread->row) {
+    for (Stretch& stretch : stretches_) stretch.add(thread->open.back());
+  }
+  thread->open.pop_back();
+}
+
+void Timeline::instant(const trace::Event& event) {
+  const Handling::Kind kind = handling_[*event.type].kind;
+  if (kind == Handling::Kind::other && !event.type->is_core()) return;
+  Thread* thread = advance({event.rank, event.thread}, event.time);
+  if (thread == nullptr) return;
+  switch (kind) {
+    case Handling::Kind::counter:
+      if (thread->row) add_counter(event);
+      return;
+    case Handling::Kind::thread_name:
+      if (thread->row) rows_[*thread->row].name = event.text("text").substr(0, longest_thread_name);
+      return;
+    case Handling::Kind::failed_polls: return name_polls(event, *thread);
+    case Handling::Kind::thread_begin:
+      thread->is_worker = event.label_of("kind") == "worker";
+      if (thread->row) rows_[*thread->row].is_worker = thread->is_worker;
+      return;
+    case Handling::Kind::stop: thread->has_stopped = true; return;
+    case Handling::Kind::pause: return set_unrecorded(event.rank, event.time, true);
+    case Handling::Kind::resume: return set_unrecorded(event.rank, event.time, false);
+    case Handling::Kind::other: return;
+  }
+}
+
+void Timeline::add(const exports::Arrow& arrow) {
+  const std::optional<RowId> from = threads_[arrow.from.thread].row;
+  const std::optional<RowId> to = threads_[arrow.to.thread].row;
+  if (!from || !to) return;
+  const Message message{arrow.from.time, arrow.to.time, *from, *to, arrow.bytes, arrow.tag};
+  for (Stretch& stretch : stretches_) stretch.add(message);
+}
+
+void Timeline::finish() {
+  std::set<int> stopped_ranks;
+  for (auto& [id, thread] : threads_) {
+    if (id.thread == 0 && thread.has_stopped) stopped_ranks.insert(id.rank);
+    if (thread.is_shown() && !thread.has_stopped && !stopped_ranks.contains(id.rank)) account(thread, end_);
+  }
+  for (Stretch& stretch : stretches_) stretch.finish();
+}
+
+// Null for a thread that no row shows.
+Timeline::Thread* Timeline::advance(ThreadId id, Time time) {
+  Thread& thread = threads_[id];
+  if (!thread.is_shown()) [[unlikely]] {
+    give_rows(id, time, thread);
+    if (!thread.is_shown()) return nullptr;
+  }
+  account(thread, time);
+  return &thread;
+}
+
+void Timeline::give_rows(ThreadId id, Time time, Thread& thread) {
+  thread.accounted = time;
+  thread.group = plan_.group_of(id.rank);
+  if (thread.group) ++rows_[*thread.group].threads;
+  if (plan_.detailed_ranks.contains(id.rank) && rows_.size() < plan_.groups.size() + RowPlan::most_rows) {
+    thread.row = rows_.size();
+    rows_.push_back({.thread = id, .begin = time, .end = time});
+  } else if (thread.group || plan_.detailed_ranks.contains(id.rank)) {
+    lacks_threads_ = true;
+  }
+}
+
+void Timeline::account(Thread& thread, Time until) {
+  if (until <= thread.accounted) return;
+  const Time since = std::exchange(thread.accounted, until);
+  if (thread.row) rows_[*thread.row].end = until;
+  const bool is_gap = thread.open.empty() && thread.is_unrecorded;
+  if (thread.open.empty() && thread.is_worker && !is_gap) return;
+  const LabelId label = is_gap ? unrecorded_ : thread.open.empty() ? plain_work_ : thread.open.back().label;
+  for (Stretch& stretch : stretches_) {
+    if (thread.group) stretch.add_piece(*thread.group, since, until, label, labels_.colour(label));
+    if (!thread.row) continue;
+    stretch.add_piece(*thread.row, since, until, label, labels_.colour(label));
+    if (is_gap) stretch.add(Slice{.begin = since, .end = until, .row = *thread.row, .label = label});
+  }
+}
+
+// Without this, time that the trace does not show would be drawn as work.
+void Timeline::set_unrecorded(int rank, Time time, bool is_unrecorded) {
+  for (auto at = threads_.from({.rank = rank}); at != threads_.end() && at->first.rank == rank; ++at) {
+    Thread& thread = at->second;
+    if (!thread.is_shown() || thread.has_stopped) continue;
+    account(thread, time);
+    thread.is_unrecorded = is_unrecorded;
+  }
+}
+
+// Polls with work between them are not waiting, and neither are calls to the clock.
+void Timeline::name_polls(const trace::Event& polls, Thread& thread) {
+  if (thread.open.empty() || labels_.colour(thread.open.back().label) == Colour::waiting) return;
+  const std::string function(polls.text("function"));
+  constexpr Time least_work = std::chrono::microseconds(1);  // Between two polls, as for the report's waits.
+  const Time between = trace::duration_of(polls.bits("span")) - trace::duration_of(polls.bits("busy"));
+  const bool spins = function != "MPI_Wtime" && between / least_work < static_cast<std::int64_t>(polls.bits("count"));
+  thread.open.back().label = spins ? labels_.find("polling with " + function, polls.site, Colour::waiting)
+                                   : labels_.find("work between calls to " + function, polls.site, Colour::work);
+}
+
+void Timeline::add_counter(const trace::Event& event) {
+  const auto [name, value] = exports::counter_sample(event);
+  if (!std::isfinite(value)) return;
+  const std::pair key(std::string(name), event.rank);
+  if (counters_.size() < most_counters || counters_.contains(key)) return counters_[key].add(event.time, value);
+  lacks_counters_ = true;
+}
+
+}  // namespace hpctrace::page

@@ -1,0 +1,262 @@
+#include "output/json/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/model/activity_text.hpp"
+
+namespace hpctrace::views {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using analysis::Report;
+using trace::to_seconds;
+
+template <class Items, class Row>
+Json table(const Items& items, Row row) {
+  Json rows = Json::array();
+  for (const auto& item : items) rows.push_back(row(item));
+  return rows;
+}
+
+// Names from the program need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json node_json(const trace::NodeTiming& node) {
+  constexpr std::array sources{"reference", "traffic", "wall_clock"};
+  return {{"host", node.host},
+          {"ranks", node.ranks},
+          {"clock", sources.at(node.source)},
+          {"offset", node.offset},
+          {"drift", node.drift},
+          {"uncertainty", node.source == trace::NodeTiming::wall_clock ? Json() : Json(node.uncertainty)}};
+}
+
+Json describe(const trace::Integrity& integrity, const std::vector<analysis::OpenCall>& open_calls) {
+  return {{"program", integrity.program},
+          {"ranks", integrity.ranks.size()},
+          {"complete", integrity.flaws().empty()},
+          {"running", integrity.is_running},
+          {"lost_events", integrity.lost_events()},
+          {"lost", table(integrity.lost,
+                         [](const auto& entry) -> Json {
+                           return {
+                               {"rank", entry.first.first}, {"thread", entry.first.second}, {"events", entry.second}};
+                         })},
+          {"flaws", integrity.flaws()},
+          {"notes", integrity.notes},
+          {"transport", integrity.transport},
+          {"events", integrity.events},
+          {"seconds", to_seconds(integrity.end)},
+          {"start_time", to_seconds(trace::Time(integrity.origin))},
+          {"nodes", table(integrity.nodes, node_json)},
+          {"open_calls", table(open_calls, [](const analysis::OpenCall& call) -> Json {
+             return {{"rank", call.thread.rank},
+                     {"thread", call.thread.thread},
+                     {"name", call.name},
+                     {"site", call.site.full()},
+                     {"seconds", to_seconds(call.duration)}};
+           })}};
+}
+
+void add_profile(const Report& report, Json& json) {
+  std::map<std::pair<int, std::string_view>, std::pair<std::uint64_t, trace::Time>> calls;
+  std::vector<analysis::Profile::Row> rows = report.profile;
+  std::ranges::stable_sort(rows, {}, &analysis::Profile::Row::rank);
+  json["calls"] = json["call_sites"] = json["constructs"] = Json::array();
+  for (const auto& row : rows) {
+    json[row.source == Source::openmp ? "constructs" : "call_sites"].push_back({{"rank", row.rank},
+                                                                                {"name", row.name},
+                                                                                {"site", report.site(row.site).full()},
+                                                                                {"count", row.count},
+                                                                                {"seconds", to_seconds(row.time)}});
+    if (row.source == Source::openmp) continue;
+    auto& [count, time] = calls[{row.rank, row.name}];
+    count += row.count;
+    time += row.time;
+  }
+  json["calls"] = table(calls, [](const auto& entry) -> Json {
+    const auto& [key, total] = entry;
+    return {{"rank", key.first}, {"name", key.second}, {"count", total.first}, {"seconds", to_seconds(total.second)}};
+  });
+  json["openmp"] = table(report.openmp, [](const auto& entry) -> Json {
+    const auto& [rank, counts] = entry;
+    return {{"rank", rank},
+            {"parallel_regions", counts.parallel_regions},
+            {"implicit_tasks", counts.implicit_tasks},
+            {"explicit_tasks", counts.explicit_tasks}};
+  });
+}
+
+void add_messages(const Report& report, Json& json) {
+  const analysis::Volumes& volumes = report.volumes;
+  json["messages"] = table(volumes.messages, [](const auto& entry) -> Json {
+    const auto& [ranks, amount] = entry;
+    return {{"from", ranks.first}, {"to", ranks.second}, {"count", amount.count}, {"bytes", amount.received}};
+  });
+  json["unmatched_messages"] = report.unmatched_messages;
+  json["unknown_messages"] = report.unknown_messages;
+  json["clock_violations"] = volumes.clock_violations;
+  json["message_sizes"] = Json::array();
+  for (std::size_t bits = 0; bits < 64; ++bits) {
+    const std::uint64_t limit = std::uint64_t{1} << bits;
+    if (const auto count = volumes.sizes.at(bits))
+      json["message_sizes"].push_back({{"min_bytes", limit / 2}, {"max_bytes", limit - 1}, {"count", count}});
+  }
+  json["communicators"] = Json::array();
+  for (std::uint32_t id = 0; id < report.communicators.size(); ++id) {
+    const Report::Communicator& communicator = report.communicators[id];
+    if (communicator.name == "MPI_COMM_SELF" && !volumes.messages_by_communicator.contains(id)) continue;
+    const auto found = volumes.messages_by_communicator.find(id);
+    const auto amount = found != volumes.messages_by_communicator.end() ? found->second : analysis::Volumes::Amount{};
+    json["communicators"].push_back({{"id", id},
+                                     {"name", communicator.name},
+                                     {"size", communicator.size},
+                                     {"inter", communicator.is_inter},
+                                     {"messages", amount.count},
+                                     {"bytes", amount.received}});
+  }
+}
+
+void add_other_traffic(const Report& report, Json& json) {
+  json["collectives"] = table(report.volumes.collectives, [&](const auto& entry) -> Json {
+    const auto& [key, amount] = entry;
+    return {{"name", "MPI_" + key.second}, {"communicator", report.communicators.at(key.first).name},
+            {"calls", amount.count},       {"matched", amount.matched},
+            {"sent_bytes", amount.sent},   {"received_bytes", amount.received}};
+  });
+  json["mismatched_collectives"] = report.mismatched_collectives;
+  json["one_sided"] = table(report.volumes.one_sided, [](const auto& entry) -> Json {
+    const auto& [ranks, amount] = entry;
+    return {{"origin", ranks.first},
+            {"target", ranks.second},
+            {"calls", amount.count},
+            {"sent_bytes", amount.sent},
+            {"received_bytes", amount.received}};
+  });
+  json["files"] = table(report.volumes.files, [](const auto& entry) -> Json {
+    const auto& [name, amount] = entry;
+    return {{"name", name}, {"calls", amount.count}, {"written_bytes", amount.sent}, {"read_bytes", amount.received}};
+  });
+}
+
+Json span_json(const analysis::Span& span) {
+  return {{"rank", span.thread.rank},
+          {"thread", span.thread.thread},
+          {"from", to_seconds(span.begin)},
+          {"to", to_seconds(span.end)}};
+}
+
+Json parts_json(const analysis::TimeParts& parts) {
+  return {{"work", to_seconds(parts.work)},
+          {"mpi", to_seconds(parts.mpi)},
+          {"mpi_wait", to_seconds(parts.mpi_wait)},
+          {"openmp", to_seconds(parts.openmp)},
+          {"openmp_wait", to_seconds(parts.openmp_wait)},
+          {"idle", to_seconds(parts.idle)},
+          {"unrecorded", to_seconds(parts.unrecorded)}};
+}
+
+Json efficiency_json(const analysis::Efficiency& root) {
+  Json json = {{root.key, root.value}, {"load_balance", 1.0}, {"communication", 1.0}};
+  for (const analysis::Efficiency& level : root.factors) {
+    json[level.key] = level.value;
+    for (const analysis::Efficiency& factor : level.factors) {
+      json[factor.key] = factor.value;
+      Json& product = json[factor.key.substr(factor.key.find('_') + 1)];
+      product = product.get<double>() * factor.value;
+    }
+  }
+  return json;
+}
+
+Json waits_json(const Report& report, const std::vector<analysis::WaitTotal>& waits) {
+  return table(waits, [&](const analysis::WaitTotal& wait) -> Json {
+    return {{"kind", name_of(wait.kind)},
+            {"rank", wait.thread.rank},
+            {"thread", wait.thread.thread},
+            {"name", wait.name},
+            {"site", report.site(wait.site).full()},
+            {"count", wait.count},
+            {"seconds", to_seconds(wait.time)},
+            {"worst", span_json(wait.worst)}};
+  });
+}
+
+Json activity_json(const Report& report, trace::ThreadId thread, const analysis::Activity& activity, trace::Time time) {
+  return {{"rank", thread.rank},
+          {"thread", thread.thread},
+          {"name", activity.name},
+          {"activity", activity_text(activity)},
+          {"site", report.site(activity.site).full()},
+          {"seconds", to_seconds(time)}};
+}
+
+Json causes_json(const Report& report, const std::vector<analysis::Cause>& causes) {
+  return table(causes, [&](const analysis::Cause& cause) {
+    Json json = activity_json(report, cause.thread, cause.activity, cause.time);
+    json["worst"] = span_json(cause.worst);
+    return json;
+  });
+}
+
+void add_diagnosis(const Report& report, Json& json) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  json["window"] = {{"from", to_seconds(diagnosis.begin)}, {"to", to_seconds(diagnosis.end)}};
+  json["findings"] = table(diagnosis.findings, [&](const analysis::Finding& finding) -> Json {
+    return {{"text", finding.text},
+            {"advice", finding.advice},
+            {"seconds", to_seconds(finding.cost)},
+            {"share", finding.share},
+            {"site", finding.site != trace::unknown_site ? Json(report.site(finding.site).full()) : Json()},
+            {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
+  });
+  json["efficiency"] = efficiency_json(diagnosis.efficiency);
+  json["tracer"] = {{"seconds", to_seconds(diagnosis.tracer_time)}, {"share", diagnosis.tracer_share}};
+  json["waits"] = waits_json(report, diagnosis.waits);
+  json["causes"] = causes_json(report, diagnosis.causes);
+  json["idle_causes"] = causes_json(report, diagnosis.idle_causes);
+  json["critical_path"] = table(diagnosis.critical_path.lines, [&](const analysis::CriticalPath::Line& line) {
+    return activity_json(report, line.thread, line.activity, line.time);
+  });
+  json["threads"] = table(diagnosis.threads, [](const analysis::ThreadTime& thread) {
+    Json row = span_json(thread.lifetime);
+    row["parts"] = parts_json(thread.parts);
+    return row;
+  });
+  json["phases"] = table(diagnosis.phases, [&](const analysis::Phase& phase) -> Json {
+    return {{"name", phase.name},
+            {"seconds", to_seconds(phase.parts.total())},
+            {"parts", parts_json(phase.parts)},
+            {"critical_path_seconds", to_seconds(phase.critical_path)},
+            {"efficiency", efficiency_json(phase.efficiency)},
+            {"waits", waits_json(report, phase.waits)},
+            {"causes", causes_json(report, phase.causes)}};
+  });
+}
+
+}  // namespace
+
+std::string report_json(const Report& report) {
+  Json json = describe(report.integrity, report.open_calls);
+  if (!report.is_profile_only) add_diagnosis(report, json);
+  add_profile(report, json);
+  if (report.is_profile_only) return dump(json);
+  add_messages(report, json);
+  add_other_traffic(report, json);
+  return dump(json);
+}
+
+std::string where_json(const analysis::Whereabouts& whereabouts) {
+  Json json = describe(whereabouts.integrity, whereabouts.open_calls);
+  json["deadlock"] = whereabouts.deadlock.ranks;
+  json["clues"] = whereabouts.clues;
+  json["places"] = table(whereabouts.places, [](const auto& place) -> Json {
+    return {{"ranks", place.ranks},
+            {"thread", place.thread ? Json(*place.thread) : Json()},
+            {"what", place.what},
+            {"seconds", place.duration ? Json(to_seconds(*place.duration)) : Json()}};
+  });
+  return dump(json);
+}
+
+}  // namespace hpctrace::views

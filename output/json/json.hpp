@@ -1,0 +1,11 @@
+// The results of the analyses, for scripts.
+#pragma once
+
+#include "analysis/hang/whereabouts.hpp"
+
+namespace hpctrace::views {
+
+std::string report_json(const analysis::Report& report);
+std::string where_json(const analysis::Whereabouts& whereabouts);
+
+}  // namespace hpctrace::views

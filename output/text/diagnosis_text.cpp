@@ -1,0 +1,129 @@
+#include "output/text/diagnosis_text.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/model/activity_text.hpp"
+#include "core/support/text.hpp"
+#include "output/text/table.hpp"
+#include "trace/model/time_text.hpp"
+
+namespace hpctrace::views {
+namespace {
+
+using analysis::Diagnosis;
+using analysis::Report;
+using analysis::TimeParts;
+using trace::Time;
+
+std::string time_or_zero(Time time) { return time == Time{} ? "0" : time_text(time); }
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+std::string percent(Time part, Time whole) {
+  return percent(whole > Time{} ? trace::to_seconds(part) / trace::to_seconds(whole) : 0);
+}
+
+std::string wrapped(std::string_view text, std::string line) {
+  constexpr std::size_t width = 100;
+  const std::string indent(line.size(), ' ');
+  std::string lines;
+  for (const std::string_view word : split(text, " ")) {
+    if (line.size() > indent.size() && line.size() + 1 + word.size() > width)
+      lines += std::exchange(line, indent) + "\n";
+    line += " " + printable(word);
+  }
+  return lines + line + "\n";
+}
+
+std::string findings_text(const Diagnosis& diagnosis) {
+  if (diagnosis.findings.empty())
+    return "\nNothing was recorded between the start and the end of MPI in this part of the run.\n";
+  std::string text = "\n";
+  int number = 0;
+  for (const analysis::Finding& finding : diagnosis.findings) {
+    const std::string cost =
+        finding.worst ? fmt::format(" That is {} of all threads' time.", percent(finding.share)) : "";
+    text += wrapped(finding.text + cost, fmt::format("{}.", ++number));
+    if (!finding.advice.empty()) text += wrapped(finding.advice, "   Try:");
+  }
+  return text;
+}
+
+std::string efficiency_text(const Diagnosis& diagnosis) {
+  if (diagnosis.threads.empty()) return {};
+  const TimeParts& parts = diagnosis.parts;
+  std::string text = fmt::format("\nParallel efficiency {}, over {} of {}; recording took about {:.1f}% of that\n",
+                                 percent(diagnosis.efficiency.value), time_or_zero(diagnosis.end - diagnosis.begin),
+                                 counted(diagnosis.threads.size(), "thread"), 100 * diagnosis.tracer_share);
+  for (const analysis::Efficiency& level : diagnosis.efficiency.factors) {
+    const bool is_mpi = level.key.starts_with("mpi");
+    if ((is_mpi ? parts.mpi + parts.mpi_wait : parts.openmp + parts.openmp_wait + parts.idle) == Time{}) continue;
+    text += fmt::format("  {:<6} {:>4} = load balance {} x communication {}\n", is_mpi ? "MPI" : "OpenMP",
+                        percent(level.value), percent(level.factors.at(0).value), percent(level.factors.at(1).value));
+  }
+  return text;
+}
+
+Table cause_table(const Report& report, const std::string& heading, const std::vector<analysis::Cause>& causes) {
+  Table table({heading, ">Cost", ">Rank", ">Thread", "Site"});
+  for (const analysis::Cause& cause : causes) {
+    table.add({activity_text(cause.activity), time_or_zero(cause.time), std::to_string(cause.thread.rank),
+               std::to_string(cause.thread.thread), report.site(cause.activity.site).brief()});
+  }
+  return table;
+}
+
+Table wait_table(const Report& report) {
+  Table table({"Wait", ">Time", ">Rank", ">Thread", "In", "Site"});
+  for (const analysis::WaitTotal& wait : report.diagnosis.waits) {
+    table.add({std::string(name_of(wait.kind)), time_or_zero(wait.time), std::to_string(wait.thread.rank),
+               std::to_string(wait.thread.thread), wait.name, report.site(wait.site).brief()});
+  }
+  return table;
+}
+
+Table path_table(const Report& report) {
+  const analysis::CriticalPath& path = report.diagnosis.critical_path;
+  Table table({"Critical path", ">Time", ">Share", "Site"});
+  for (const analysis::CriticalPath::Line& line : path.lines) {
+    table.add({activity_text(line.activity), time_or_zero(line.time), percent(line.time, path.length),
+               report.site(line.activity.site).brief()});
+  }
+  return table;
+}
+
+Table phase_table(const Diagnosis& diagnosis) {
+  Table table({"Phase", ">Thread time", ">Efficiency", ">Waits in it", ">Waits it causes", ">Critical path"});
+  for (const analysis::Phase& phase : diagnosis.phases) {
+    Time caused{};
+    for (const analysis::Cause& cause : phase.causes) caused += cause.time;
+    table.add({phase.name.empty() ? "(no region)" : phase.name, time_or_zero(phase.parts.total()),
+               percent(phase.efficiency.value), time_or_zero(phase.parts.mpi_wait + phase.parts.openmp_wait),
+               time_or_zero(caused), time_or_zero(phase.critical_path)});
+  }
+  return table;
+}
+
+Table thread_table(const Diagnosis& diagnosis) {
+  Table table({">Rank", ">Thread", ">Work", ">MPI", ">MPI wait", ">OpenMP", ">OpenMP wait", ">Idle", ">Unrecorded"});
+  for (const auto& [lifetime, parts] : diagnosis.threads) {
+    table.add({std::to_string(lifetime.thread.rank), std::to_string(lifetime.thread.thread), time_or_zero(parts.work),
+               time_or_zero(parts.mpi), time_or_zero(parts.mpi_wait), time_or_zero(parts.openmp),
+               time_or_zero(parts.openmp_wait), time_or_zero(parts.idle), time_or_zero(parts.unrecorded)});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string diagnosis_text(const Report& report, Length length) {
+  const Diagnosis& diagnosis = report.diagnosis;
+  const bool is_short = length == Length::about_a_screen;
+  const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
+  const std::string text = findings_text(diagnosis) + efficiency_text(diagnosis) +
+                           phase_table(diagnosis).text(rows(4)) +
+                           cause_table(report, "Cause of waiting", diagnosis.causes).text(rows(3)) +
+                           wait_table(report).text(rows(3)) + path_table(report).text(rows(3));
+  if (is_short) return text;
+  return text + cause_table(report, "Cause of idling", diagnosis.idle_causes).text() + thread_table(diagnosis).text();
+}
+
+}  // namespace hpctrace::views

@@ -1,0 +1,210 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "output/text/diagnosis_text.hpp"
+#include "output/text/integrity_text.hpp"
+#include "output/text/table.hpp"
+#include "output/text/text.hpp"
+#include "trace/model/time_text.hpp"
+
+namespace hpctrace::views {
+namespace {
+
+using analysis::Profile;
+using analysis::Report;
+using analysis::Volumes;
+using trace::Time;
+
+// The entries of a map, the heaviest first.
+template <class Map, class Weight>
+auto heaviest_first(const Map& map, Weight weight) {
+  std::vector<const typename Map::value_type*> entries;
+  for (const auto& entry : map) entries.push_back(&entry);
+  std::ranges::stable_sort(entries, std::greater{}, [&](const auto* entry) { return weight(entry->second); });
+  return entries;
+}
+
+std::uint64_t bytes_moved(const Volumes::Amount& amount) { return amount.sent + amount.received; }
+
+Table site_table(const Report& report, bool openmp) {
+  struct Total {
+    std::uint64_t count = 0;
+    Time time{};
+    const Profile::Row* slowest = nullptr;
+  };
+  std::map<std::pair<std::string_view, trace::SiteId>, Total> totals;
+  for (const Profile::Row& row : report.profile) {
+    // A region's implicit tasks would repeat its own row.
+    if ((row.source == Source::openmp) != openmp || (openmp && row.name == "implicit_task")) continue;
+    Total& total = totals[{row.name, row.site}];
+    total.count += row.count;
+    total.time += row.time;
+    if (total.slowest == nullptr || row.time > total.slowest->time) total.slowest = &row;
+  }
+  Table table({openmp ? "OpenMP construct" : "Call", ">Count", ">Time", ">Most", ">on rank", "Site"});
+  for (const auto* entry : heaviest_first(totals, [](const Total& total) { return total.time; })) {
+    const auto& [count, time, slowest] = entry->second;
+    table.add({slowest->name, std::to_string(count), time_text(time), time_text(slowest->time),
+               std::to_string(slowest->rank), report.site(slowest->site).brief()});
+  }
+  return table;
+}
+
+Table rank_table(const Report& report) {
+  std::map<int, std::pair<std::uint64_t, Time>> in_mpi;
+  for (const int rank : report.integrity.ranks) in_mpi[rank];
+  for (const Profile::Row& row : report.profile) {
+    if (row.source != Source::mpi) continue;
+    in_mpi[row.rank].first += row.count;
+    in_mpi[row.rank].second += row.time;
+  }
+  Table table({">Rank", ">MPI calls", ">Time in MPI", ">Parallel regions", ">Tasks"});
+  for (const auto& [rank, counts] : report.openmp) {
+    table.add({std::to_string(rank), std::to_string(in_mpi[rank].first), time_text(in_mpi[rank].second),
+               std::to_string(counts.parallel_regions), std::to_string(counts.explicit_tasks)});
+  }
+  return table;
+}
+
+Table open_call_table(const Report& report) {
+  Table table({">Rank", ">Thread", "Still in", ">For", "Site"});
+  for (const analysis::OpenCall& call : report.open_calls) {
+    table.add({std::to_string(call.thread.rank), std::to_string(call.thread.thread), call.name,
+               time_text(call.duration), call.site.brief()});
+  }
+  return table;
+}
+
+Table message_table(const Volumes& volumes) {
+  Table table({"Messages", ">Count", ">Bytes"});
+  for (const auto* entry : heaviest_first(volumes.messages, bytes_moved)) {
+    const auto& [ranks, amount] = *entry;
+    table.add({fmt::format("rank {} to {}", ranks.first, ranks.second), std::to_string(amount.count),
+               format_bytes(amount.received)});
+  }
+  return table;
+}
+
+Table size_table(const Volumes& volumes) {
+  constexpr double longest_bar = 30;
+  const auto most = static_cast<double>(std::ranges::max(volumes.sizes));
+  Table table({"Message size", ">Count", ""});
+  for (std::size_t bits = 0; bits < 64; ++bits) {
+    const std::uint64_t count = volumes.sizes.at(bits);
+    if (count == 0) continue;
+    const std::uint64_t limit = std::uint64_t{1} << bits;
+    table.add(
+        {bits <= 1 ? format_bytes(bits) : fmt::format("{} to under {}", format_bytes(limit / 2), format_bytes(limit)),
+         std::to_string(count),
+         std::string(1 + static_cast<std::size_t>(longest_bar * static_cast<double>(count) / most), '#')});
+  }
+  return table;
+}
+
+template <class Map, class Label>
+Table volume_table(std::vector<std::string> headings, const Map& amounts, Label label) {
+  Table table(std::move(headings));
+  for (const auto* entry : heaviest_first(amounts, bytes_moved)) {
+    const auto& [key, amount] = *entry;
+    table.add({label(key), std::to_string(amount.count), format_bytes(amount.sent), format_bytes(amount.received)});
+  }
+  return table;
+}
+
+std::string traffic_warnings(const Report& report) {
+  std::string text;
+  const auto mention = [&](std::uint64_t count, std::string_view noun, std::string_view what) {
+    if (count > 0) text += fmt::format("{} {}.\n", counted(count, noun), what);
+  };
+  mention(report.unmatched_messages, "message", "had no other end: sent and never received, or the reverse");
+  mention(report.unknown_messages, "message", "cannot be matched, because the other end or the order was not recorded");
+  mention(report.mismatched_collectives, "collective", "had ranks that disagreed on the function or the root");
+  mention(report.volumes.clock_violations, "message", "arrived before being sent, so the nodes' clocks differ");
+  return text;
+}
+
+std::string clock_warning(const trace::Integrity& integrity) {
+  const auto unaligned = std::ranges::count(integrity.nodes, trace::NodeTiming::wall_clock, &trace::NodeTiming::source);
+  if (unaligned == 0) return {};
+  return fmt::format("{} of {} could be placed in time only by the wall clock, so waits between nodes may be off.\n",
+                     unaligned, counted(integrity.nodes.size(), "node"));
+}
+
+Table node_table(const trace::Integrity& integrity) {
+  Table table({"Node", "Clock set by", ">Offset", ">Drift", ">Uncertainty"});
+  for (const trace::NodeTiming& node : integrity.nodes) {
+    if (node.source == trace::NodeTiming::wall_clock) table.add({node.host, "its wall clock", "", "", "unknown"});
+    if (node.source != trace::NodeTiming::traffic) continue;
+    table.add({node.host, "messages", (node.offset < 0 ? "-" : "+") + format_seconds(std::abs(node.offset)),
+               fmt::format("{:+.1f} ppm", std::abs(node.drift) < 5e-8 ? 0 : 1e6 * node.drift),
+               format_seconds(node.uncertainty)});
+  }
+  return table;
+}
+
+std::string heading(const Report& report) {
+  const trace::Integrity& integrity = report.integrity;
+  const analysis::Selection& selection = report.selection;
+  std::string text =
+      fmt::format("{}: {}, {}, {}\n", printable(integrity.program), counted(integrity.ranks.size(), "rank"),
+                  time_text(integrity.end), counted(integrity.events, "event"));
+  if (selection.is_everything()) return text;
+  std::vector<int> ranks;
+  std::ranges::copy_if(integrity.ranks, std::back_inserter(ranks), [&](int rank) { return selection.has_rank(rank); });
+  return text + fmt::format("Narrowed to {}, from {} to {}.\n", format_ranks(ranks), time_text(selection.from),
+                            time_text(std::min(selection.to, integrity.end)));
+}
+
+std::string traffic_tables(const Report& report) {
+  const Volumes& volumes = report.volumes;
+  const auto collective = [&](const auto& key) {
+    return fmt::format("{} on {}", key.second, report.communicators.at(key.first).name);
+  };
+  const auto access = [](const auto& ranks) { return fmt::format("rank {} on {}", ranks.first, ranks.second); };
+  return message_table(volumes).text() + size_table(volumes).text() +
+         volume_table({"Collective", ">Calls", ">Sent", ">Received"}, volumes.collectives, collective).text() +
+         volume_table({"One-sided", ">Calls", ">Sent", ">Fetched"}, volumes.one_sided, access).text() +
+         volume_table({"File", ">Calls", ">Written", ">Read"}, volumes.files, std::identity{}).text();
+}
+
+std::string traffic_summary(const Volumes& volumes) {
+  std::string text;
+  const auto mention = [&](const auto& amounts, std::string_view noun, auto bytes_of) {
+    std::uint64_t count = 0;
+    std::uint64_t bytes = 0;
+    for (const auto& [key, amount] : amounts) {
+      count += amount.count;
+      bytes += std::invoke(bytes_of, amount);
+    }
+    if (count > 0)
+      text += fmt::format("{}{} ({})", text.empty() ? "Traffic: " : ", ", counted(count, noun), format_bytes(bytes));
+  };
+  mention(volumes.messages, "message", &Volumes::Amount::received);
+  mention(volumes.collectives, "collective call", &Volumes::Amount::received);
+  mention(volumes.one_sided, "one-sided call", bytes_moved);
+  mention(volumes.files, "file call", bytes_moved);
+  return text.empty() ? text : text + ".\n";
+}
+
+}  // namespace
+
+std::string report_text(const Report& report, Length length) {
+  const bool is_short = length == Length::about_a_screen;
+  const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
+  std::string text = integrity_text(report.integrity) + heading(report) + clock_warning(report.integrity) +
+                     traffic_warnings(report) + open_call_table(report).text(rows(32));
+  const Table calls = site_table(report, false);
+  const Table constructs = site_table(report, true);
+  if (report.is_profile_only)
+    return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8));
+  text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2)) +
+          node_table(report.integrity).text(rows(2));
+  if (!is_short) return text + rank_table(report).text() + traffic_tables(report);
+  return text + "\n" + traffic_summary(report.volumes) +
+         "--all adds every row, each thread's time and the traffic between ranks.\n";
+}
+
+}  // namespace hpctrace::views

@@ -1,0 +1,14 @@
+// The results of the analyses, for people.
+#pragma once
+
+#include "analysis/hang/whereabouts.hpp"
+
+namespace hpctrace::views {
+
+enum class Length : bool { about_a_screen, all_rows };
+
+std::string report_text(const analysis::Report& report, Length length);
+
+std::string where_text(const analysis::Whereabouts& whereabouts);
+
+}  // namespace hpctrace::views

@@ -1,0 +1,135 @@
+#include "test/system/pictures/browser.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace hpctrace::test {
+namespace {
+
+Descriptor make_pipe(const fs::path& path) {
+  if (mkfifo(path.c_str(), 0600) != 0) fail_on("create", path);
+  return open_file(path, O_RDWR);
+}
+
+std::string command_line() {
+  return fmt::format(
+      "HOME=$PWD exec ${{CHROMIUM:-chromium}} --headless --disable-gpu --disable-quic --no-first-run "
+      "--disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage "
+      "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=1280,900 --remote-debugging-pipe "
+      "{} about:blank 3<commands 4>replies",
+      geteuid() == 0 ? "--no-sandbox" : "");
+}
+
+}  // namespace
+
+Browser::Browser(const Sandbox& sandbox)
+    : sandbox_(sandbox),
+      commands_(make_pipe(sandbox.path() / "commands")),
+      replies_(make_pipe(sandbox.path() / "replies")),
+      chromium_(sandbox.start(command_line())) {
+  sandbox.must("command -v ${CHROMIUM:-chromium}");
+  const json tab = call("Target.createTarget", {{"url", "about:blank"}});
+  session_ = call("Target.attachToTarget", {{"targetId", tab.at("targetId")}, {"flatten", true}}).at("sessionId");
+  for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) call(domain + ".enable");
+}
+
+Browser::~Browser() {
+  EXPECT_THAT(complaints_, testing::IsEmpty());
+  write_all(commands_, json{{"id", ++last_call_}, {"method", "Browser.close"}}.dump() + '\0');
+  chromium_.wait(60s);
+}
+
+void Browser::open(const std::string& file) {
+  address_ = "file://" + (sandbox_.path() / file).string();
+  evaluate("0");
+  is_loaded_ = false;
+  call("Page.navigate", {{"url", address_}});
+  while (!is_loaded_) receive();
+}
+
+json Browser::evaluate(const std::string& script) {
+  const json reply =
+      call("Runtime.evaluate", {{"expression", script}, {"returnByValue", true}, {"awaitPromise", true}});
+  if (reply.contains("exceptionDetails")) throw Error(script + " threw " + reply.dump());
+  return reply.at("result").value("value", json());
+}
+
+std::string Browser::text(const std::string& selector) {
+  return evaluate(
+      fmt::format("(e => e.checkVisibility() ? e.innerText : '')(document.querySelector({}))", json(selector).dump()));
+}
+
+Browser::Point Browser::find(const std::string& selector) {
+  const json box = evaluate(fmt::format(
+      "(e => (e.scrollIntoView({{block: 'center'}}), e.getBoundingClientRect().toJSON()))(document.querySelector({}))",
+      json(selector).dump()));
+  const auto middle = [&](const char* one, const char* other) {
+    return (box[one].get<double>() + box[other].get<double>()) / 2;
+  };
+  return {middle("left", "right"), middle("top", "bottom")};
+}
+
+void Browser::hover(Point point) { use_mouse("mouseMoved", point, json::object()); }
+
+void Browser::click(Point point, int clicks) {
+  for (int count = 1; count <= clicks; ++count) {
+    for (const char* type : {"mousePressed", "mouseReleased"})
+      use_mouse(type, point, {{"button", "left"}, {"clickCount", count}});
+  }
+}
+
+void Browser::drag(Point from, Point to, Keys keys) {
+  const json held{{"button", "left"}, {"buttons", 1}, {"modifiers", keys}};
+  use_mouse("mousePressed", from, held);
+  use_mouse("mouseMoved", to, held);
+  use_mouse("mouseReleased", to, {{"button", "left"}});
+}
+
+void Browser::turn_wheel(Point point, double distance, Keys keys) {
+  use_mouse("mouseWheel", point, {{"deltaX", 0}, {"deltaY", distance}, {"modifiers", keys}});
+}
+
+void Browser::use_mouse(const std::string& type, Point point, json details) {
+  details.update({{"type", type}, {"x", point.x}, {"y", point.y}});
+  call("Input.dispatchMouseEvent", details);
+  evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+}
+
+json Browser::call(const std::string& method, const json& parameters) {
+  json command{{"id", ++last_call_}, {"method", method}, {"params", parameters}};
+  if (!session_.empty()) command["sessionId"] = session_;
+  if (!write_all(commands_, command.dump() + '\0')) fail_on("write to", "Chromium");
+  for (;;) {
+    const json message = receive();
+    if (message.value("id", 0) != last_call_) continue;
+    if (message.contains("error")) throw Error(method + " failed: " + message.dump());
+    return message.at("result");
+  }
+}
+
+json Browser::receive() {
+  while (unread_.find('\0') == std::string::npos) {
+    constexpr int deadline = 120'000;
+    pollfd ready{replies_.get(), POLLIN, 0};
+    std::array<char, 65536> bytes;
+    const ssize_t size = poll(&ready, 1, deadline) == 1 ? read(ready.fd, bytes.data(), bytes.size()) : -1;
+    if (size <= 0) throw Error("Chromium does not answer: " + chromium_.peek().err);
+    unread_.append(bytes.data(), size);
+  }
+  json message = json::parse(unread_.substr(0, unread_.find('\0')));
+  unread_.erase(0, unread_.find('\0') + 1);
+
+  const std::string event = message.value("method", "");
+  if (event == "Page.loadEventFired") is_loaded_ = true;
+  if (event == "Runtime.exceptionThrown" ||
+      (event == "Log.entryAdded" && message["params"]["entry"]["level"] == "error") ||
+      (event == "Network.requestWillBeSent" && message["params"]["request"]["url"] != address_)) {
+    complaints_.push_back(message.dump());
+  }
+  return message;
+}
+
+}  // namespace hpctrace::test

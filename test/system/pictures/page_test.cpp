@@ -1,0 +1,173 @@
+// The report's page, used with a mouse. Every value here is from the comments in the programs.
+#include "test/system/pictures/page.hpp"
+
+#include "test/system/pictures/showcase.hpp"
+
+namespace hpctrace::test {
+namespace {
+
+const std::string full_detail = "Full detail: every slice and message of this window.";
+
+double middle(const ShownSlice& slice) { return (slice.begin + slice.end) / 2; }
+double length(std::pair<double, double> window) { return window.second - window.first; }
+
+// The page must use those of the Trace Compass analysis.
+std::string colour_named(const Sandbox& job, const std::string& name) {
+  return job
+      .must(fmt::format(
+          R"(xmllint --xpath 'string(//timeGraphView/definedValue[@name="{}"]/@color)' trace/hpctrace.xml)", name))
+      .out.substr(0, 7);
+}
+
+TEST(Page, LeadsFromAFindingToItsLineInTheTimeline) {
+  const Job job("showcase", {.arguments = "late_sender"});
+  const TraceEvents events(job);
+  const ShownSlice receive = events.slices(1, "MPI_Recv").at(0);
+  const ShownSlice send = events.slices(0, "MPI_Send").at(0);
+  Page page(job);
+  EXPECT_EQ(page.text("#missing"), "");
+  EXPECT_THAT(page.text("#efficiency"),
+              HasSubstr(fmt::format("{:.0f}%", 100 * job.report()["efficiency"]["parallel"].get<double>())));
+  EXPECT_EQ(page.text("#detail"), full_detail);
+
+  EXPECT_EQ(page.colour(page.at(0, middle(receive))), colour_named(job, "Work"));
+  EXPECT_EQ(page.colour(page.at(1, middle(receive))), colour_named(job, "MPI"));
+  EXPECT_THAT(page.tooltip(page.at(1, middle(receive))),
+              AllOf(StartsWith("MPI_Recv"), HasSubstr(line_with(showcase, "/* waits */"))));
+  EXPECT_THAT(page.tooltip(page.at(0, middle(receive))), HasSubstr(line_with(showcase, "/* late */")));
+
+  // The critical path runs just above the strip of the rank that is late.
+  const auto above = [&](int rank) {
+    const Browser::Point strip = page.at(rank, middle(receive));
+    return page.colour({strip.x, strip.y - 10.5});
+  };
+  const std::string path_colour = page.evaluate("ink.path");
+  EXPECT_EQ(above(0), path_colour);
+  EXPECT_NE(above(1), path_colour);
+
+  for (const bool by_table : {false, true}) {
+    page.click(page.find("#zoom-all"));
+    page.drag(page.at(0, receive.begin / 4), page.at(0, receive.begin / 2), Browser::shift);
+    ASSERT_LT(page.window().second, receive.begin);
+    page.click(by_table ? page.find("#causes tbody tr") : page.finding_about(line_with(showcase, "/* late */")));
+    EXPECT_THAT(page.window(), testing::Pair(testing::Lt(middle(receive)), Gt(send.begin - 1000)));
+  }
+
+  page.evaluate(fmt::format("timeline.show({0} - 1000, {0} + 1000), timeline.draw()", 1000 * send.begin));
+  EXPECT_THAT(page.tooltip(page.at(0, send.begin)), HasSubstr("Message from rank 0 to rank 1\n100 B, tag 7"));
+}
+
+TEST(Page, ZoomsMovesSortsAndShowsTheMatrix) {
+  const Job job("showcase", {.arguments = "late_sender"});
+  const ShownSlice receive = TraceEvents(job).slices(1, "MPI_Recv").at(0);
+  Page page(job);
+  const auto whole = page.window();
+  page.click(page.find("#zoom-in"));
+  EXPECT_NEAR(length(page.window()) / length(whole), 0.5, 0.02);
+  const auto half = page.window();
+  const Browser::Point centre = page.find("#rows");
+  page.drag(centre, {centre.x - 100, centre.y});
+  EXPECT_GT(page.window().first, half.first);
+  EXPECT_NEAR(length(page.window()) / length(half), 1, 0.02);
+  page.turn_wheel(centre, -200, Browser::control);
+  EXPECT_LT(length(page.window()), 0.9 * length(half));
+  page.click(page.find("#zoom-all"));
+  EXPECT_EQ(page.window(), whole);
+
+  page.click(page.find("#profile th:nth-child(4) button"));
+  EXPECT_THAT(page.column("#profile", 4), ElementsAre("3", "3", "2", "2", "2", "2", "2", "2", "1", "1"));
+  page.click(page.find("#profile th:nth-child(1) button"));
+  EXPECT_EQ(page.column("#profile", 1).front(), "MPI_Allreduce");
+  page.click(page.find("#profile th:nth-child(1) button"));
+  EXPECT_EQ(page.column("#profile", 1).front(), "MPI_Waitall");
+
+  const Browser::Point matrix = page.find("#matrix-cells");
+  EXPECT_EQ(page.tooltip({matrix.x + 50, matrix.y - 10}), "From rank 0 to rank 1\n1 message, 100 B");
+  EXPECT_EQ(page.tooltip({matrix.x - 20, matrix.y + 60}), "From rank 1 to rank 0\n3 messages, 24 B");
+
+  page.load(fmt::format("--ranks 1 --from {:.0f}us --to {:.0f}us", receive.begin + 1000, receive.begin + 2000));
+  EXPECT_THAT(page.text("#missing"), HasSubstr("a part of a trace: rank 1,"));
+  EXPECT_NEAR(length(page.window()), 1000, 1);
+  EXPECT_THAT(page.tooltip(page.at(1, receive.begin + 1500)), StartsWith("MPI_Recv"));
+}
+
+TEST(Page, OfALargeTraceIsSmallAndSaysWhereItIsASummary) {
+  const Job job("showcase", {.arguments = "many_calls"});
+  Page page(job);
+  EXPECT_LT(fs::file_size(job.path() / "report.html"), 5'000'000);
+  EXPECT_THAT(page.text("#detail"), AllOf(StartsWith("Summary: strips are averaged"), HasSubstr("--from")));
+  EXPECT_THAT(page.column("#profile", 4), Contains("600,000"));
+  const json wait =
+      page.evaluate("timeline.layout.whole.tracks.flatMap(t => t.slices).find(s => s.label.name === 'MPI_Recv')");
+  const double begin = wait.at("begin").get<double>() / 1000;
+  const Browser::Point waiting = page.at(1, (begin + wait.at("end").get<double>() / 1000) / 2);
+  EXPECT_EQ(page.colour(waiting), colour_named(job, "MPI"));
+  EXPECT_THAT(page.tooltip(waiting),
+              AllOf(StartsWith("Summary of"), HasSubstr("MPI 100%"), HasSubstr(line_with(showcase, "/* waits */"))));
+
+  // Around a finding, the page has more than it has of the whole.
+  page.click(page.finding_about(line_with(showcase, "/* late */")));
+  EXPECT_EQ(page.text("#detail"), full_detail);
+  page.load(fmt::format("--from {:.0f}us", begin - 1000));
+  EXPECT_EQ(page.text("#detail"), full_detail);
+}
+
+// From 1 ms on, each step's loop takes at least 500 us, and 800 on rank 341. Then the first threads are in MPI.
+TEST(Page, OfAThousandRanksAddsThemUpInGroups) {
+  const Sandbox job;
+  job.must("$PLAIN/made_up_job trace 1024 2 2 && hpctrace finish trace");
+  Page page(job);
+  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 16 + 128);
+  EXPECT_THAT(page.text("#detail"), HasSubstr("the first 16 strips add up all ranks"));
+  EXPECT_THAT(page.tooltip(page.in_row("groups[0]", 1250)),
+              AllOf(HasSubstr("\nWork 100%\n"), HasSubstr("ranks 0-63, 128 threads")));
+  EXPECT_THAT(page.tooltip(page.in_row("groups[15]", 1900)),
+              AllOf(HasSubstr("MPI 50%"), HasSubstr("ranks 960-1023, 128 threads")));
+
+  page.click(page.finding_about("rank 341"));
+  EXPECT_THAT(page.tooltip(page.in_row("rowOf(timeline.mark)", page.window().first + length(page.window()) / 2)),
+              HasSubstr("rank 341 thread 1"));
+  page.load("--ranks 512-515");
+  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 8);
+}
+
+TEST(Page, ShowsTheProgramsNamesAsText) {
+  const NamedJob job;
+  const TraceEvents events(job);
+  const ShownSlice region = events.slices(1, odd_name).at(0);
+  const ShownSlice call = events.slices(1, "getppid").at(0);
+  Page page(job);
+  EXPECT_EQ(page.evaluate("document.querySelectorAll('img, td b').length"), 0);
+  EXPECT_THAT(page.column("#profile", 1), AllOf(Contains(odd_name), Contains("getppid")));
+  EXPECT_THAT(page.column("#phases", 1), Contains(odd_name));
+  EXPECT_THAT(page.tooltip(page.at(1, region.begin + 50'000)),
+              AllOf(StartsWith(odd_name), HasSubstr("\ufffd odd \"<b>\" */.c:2")));
+  EXPECT_EQ(page.tooltip(page.in_row("counters.find(c => c.name === 'residual' && c.rank === 1)", call.end + 50'000)),
+            "residual\n0.5\nrank 1");
+  page.click(page.at(1, region.begin + 50'000), 2);
+  EXPECT_LT(page.window().second - page.window().first, 1.21 * (region.end - region.begin));
+  EXPECT_LT(page.window().first, region.begin);
+}
+
+TEST(Page, ShowsWhatIsMissingFirst) {
+  const Job killed("endings", {.arguments = "killed", .status = 9});
+  const ShownSlice last = TraceEvents(killed).slices(1, "MPI_Recv").back();
+  Page page(killed);
+  EXPECT_THAT(page.text("body"), StartsWith("This trace is not complete\n\nThe job did not end normally"));
+  EXPECT_THAT(page.column("#open-calls", 1), ElementsAre("MPI_Recv"));
+  EXPECT_THAT(page.tooltip(page.at(1, middle(last))), StartsWith("MPI_Recv"));
+
+  killed.must("rm -r trace && " + tracing("showcase", {.arguments = "paused"}));
+  const json pause = rows(TraceEvents(killed).records(), {{"name", "recording_paused"}}).at(0);
+  page.load("");
+  EXPECT_THAT(page.text("#missing"), HasSubstr("recording was paused"));
+  EXPECT_EQ(page.colour(page.at(0, pause["ts"].get<double>() + 150'000)), colour_named(killed, "Not recorded"));
+
+  killed.must("rm -r trace && " + tracing("crowded", {.ranks = 0}));
+  damage_rank_0(killed);
+  page.load("");
+  EXPECT_THAT(page.text("#missing"), HasSubstr("is cut short or broken"));
+}
+
+}  // namespace
+}  // namespace hpctrace::test

@@ -1,0 +1,167 @@
+#include "test/unit/analysis/synthetic_trace.hpp"
+
+#include <fmt/core.h>
+
+#include "core/events/core.hpp"
+#include "core/events/mpi.hpp"
+#include "core/events/openmp.hpp"
+#include "core/support/text.hpp"
+
+namespace hpctrace::test {
+namespace {
+
+using std::chrono::milliseconds;
+using Thread = SyntheticTrace::Thread;
+
+constexpr int lines = 100;
+
+std::string schema() {
+  std::string text = schema_text(core::provider, core::events) + schema_text(omp::provider, omp::events) +
+                     schema_text(pmpi::provider, pmpi::events) +
+                     "1 hpctrace_user:region_enter user region:u64\n2 hpctrace_user:region_exit user region:u64\n";
+  const std::map<std::string, std::pair<std::string, std::string>> calls{
+      {"Init", {}},
+      {"Finalize", {}},
+      {"Send", {"dest:s32", ""}},
+      {"Recv", {"source:s32", "status_source:s32"}},
+      {"Sendrecv", {"dest:s32 source:s32", "status_source:s32"}},
+      {"Irecv", {"source:s32", "request:x64"}},
+      {"Test", {"request:x64", ""}},
+      {"Barrier", {}},
+      {"Scan", {}},
+      {"Bcast", {"root:s32", ""}},
+      {"Reduce", {"root:s32", ""}}};
+  for (const auto& [name, fields] : calls) {
+    text += fmt::format("1 hpctrace_mpi:MPI_{0}_enter other comm:x64 {1}\n2 hpctrace_mpi:MPI_{0}_exit other {2}\n",
+                        name, fields.first, fields.second);
+  }
+  return text;
+}
+
+}  // namespace
+
+SyntheticTrace::SyntheticTrace(int ranks, int end) : ranks_(ranks), end_(milliseconds(end)) {
+  const std::string declarations = schema();
+  for (const std::string_view line : split(declarations, "\n")) catalog_.add_type(line);
+  for (int line = 1; line < lines; ++line) catalog_.append_site({.function = "f", .file = "a.c", .line = line});
+  for (int rank = 0; rank < ranks; ++rank) {
+    on(rank)
+        .note(0, "core:process_start")
+        .note(0, "mpi:constants", {{"any_source", -2}, {"any_tag", -1}, {"proc_null", -1}, {"root", -3}})
+        .note(0, "mpi:comm_members", {{"stride", 1}, {"count", ranks}})
+        .note(0, "mpi:comm_defined");
+  }
+}
+
+void SyntheticTrace::add(trace::Event event, const std::string& name, const Fields& fields) {
+  const std::string full_name = "hpctrace_" + name;
+  const auto type = std::ranges::find_if(catalog_.types(), [&](const trace::Type& one) {
+    return full_name.ends_with(one.name) && one.full_name() == full_name;
+  });
+  if (type == catalog_.types().end()) throw Error("no event " + name);
+  event.type = &*type;
+  end_ = std::max(end_, event.time);
+  Stored& stored = events_.emplace_back(Stored{.event = event, .label = {}});
+  for (const auto& [field_name, value] : fields) {
+    const Field* field = type->find(field_name);
+    if (field == nullptr) throw Error(name + " has no " + field_name);
+    stored.scalars.at(field->slot) = value;
+  }
+}
+
+void SyntheticTrace::drop_if(const std::function<bool()>& drops) {
+  std::erase_if(events_, [&](const Stored& stored) { return stored.event.time > trace::Time{} && drops(); });
+}
+
+void SyntheticTrace::shift_clock(int rank, int by) {
+  for (Stored& stored : events_) {
+    if (stored.event.rank == rank && stored.event.time > trace::Time{}) stored.event.time += milliseconds(by);
+  }
+  end_ += milliseconds(by);
+}
+
+trace::Integrity SyntheticTrace::read(trace::EventSink& sink) {
+  trace::Integrity integrity = known_integrity();
+  integrity.include(read_ranks({integrity.ranks.begin(), integrity.ranks.end()}, sink));
+  return integrity;
+}
+
+std::vector<std::pair<int, std::uint64_t>> SyntheticTrace::rank_sizes() const {
+  std::vector<std::pair<int, std::uint64_t>> sizes(ranks_);
+  for (int rank = 0; rank < ranks_; ++rank) sizes[rank] = {rank, 1000};
+  return sizes;
+}
+
+trace::Integrity SyntheticTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  std::vector<const Stored*> own;
+  for (const Stored& stored : events_) {
+    if (std::ranges::binary_search(ranks, stored.event.rank)) own.push_back(&stored);
+  }
+  std::ranges::stable_sort(own, {}, [](const Stored* stored) { return stored->event.time; });
+  std::array<std::string_view, max_variable_fields> texts{};
+  for (const Stored* stored : own) {
+    trace::Event event = stored->event;
+    texts[0] = event.type->name == "failed_polls" ? "MPI_Test" : "";
+    event.values = {stored->scalars.data(), texts.data()};
+    event.label = stored->label;
+    sink.add(event);
+  }
+  trace::Integrity found;
+  found.events = own.size();
+  return found;
+}
+
+trace::Integrity SyntheticTrace::known_integrity() const {
+  trace::Integrity integrity;
+  integrity.end = end_;
+  for (int rank = 0; rank < ranks_; ++rank) integrity.ranks.insert(rank);
+  return integrity;
+}
+
+Thread& Thread::note(int time, const std::string& name, Fields fields, int line) {
+  trace::Event event;
+  event.time = milliseconds(time);
+  event.rank = rank_;
+  event.thread = number_;
+  event.depth = static_cast<std::uint32_t>(open_.size());
+  event.site = line;
+  trace_.add(event, name, fields);
+  return *this;
+}
+
+Thread& Thread::enter(int time, const std::string& name, Fields fields, int line, std::string label) {
+  open_.push_back(name);
+  note(time, name + "_enter", std::move(fields), line);
+  trace_.events_.back().label = std::move(label);
+  return *this;
+}
+
+Thread& Thread::leave(int time, Fields fields) {
+  note(time, open_.back() + "_exit", std::move(fields));
+  open_.pop_back();
+  return *this;
+}
+
+Thread& Thread::call(int from, int to, const std::string& function, Fields fields, int line) {
+  return enter(from, "mpi:MPI_" + function, std::move(fields), line).leave(to);
+}
+
+Thread& Thread::fork(int time, int team, int size, int line) {
+  return enter(time, "omp:parallel", {{"parallel", team}}, line).join_team(time, team, 0, size, line);
+}
+
+Thread& Thread::join_team(int time, int team, int place, int size, int line) {
+  return enter(time, "omp:implicit_task", {{"parallel", team}, {"omp_thread", place}, {"team_size", size}}, line);
+}
+
+Thread& Thread::end_team(int from, int to, int team) {
+  enter(from, "omp:barrier", {{"kind", 9}}, lines - 1).leave(to).leave(to);
+  return !open_.empty() && open_.back() == "omp:parallel" ? leave(to, {{"parallel", team}}) : *this;
+}
+
+Thread& Thread::lose(int time) {
+  open_.clear();
+  return enter(time, "core:lost").leave(time);
+}
+
+}  // namespace hpctrace::test

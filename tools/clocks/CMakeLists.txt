@@ -1,2 +1,0 @@
-hpctrace_static_library(hpctrace_clocks alignment.cpp causality.cpp line_fit.cpp offset_bounds.cpp)
-target_link_libraries(hpctrace_clocks PUBLIC hpctrace_analysis)

@@ -1,2 +1,0 @@
-hpctrace_static_library(hpctrace_relay relay.cpp relay_daemon.cpp remote_node.cpp)
-target_link_libraries(hpctrace_relay PUBLIC hpctrace_streaming)

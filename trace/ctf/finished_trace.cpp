@@ -1,0 +1,71 @@
+#include "trace/ctf/finished_trace.hpp"
+
+#include "core/support/text.hpp"
+#include "trace/ctf/metadata.hpp"
+#include "trace/ctf/stream_reader.hpp"
+#include "trace/model/merge.hpp"
+
+namespace hpctrace::ctf {
+
+namespace {
+
+const trace::Type* add_core_type(trace::Catalog& catalog, const Declaration& event) {
+  return &catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{event})));
+}
+
+}  // namespace
+
+FinishedTrace::FinishedTrace(fs::path folder)
+    : folder_(std::move(folder)),
+      contents_(read_metadata(folder_ / "metadata", catalog_)),
+      gap_(add_core_type(catalog_, core::lost_enter)),
+      gap_end_(add_core_type(catalog_, core::lost_exit)) {}
+
+trace::Integrity FinishedTrace::stored_integrity() const {
+  trace::Integrity integrity = contents_.integrity;
+  for (const auto& [rank, events] : contents_.events_by_rank) integrity.events += events;
+  return integrity;
+}
+
+std::vector<std::pair<int, std::uint64_t>> FinishedTrace::rank_sizes() const {
+  return {contents_.events_by_rank.begin(), contents_.events_by_rank.end()};
+}
+
+trace::Integrity FinishedTrace::read(trace::EventSink& sink) {
+  trace::Integrity integrity = contents_.integrity;
+  integrity.include(read_in_turns({integrity.ranks.begin(), integrity.ranks.end()}, 1, sink));
+  return integrity;
+}
+
+trace::Integrity FinishedTrace::read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) {
+  return read_in_turns(ranks, long_turn, sink);
+}
+
+trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,
+                                              trace::EventSink& sink) const {
+  constexpr std::size_t resident_bytes = std::size_t{256} << 20;
+  trace::Integrity found;
+  StreamReader::Shared shared{.widths = contents_.widths,
+                              .shortest_turn = shortest_turn,
+                              .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,
+                              .plans = {},
+                              .sites_by_brief = {},
+                              .gap = gap_,
+                              .gap_end = gap_end_,
+                              .integrity = found};
+  for (const auto& [id, type] : contents_.types) {
+    shared.plans.resize(id + 1);
+    shared.plans[id] = StreamReader::Plan(*type, id, contents_.widths);
+  }
+  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
+    shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);
+  trace::Merge all(rank_slack);
+  for (const int rank : ranks) {
+    all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, contents_.events_by_rank.at(rank),
+                                           shared));
+  }
+  all.read_until(trace::never, sink);
+  return found;
+}
+
+}  // namespace hpctrace::ctf

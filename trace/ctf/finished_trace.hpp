@@ -1,0 +1,31 @@
+// Reads ctf/. A damaged stream file gives its intact packets, and the integrity names the damage.
+#pragma once
+
+#include "trace/ctf/layout.hpp"
+#include "trace/model/trace.hpp"
+
+namespace hpctrace::ctf {
+
+class FinishedTrace final : public trace::Trace {
+ public:
+  explicit FinishedTrace(fs::path folder);
+
+  trace::Integrity read(trace::EventSink& sink) override;
+  [[nodiscard]] std::vector<std::pair<int, std::uint64_t>> rank_sizes() const override;
+  trace::Integrity read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
+  [[nodiscard]] trace::Integrity known_integrity() const override { return contents_.integrity; }
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
+  // As it was when the trace was written.
+  [[nodiscard]] trace::Integrity stored_integrity() const;
+
+ private:
+  trace::Integrity read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,
+                                 trace::EventSink& sink) const;
+
+  fs::path folder_;
+  Contents contents_;
+  const trace::Type* gap_;
+  const trace::Type* gap_end_;
+};
+
+}  // namespace hpctrace::ctf

@@ -1,0 +1,108 @@
+#include "trace/ctf/stream_writer.hpp"
+
+#include "core/format/packet.hpp"
+
+namespace hpctrace::ctf {
+namespace {
+
+constexpr std::size_t max_event_bytes = max_record_size + max_label_bytes + 64;
+
+// Writes all eight bytes and keeps `width`, which is faster than choosing. The buffer has room to spare.
+char* put(char* cursor, std::uint64_t value, std::size_t width) {
+  store(cursor, value);
+  return cursor + width;
+}
+
+char* put_string(char* cursor, std::string_view text) {
+  std::memcpy(cursor, text.data(), text.size());
+  cursor[text.size()] = '\0';
+  return cursor + text.size() + 1;
+}
+
+}  // namespace
+
+StreamWriter::StreamWriter(const fs::path& path, const Widths& widths, DurableFile::Company company)
+    : file_(path, company),
+      widths_(widths),
+      depth_excess_(~mask_of(widths.depth)),
+      number_excess_(~mask_of(widths.number)),
+      parallel_excess_(~mask_of(widths.parallel)) {}
+
+void StreamWriter::plan_for(const trace::Type& type, Plan& plan) {
+  plan.is_used = true;
+  types_used_.push_back(&type);
+  for (const Field& field : type.fields) {
+    const std::uint8_t width = widths_.of(type.index, field);
+    plan.steps.push_back(
+        {sign_bit(field, width), mask_of(field.width) & ~mask_of(width), field.kind, field.slot, width});
+  }
+}
+
+void StreamWriter::add(const trace::Event& event) {
+  const trace::Type& type = *event.type;
+  const auto time = std::max(static_cast<std::uint64_t>(event.time.count()), last_time_);
+  // A packet's first time is whole, so a new one also bridges a gap that 32 bits cannot.
+  if (cursor_ >= limit_ || (time - last_time_) >> 32 != 0) [[unlikely]]
+    begin_packet(time);
+  last_time_ = time;
+  ++events_;
+  Plan& plan = plans_[type];
+  if (!plan.is_used) [[unlikely]]
+    plan_for(type, plan);
+
+  const std::size_t number_width = widths_.number;
+  const std::uint64_t depth = std::min<std::uint32_t>(event.depth, UINT16_MAX);
+  std::uint64_t overflow = depth & depth_excess_;
+  char* cursor = put(cursor_, type.index | time << 16, 6);
+  cursor = put(cursor, static_cast<std::uint64_t>(event.rank), number_width);
+  cursor = put(cursor, event.thread, number_width);
+  if (type.shape != Shape::instant) cursor = put(cursor, depth, widths_.depth);
+  if (type.shape == Shape::enter) cursor = put_string(cursor, event.label.substr(0, max_label_bytes));
+  const std::uint64_t* scalars = event.values.scalars;
+  for (const Plan::Step& step : plan.steps) {
+    if (step.width != 0) [[likely]] {
+      const std::uint64_t value = step.kind == FieldKind::site ? event.site : scalars[step.slot];
+      overflow |= (value + step.sign) & step.excess;
+      cursor = put(cursor, value, step.width);
+    } else if (const std::string_view bytes = event.values.variables[step.slot]; step.kind == FieldKind::text) {
+      cursor = put_string(cursor, bytes.empty() ? "" : bytes.substr(0, bytes.find('\0')));
+    } else {
+      cursor = std::copy_n(bytes.data(), bytes.size() / 8 * 8, put(cursor, bytes.size() / 8, 2));
+    }
+  }
+  if (type.has_omp_context()) {
+    overflow |= (event.context.thread & number_excess_) | (event.context.parallel & parallel_excess_);
+    cursor = put(put(cursor, event.context.thread, number_width), event.context.parallel, widths_.parallel);
+  }
+  overflow_ |= overflow;
+  cursor_ = cursor;
+}
+
+void StreamWriter::begin_packet(std::uint64_t time) {
+  end_packet();
+  packet_ = file_.room_for(max_packet_bytes);
+  cursor_ = packet_ + sizeof start_;
+  limit_ = packet_ + max_packet_bytes - max_event_bytes;
+  start_.first_time = time;
+  start_.first_event = events_;
+}
+
+void StreamWriter::end_packet() {
+  if (packet_ == nullptr) return;
+  if (overflow_ != 0) throw TooNarrow();
+  const auto size = static_cast<std::size_t>(cursor_ - packet_);
+  start_.magic = magic;
+  start_.last_time = last_time_;
+  start_.content_bits = start_.packet_bits = 8 * size;
+  store(packet_, start_);
+  store(packet_ + offsetof(PacketStart, checksum), checksum({packet_ + checked_from, size - checked_from}));
+  file_.advance(size);
+  packet_ = nullptr;
+}
+
+void StreamWriter::finish() {
+  end_packet();
+  file_.finish();
+}
+
+}  // namespace hpctrace::ctf

@@ -1,0 +1,40 @@
+// How many bytes a finished trace gives each number. Finishing chooses the fewest that hold all of a trace's values.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "trace/model/event.hpp"
+
+namespace hpctrace::ctf {
+
+// As they stand, these hold any value.
+struct Widths {
+  std::uint8_t number = 4;  // Of rank, thread and omp_thread.
+  std::uint8_t depth = 2;
+  std::uint8_t site = sizeof(trace::SiteId);
+  std::uint8_t parallel = 8;
+  // By a type's id, for each of its scalars. A type that is not here has the widths that it declares.
+  std::map<std::uint32_t, std::vector<std::uint8_t>> scalars;
+
+  // 0 for a text or list.
+  [[nodiscard]] std::uint8_t of(std::uint32_t id, const Field& field) const {
+    if (field.kind == FieldKind::site) return site;
+    const auto found = scalars.find(id);
+    if (found == scalars.end() || !can_narrow(field) || field.slot >= found->second.size()) return field.width;
+    return std::clamp<std::uint8_t>(found->second[field.slot], 1, field.width);
+  }
+
+  static bool can_narrow(const Field& field) {
+    return field.kind == FieldKind::signed_ || field.kind == FieldKind::unsigned_ || field.kind == FieldKind::hex;
+  }
+};
+
+constexpr std::uint64_t mask_of(std::size_t width) { return width == 0 ? 0 : ~std::uint64_t{0} >> (64 - 8 * width); }
+
+// The sign's bit in a stored field; 0 if it has none.
+inline std::uint64_t sign_bit(const Field& field, std::size_t width) {
+  return field.is_signed() ? std::uint64_t{1} << (8 * width - 1) : 0;
+}
+
+}  // namespace hpctrace::ctf

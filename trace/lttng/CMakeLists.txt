@@ -1,0 +1,1 @@
+hpctrace_folder(USES trace/symbols LINKS PkgConfig::babeltrace2)

@@ -1,0 +1,359 @@
+#include "trace/matching/traffic.hpp"
+
+namespace hpctrace::trace {
+namespace {
+
+using Kind = Operation::Kind;
+using State = Operation::State;
+using mpi::Role;
+using mpi::Timing;
+
+// The return value of an exit that stands for one that is missing.
+constexpr std::uint64_t unknown_result = UINT32_MAX;
+
+void read_handles(const Event& event, const CallForm& form, std::vector<std::uint64_t>& handles) {
+  const std::string_view list = event.text(form.requests);
+  for (std::size_t at = 0; at + 8 <= list.size(); at += 8) handles.push_back(load<std::uint64_t>(list.data() + at));
+  if (form.request != nullptr) handles.push_back(event.bits(form.request));
+}
+
+}  // namespace
+
+void Traffic::add(const Event& event) {
+  const CallForm& form = forms_[*event.type];
+  switch (form.kind) {
+    case CallForm::Kind::other: return;
+    case CallForm::Kind::enter: return enter(event, form);
+    case CallForm::Kind::exit: return leave(event, form);
+    case CallForm::Kind::started: return start(event, form);
+    case CallForm::Kind::completed: return complete(event, form);
+    case CallForm::Kind::failed_polls: return add_polls(event, form);
+    case CallForm::Kind::unrecorded: return add_hidden(event);
+    case CallForm::Kind::definition: return define(event);
+    case CallForm::Kind::polling:
+      threads_[{event.rank, event.thread}].polls.clear();
+      threads_[{event.rank, event.thread}].polls_vary = false;
+      return;
+    case CallForm::Kind::core:
+      ranks_[event.rank].blind.note(event);
+      if (event.type->name == "lost_enter") threads_[{event.rank, event.thread}].open = 0;
+      if (event.type->name == "recording_paused") blind_at_end_.insert(event.rank);
+      if (event.type->name == "recording_resumed") blind_at_end_.erase(event.rank);
+  }
+}
+
+void Traffic::enter(const Event& event, const CallForm& form) {
+  Thread& thread = threads_[{event.rank, event.thread}];
+  if (thread.open == thread.frames.size()) thread.frames.emplace_back();
+  Frame& frame = thread.frames[thread.open++];
+  frame.form = &form;
+  // Field by field: GCC builds a whole one on the stack, and the processor stalls on reading it back.
+  frame.call.type = event.type;
+  frame.call.thread = event.thread;
+  frame.call.site = event.site;
+  frame.call.enter = event.time;
+  frame.call.exit = never;
+  frame.call.is_poll = !form.meaning.poll_failed.empty();
+  frame.depth = event.depth;
+  frame.own = {};
+  frame.probe = nullptr;
+  frame.handles.clear();
+  frame.started.clear();
+  frame.completed.clear();
+  frame.in = form.comm != nullptr     ? communicators_.find(event.rank, event.bits(form.comm))
+             : form.window != nullptr ? communicators_.of_window(event.rank, event.bits(form.window))
+                                      : Membership{};
+  const Role role = form.meaning.role;
+  if (role == Role::plain || form.meaning.timing == Timing::persistent) return;
+
+  const auto own = [&](Kind kind, const Field* peer, const Field* tag) {
+    return describe(kind, event.rank, frame.in, event.integer(peer), event.integer(tag));
+  };
+  if (form.sends()) frame.own[0] = post(own(Kind::send, form.dest, form.send_tag), frame.call);
+  if (form.receives()) frame.own[1] = post(own(Kind::receive, form.source, form.receive_tag), frame.call);
+  if (role == Role::probe) frame.probe = copy_of(own(Kind::receive, form.source, form.receive_tag));
+  if (role == Role::collective) {
+    Operation part = own(Kind::collective, form.root, nullptr);
+    if (form.root == nullptr) part.peer = nobody;
+    part.collective = form.meaning.operation;
+    frame.own[0] = post(part, frame.call);
+  }
+  if (role == Role::complete) read_handles(event, form, frame.handles);
+  if (role == Role::free_request) {
+    Requests& requests = ranks_[event.rank].requests;
+    settle_unseen(requests.take(event.bits(form.request), event.time));
+    requests.persistent.erase(event.bits(form.request));
+  }
+  if (const auto* request =
+          role == Role::cancel ? ranks_[event.rank].requests.find(event.bits(form.request), event.time) : nullptr) {
+    for (const OperationPtr& operation : request->operations) {
+      if (operation) operation->is_cancelling = true;
+    }
+  }
+}
+
+void Traffic::leave(const Event& event, const CallForm& form) {
+  Frame* frame = innermost(event);
+  if (frame == nullptr || frame->depth != event.depth) return;
+  --threads_[{event.rank, event.thread}].open;
+  frame->call.exit = event.time;
+  if (frame->own[0] || frame->own[1]) conclude(*frame, event, form);
+  for (const OperationPtr& operation : frame->started) operation->posted.exit = event.time;
+  for (const auto& [operation, state] : frame->completed) {
+    operation->completed = frame->call;
+    settle(operation, state);
+  }
+}
+
+void Traffic::conclude(Frame& frame, const Event& exit, const CallForm& form) {
+  const std::uint64_t result = exit.bits(form.return_value);
+  const bool took_message = form.status_source != nullptr && exit.integer(form.status_source) >= 0;
+  const bool has_request = result == 0 && form.request != nullptr;
+  for (const OperationPtr& operation : frame.own) {
+    if (!operation) continue;
+    operation->posted.exit = exit.time;
+    const bool is_receive = operation->kind == Kind::receive;
+    if (!is_receive) operation->sent_bytes = exit.bits(form.sent_bytes);
+    if (operation->kind == Kind::collective) operation->received_bytes = exit.bits(form.received_bytes);
+    // MPICH leaves the status of an MPI_Isendrecv unset.
+    if (has_request && form.meaning.role == Role::send_receive) operation->trusts_status = false;
+    if (has_request) continue;
+    operation->completed = frame.call;
+    if (result == unknown_result) {
+      settle(operation, State::unseen);
+    } else if (is_receive) {
+      read_status(*operation, exit, form);
+      settle(operation, !took_message ? State::withdrawn : result == 0 ? State::done : State::truncated);
+    } else {
+      settle(operation, result == 0 || took_message ? State::done : State::withdrawn);
+    }
+  }
+  if (has_request) add_request(exit.rank, exit.bits(form.request), {frame.own, exit.time});
+}
+
+void Traffic::start(const Event& event, const CallForm& form) {
+  Frame* frame = innermost(event);
+  const auto& persistent = ranks_[event.rank].requests.persistent;
+  const auto found = persistent.find(event.bits(form.request));
+  if (frame == nullptr || found == persistent.end()) return;
+  const OperationPtr operation = post(found->second, frame->call);
+  if (!operation) return;
+  frame->started.push_back(operation);
+  add_request(event.rank, found->first, {{operation, nullptr}, event.time});
+}
+
+void Traffic::complete(const Event& event, const CallForm& form) {
+  Frame* frame = innermost(event);
+  if (frame == nullptr) return;
+  Rank& rank = ranks_[event.rank];
+  const Requests::Request request = rank.requests.take(event.bits(form.request), frame->call.enter);
+  if (rank.blind.may_hide_reuse(request.since)) return settle_unseen(request);
+  const std::string_view outcome = event.label_of(form.outcome);
+  for (const OperationPtr& operation : request.operations) {
+    if (!operation) continue;
+    State state = outcome == "done" ? State::done : State::withdrawn;
+    if (operation->kind == Kind::receive && operation->trusts_status && outcome != "cancelled") {
+      read_status(*operation, event, form);
+      if (outcome == "failed" && event.integer(form.status_source) >= 0) state = State::truncated;
+    }
+    frame->completed.emplace_back(operation, state);
+  }
+}
+
+void Traffic::add_polls(const Event& event, const CallForm& form) {
+  Thread& thread = threads_[{event.rank, event.thread}];
+  const std::string_view function = event.text("function");
+  if (function == "MPI_Wtime") return;
+  Frame& poll = thread.polls[event.site] = {};
+  poll.call.enter = event.time;
+  read_handles(event, form, poll.handles);
+  if (function.ends_with("probe")) {
+    poll.probe = copy_of(describe(Kind::receive, event.rank, communicators_.find(event.rank, event.bits(form.comm)),
+                                  event.integer(form.source), event.integer(form.receive_tag)));
+  }
+  if (event.bits("varied") != 0 || (!poll.probe && poll.handles.empty())) thread.polls_vary = true;
+}
+
+void Traffic::add_hidden(const Event& event) {
+  Rank& rank = ranks_[event.rank];
+  const std::string_view what = event.label_of("kind");
+  if (what != "send" && what != "receive") rank.blind.last_hidden_post = event.time;
+  // A hidden receive that is cancelled has been counted, and takes no message.
+  if (what == "cancel") rank.blind.hides_cancel = rank.blind.has_lost_order = true;
+  const auto persistent = rank.requests.persistent.find(event.bits("handle"));
+  if (what == "cancel" || (what == "start" && persistent == rank.requests.persistent.end())) return;
+
+  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
+  Operation hidden = what == "start" ? persistent->second
+                                     : describe(kind, event.rank, communicators_.find(event.rank, event.bits("handle")),
+                                                event.integer("peer"), event.integer("tag"));
+  hidden.is_hidden = true;
+  hidden.repeats = std::max<std::uint64_t>(event.bits("count"), 1);
+  if (const OperationPtr operation = post(hidden, {.thread = event.thread})) settle(operation, State::unseen);
+}
+
+void Traffic::define(const Event& event) {
+  if (event.type->name != "request_defined") return communicators_.define(event);
+  const std::string_view what = event.label_of("kind");
+  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
+  Operation model = describe(kind, event.rank, communicators_.find(event.rank, event.bits("comm")),
+                             event.integer("peer"), event.integer("tag"));
+  model.sent_bytes = event.bits("sent_bytes");
+  model.received_bytes = event.bits("received_bytes");
+  Rank& rank = ranks_[event.rank];
+  if (kind == Kind::collective) {
+    model.collective = *collective_names_.insert(mpi::meaning_of(event.text("function")).operation).first;
+    model.set_up = ++rank.set_ups[{model.in.communicator, kind, 0, 0}];
+  } else if (what.starts_with("partitioned")) {
+    model.set_up = ++rank.set_ups[{model.in.communicator, kind, model.peer, model.tag}];
+    model.trusts_status = false;
+  }
+  rank.requests.persistent.insert_or_assign(event.bits("request"), model);
+}
+
+Traffic::Frame* Traffic::innermost(const Event& event) {
+  Thread& thread = threads_[{event.rank, event.thread}];
+  return thread.open == 0 ? nullptr : &thread.frames[thread.open - 1];
+}
+
+Operation Traffic::describe(Kind kind, int rank, Membership in, int peer, int tag) {
+  Operation operation;
+  operation.kind = kind;
+  operation.rank = rank;
+  operation.in = in;
+  operation.peer = kind == Kind::collective ? communicators_.root(rank, in, peer) : communicators_.peer(rank, in, peer);
+  operation.tag = kind == Kind::receive ? communicators_.tag(rank, tag) : tag;
+  return operation;
+}
+
+OperationPtr Traffic::post(const Operation& description, const Call& call) {
+  if (description.kind != Kind::collective && description.peer == nobody) return nullptr;
+  auto operation = copy_of(description);
+  operation->posted = call;
+  Rank& rank = ranks_[operation->rank];
+  operation->is_doubtful = rank.blind.has_lost_order;
+  if (operation->kind == Kind::collective) {
+    if (collectives_.number(*operation) && is_matched_here(*operation)) collectives_.post(operation);
+    return operation;
+  }
+  rank.channel_users.note_post(*operation);
+  if (is_matched_here(*operation)) {
+    messages_.post(operation);
+  } else {
+    router_->post(operation);
+  }
+  return operation;
+}
+
+void Traffic::settle(const OperationPtr& operation, State state) {
+  operation->state = state;
+  if (!operation->is_hidden) {
+    for (TrafficListener* listener : listeners_) listener->on_operation(*operation);
+  }
+  if (operation->kind != Kind::collective) {
+    ranks_[operation->rank].channel_users.note_end(*operation);
+  } else if (!collectives_.keeps_place(operation)) {
+    return;
+  }
+  if (!is_matched_here(*operation)) {
+    router_->settle(operation);
+  } else if (operation->kind == Kind::collective) {
+    collectives_.settle(operation);
+  } else {
+    messages_.settle(operation);
+  }
+}
+
+bool Traffic::is_matched_here(const Operation& operation) const {
+  return router_ == nullptr || !router_->takes(operation);
+}
+
+void Traffic::trade() {
+  if (router_ != nullptr) router_->deliver(communicators_, messages_, collectives_);
+}
+
+void Traffic::settle_unseen(const Requests::Request& request) {
+  for (const OperationPtr& operation : request.operations) {
+    if (!operation || !operation->is_pending()) continue;
+    if (operation->kind != Kind::collective && (operation->is_cancelling || ranks_[operation->rank].blind.hides_cancel))
+      operation->is_doubtful = true;
+    settle(operation, State::unseen);
+  }
+}
+
+void Traffic::add_request(int rank_number, std::uint64_t handle, Requests::Request request) {
+  Rank& rank = ranks_[rank_number];
+  const Requests::Request* earlier = rank.requests.find(handle, request.since);
+  if (earlier != nullptr && rank.blind.may_hide_completion(earlier->since))
+    settle_unseen(rank.requests.take(handle, request.since));
+  for (const OperationPtr& operation : request.operations) {
+    if (!operation) continue;
+    for (TrafficListener* listener : listeners_) listener->on_request(operation);
+  }
+  rank.requests.add(handle, std::move(request));
+}
+
+void Traffic::read_status(Operation& receive, const Event& event, const CallForm& form) {
+  if (event.integer(form.status_source) < 0) return;
+  if (receive.peer == wildcard)
+    receive.peer = communicators_.peer(receive.rank, receive.in, event.integer(form.status_source));
+  if (receive.tag == wildcard) receive.tag = event.integer(form.status_tag);
+  receive.received_bytes = event.bits(form.received_bytes);
+}
+
+void Traffic::finish(const Integrity& integrity) {
+  for (auto& [number, rank] : ranks_) {
+    if (integrity.unfinished_ranks.contains(number)) continue;
+    for (const auto& [handle, requests] : rank.requests.all()) {
+      for (const Requests::Request& request : requests) {
+        if (rank.blind.may_hide_completion(request.since)) settle_unseen(request);
+      }
+    }
+  }
+  blind_at_end_.insert(integrity.left_out_ranks.begin(), integrity.left_out_ranks.end());
+  std::set<int> partial;
+  for (const auto& [number, rank] : ranks_) {
+    if (rank.blind.is_partial) partial.insert(number);
+  }
+  if (router_ != nullptr) {
+    router_->resend_pending();
+    trade();
+    partial = router_->workers().all_reduce(partial, [](std::set<int>& all, std::set<int>& more) { all.merge(more); });
+  }
+  messages_.finish([&](int number) {
+    return !integrity.ranks.contains(number) || partial.contains(number) || integrity.is_running;
+  });
+}
+
+bool Traffic::knows_all_of(int rank) const {
+  const Rank* found = ranks_.find(rank);
+  return found != nullptr && !found->blind.has_lost_order && !blind_at_end_.contains(rank);
+}
+
+Traffic::Awaited Traffic::awaited_by(ThreadId id, bool is_polling) const {
+  Awaited awaited;
+  const Thread* thread = threads_.find(id);
+  const Rank* rank = ranks_.find(id.rank);
+  if (thread == nullptr || rank == nullptr) return awaited;
+  const auto collect = [&](const Frame& frame) {
+    std::vector<OperationPtr> found{frame.own[0], frame.own[1], frame.probe};
+    for (const std::uint64_t handle : frame.handles) {
+      // Null requests, and those of files and windows, are not followed.
+      const Requests::Request* request = rank->requests.find(handle, frame.call.enter);
+      if (request != nullptr) found.insert(found.end(), request->operations.begin(), request->operations.end());
+    }
+    std::ranges::copy_if(found, std::back_inserter(awaited.operations),
+                         [](const OperationPtr& one) { return one != nullptr; });
+    if (frame.handles.size() >= max_variable_bytes / 8) awaited.is_all_known = false;
+  };
+  if (is_polling) {
+    awaited.is_all_known = !thread->polls_vary;
+    for (const auto& [site, poll] : thread->polls) collect(poll);
+  } else if (thread->open > 0) {
+    collect(thread->frames[thread->open - 1]);
+    awaited.communicator = thread->frames[thread->open - 1].in.communicator;
+  }
+  return awaited;
+}
+
+}  // namespace hpctrace::trace

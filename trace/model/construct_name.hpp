@@ -1,0 +1,14 @@
+#pragma once
+
+#include "trace/model/event.hpp"
+
+namespace hpctrace::trace {
+
+// What to call the OpenMP slice that this event enters: "parallel", "static_loop", "critical_wait".
+inline std::string construct_name(const Event& event) {
+  const Field* kind = event.type->find("kind");
+  if (kind == nullptr) return event.type->stem;
+  return std::string(event.label_of(kind)) + (event.type->stem == "lock_wait" ? "_wait" : "");
+}
+
+}  // namespace hpctrace::trace

@@ -1,0 +1,71 @@
+#include "trace/open/open_trace.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/job/checkpoint.hpp"
+#include "core/support/process.hpp"
+#include "trace/clocks/alignment.hpp"
+#include "trace/ctf/finished_trace.hpp"
+#include "trace/ctf/metadata.hpp"
+#include "trace/finish/finish.hpp"
+#include "trace/lttng/direct_trace.hpp"
+
+namespace hpctrace {
+namespace {
+
+std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent) {
+  constexpr std::size_t large = std::size_t{512} << 20;
+  constexpr std::size_t tail = std::size_t{16} << 20;
+  trace::Alone alone;
+  auto raw = std::make_unique<raw::RawTrace>(folder, alone, !request_checkpoints(folder).empty());
+  if (raw->is_empty()) {
+    throw Error(folder.path().string() + " holds no events: its job has not called MPI or started OpenMP.");
+  }
+  if (extent == Extent::recent && raw->bytes() > large) raw->keep_to_the_last(tail);
+  clocks::align(*raw, alone);
+  return raw;
+}
+
+}  // namespace
+
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
+  const TraceFolder folder(path);
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored) || access(path.c_str(), R_OK | X_OK) != 0) throw not_a_trace(path);
+  wait_for_collector(folder);
+  const Descriptor held = hold_folder(folder);
+  if (fs::exists(folder.analysis_xml(), ignored) ? fs::exists(folder.ctf(), ignored)
+                                                 : ctf::is_our_metadata(folder.ctf() / "metadata")) {
+    return std::make_unique<ctf::FinishedTrace>(folder.ctf());
+  }
+  if (fs::exists(folder.owner(), ignored)) return open_raw(folder, extent);
+  if (ctf::is_our_metadata(path / "metadata")) return std::make_unique<ctf::FinishedTrace>(path);
+  if (auto found = direct::DirectTrace::find(path); !found.empty()) {
+    return std::make_unique<direct::DirectTrace>(std::move(found));
+  }
+  throw not_a_trace(path);
+}
+
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, trace::Workers& processes) {
+  std::unique_ptr<trace::Trace> opened = processes.is_root() ? open_trace(path) : nullptr;
+  const auto* finished = dynamic_cast<const ctf::FinishedTrace*>(opened.get());
+  const fs::path folder = processes.broadcast(finished != nullptr ? fs::absolute(finished->folder()).string() : "");
+  if (processes.is_root() || folder.empty()) return opened;
+  if (!fs::exists(folder / "metadata")) {
+    throw Error(fmt::format("{} cannot be seen from {}. Put it on a file system that all the processes share.",
+                            folder.string(), host_name()));
+  }
+  return std::make_unique<ctf::FinishedTrace>(folder);
+}
+
+Error not_a_trace(const fs::path& path) {
+  std::error_code ignored;
+  const std::string reason = access(path.c_str(), R_OK) != 0   ? describe_errno(errno)
+                             : fs::is_directory(path, ignored) ? "it holds no events of hpctrace"
+                                                               : "it is not a folder";
+  return Error{fmt::format("{} is not a trace ({}). Give the folder that 'hpctrace run' named when it ended.",
+                           path.string(), reason)};
+}
+
+}  // namespace hpctrace

@@ -1,0 +1,24 @@
+// Opens whatever a user may call a trace: a trace folder in any state, its ctf/, or an LTTng session's output.
+#pragma once
+
+#include <memory>
+
+#include "trace/model/trace.hpp"
+#include "trace/workers/workers.hpp"
+
+namespace hpctrace {
+
+enum class Extent : bool {
+  whole,
+  // Enough to tell where each thread is now: of a large unfinished trace, only the last part.
+  recent
+};
+
+// Throws Error if `path` is no trace.
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent = Extent::whole);
+// With the other processes. Only a finished trace can be shared: of any other, all but the leader get null.
+std::unique_ptr<trace::Trace> open_trace(const fs::path& path, trace::Workers& processes);
+
+Error not_a_trace(const fs::path& path);
+
+}  // namespace hpctrace

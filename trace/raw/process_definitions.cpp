@@ -1,0 +1,72 @@
+#include "trace/raw/process_definitions.hpp"
+
+#include "core/support/text.hpp"
+
+namespace hpctrace::raw {
+
+TypeTable::TypeTable(trace::Catalog& catalog) : catalog_(catalog) {
+  add_schema_text(schema_text(core::provider, std::array<Declaration, 1>{core::schema}));
+  add_schema_text(schema_text(core::provider, core::events));
+}
+
+void TypeTable::add_schema_text(std::string_view text) {
+  unfinished_line_ += text;
+  const std::size_t whole = unfinished_line_.rfind('\n') + 1;
+  for (const std::string_view line : split(std::string_view(unfinished_line_).substr(0, whole), "\n")) {
+    const auto id = parse_number<EventId>(line.substr(0, line.find(' ')));
+    try {
+      if (!id || *id >= event_id_limit) continue;
+      const trace::Type& type = catalog_.add_type(line);
+      types_.resize(std::max<std::size_t>(types_.size(), *id + 1U));
+      types_[*id] = &type;
+    } catch (const Error&) {
+      // The rest of this line was in a lost packet. Its events then count as lost.
+      continue;
+    }
+  }
+  unfinished_line_.erase(0, whole);
+}
+
+const trace::Type* TypeTable::named(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(types_, [name](const trace::Type* type) { return type != nullptr && type->name == name; });
+  return found == types_.end() ? nullptr : *found;
+}
+
+ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Catalog& catalog)
+    : streams(process), types(catalog) {
+  for (const auto& [thread, stream] : streams) {
+    const PacketHeader last = stream.rbegin()->second.header();
+    rank = last.stream.rank;
+    if (thread == definitions_thread) threads_opened = last.process_threads;
+    threads = std::max({threads, threads_opened, thread + 1});
+  }
+  for_each([this](const trace::Event& event) {
+    const std::string& name = event.type->name;
+    if (name == "schema") types.add_schema_text(event.text("text"));
+    // MPI's own word holds for the events before MPI_Init too.
+    if (name == "world") rank = event.integer("world_rank");
+    if (name == "process_start") {
+      started = {Ticks{event.bits("ticks")}, static_cast<std::int64_t>(event.bits("monotonic_time"))};
+      started_wall_time = static_cast<std::int64_t>(event.bits("wall_time") % INT64_MAX);
+    }
+  });
+  rank = std::max(rank, 0);
+}
+
+void ProcessDefinitions::for_each(const std::function<void(const trace::Event&)>& visit) const {
+  const auto stream = streams.find(definitions_thread);
+  if (stream == streams.end()) return;
+  RecordDecoder decoder;
+  for (const auto& [sequence, packet] : stream->second) {
+    decoder.start_packet(packet.records(), {});
+    while (decoder.next(types)) {
+      trace::Event event;
+      event.type = types(decoder.id());
+      event.values = decoder.values();
+      visit(event);
+    }
+  }
+}
+
+}  // namespace hpctrace::raw

@@ -1,0 +1,207 @@
+#include "trace/symbols/assembler.hpp"
+
+#include <fmt/core.h>
+
+#include "core/format/correlation.hpp"
+#include "trace/model/construct_name.hpp"
+
+namespace hpctrace::trace {
+
+Assembler::Handling::Handling(const Type& type)
+    : kind(type.find("kind")), label(type.find("label")), correlation(correlation_field(type)) {
+  if (type.is_core()) {
+    special = type.name == "lost_enter" || type.name == "recording_paused" ? Special::gap : Special::core;
+  } else if (type.name == "MPI_Abort_enter") {
+    special = Special::abort;
+  } else if (type.rules.is_user_region) {
+    special = Special::user_region;
+  } else if (type.full_name() == "hpctrace_user:region_name") {
+    special = Special::region_name;
+  } else if (type.is_openmp()) {
+    if (type.stem == "parallel" || type.stem == "teams") special = Special::region;
+    if (type.stem == "implicit_task" || type.stem == "team") special = Special::member;
+    if (type.stem == "task") special = Special::task;
+    if (type.stem == "task_create") special = Special::task_create;
+  }
+}
+
+Assembler::Assembler(Catalog& catalog, Symbolizer& symbolizer, int rank, Integrity& integrity)
+    : catalog_(catalog), sites_(catalog, symbolizer), rank_(rank), integrity_(integrity) {
+  integrity_.ranks.insert(rank);
+}
+
+Assembler::Thread& Assembler::thread(std::uint32_t number) {
+  Thread& found = threads_[number];
+  found.number = number;
+  return found;
+}
+
+void Assembler::add(Thread& thread, const Type& type, Time time, Values values, EventSink& sink) {
+  Event event{.type = &type,
+              .time = time,
+              .rank = rank_,
+              .thread = thread.number,
+              .label = {},
+              .context = {},
+              .values = values};
+  if (type.shape == Shape::exit) {
+    // One without a beginning is late, or its beginning was not recorded.
+    const std::size_t depth = thread.slices.depth_ended_by(type, values);
+    if (depth == 0) return;
+    if (depth < thread.slices.depth()) end_slices_down_to(depth, thread, time, sink);
+    return leave(thread, event, sink);
+  }
+
+  const Handling& handling = handling_[type];
+  if (handling.special >= Special::region_name) [[unlikely]] {
+    if (handling.special == Special::gap) end_slices_down_to(0, thread, time, sink);
+    if (handling.special == Special::region_name) region_names_[event.bits("region")] = event.text("text");
+    end_user_regions(event, thread, sink);
+    take_note(event);
+  }
+  const SiteId enclosing = thread.details.empty() ? unknown_site : thread.details.back().site;
+  event.site = type.site != nullptr ? sites_.resolve(event.bits(type.site), type, enclosing) : enclosing;
+  if (type.shape == Shape::enter) return enter(thread, handling, event, sink);
+  if (handling.special == Special::task_create) task_sites_[values.scalars[0]] = event.site;
+  emit(event, sink);
+}
+
+void Assembler::enter(Thread& thread, const Handling& handling, Event& event, EventSink& sink) {
+  const Type& type = *event.type;
+  std::uint64_t subject = event.values.scalars[0];
+  if (handling.correlation != nullptr) {
+    subject = ++wrapped_calls_;
+    event.values = with_correlation(event.values, *handling.correlation, subject, correlated_);
+  }
+  if (handling.special == Special::region) {
+    regions_[subject].site = event.site;
+  } else if (handling.special == Special::member) {
+    const bool is_worker = event.values.scalars[1] != 0;
+    if (is_worker) end_slices_down_to(0, thread, event.time, sink);
+    if (const auto region = regions_.find(subject); region != regions_.end()) {
+      event.site = region->second.site;
+      if (is_worker) region->second.workers.push_back(&thread);
+    }
+  } else if (handling.special == Special::task) {
+    const auto created = task_sites_.find(subject);
+    event.site = created != task_sites_.end() ? created->second : unknown_site;
+  }
+  thread.slices.push(type, event.values);
+  thread.details.push_back({event.site, subject});
+  event.depth = static_cast<std::uint32_t>(thread.slices.depth());
+  event.context = thread.slices.context();
+  event.label = type.is_openmp() ? openmp_label(handling, event) : type.stem;
+  if (handling.special == Special::gap) {
+    event.label = labels_[0] = fmt::format("{} events lost", subject);
+  } else if (handling.special == Special::user_region) {
+    event.label = region_label(handling, event);
+  }
+  emit(event, sink);
+}
+
+void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
+  const Handling& handling = handling_[*event.type];
+  const Special special = handling.special;
+  const std::uint64_t subject = thread.details.back().subject;
+  if (handling.correlation != nullptr)
+    event.values = with_correlation(event.values, *handling.correlation, subject, correlated_);
+  event.depth = static_cast<std::uint32_t>(thread.slices.depth());
+  thread.slices.pop();
+  thread.details.pop_back();
+  if (special == Special::region) {
+    if (const auto region = regions_.extract(subject)) {
+      for (Thread* worker : region.mapped().workers) {
+        if (!worker->details.empty() && worker->details.front().subject == subject)
+          end_slices_down_to(0, *worker, event.time, sink);
+      }
+    }
+  } else if (special == Special::task) {
+    const std::string_view status = event.type->fields.empty() ? "" : event.label_of(&event.type->fields.back());
+    if (status != "suspended" && status != "yielded") task_sites_.erase(subject);
+  }
+  emit(event, sink);
+}
+
+void Assembler::end_slices_down_to(std::size_t depth, Thread& thread, Time time, EventSink& sink) {
+  static constexpr std::array<std::string_view, max_variable_fields> blanks{};
+  while (thread.slices.depth() > depth) {
+    const Type& enter = *thread.slices.top().type;
+    const Type* exit = catalog_.exit_of(enter);
+    if (exit == nullptr) {
+      thread.slices.pop();
+      thread.details.pop_back();
+      continue;
+    }
+    // The call's outcome is not known, and must not read as success.
+    Scalars scalars{};
+    scalars[0] = enter.is_openmp() || enter.rules.is_user_region ? thread.details.back().subject : UINT32_MAX;
+    Event event{.type = exit,
+                .time = time,
+                .rank = rank_,
+                .thread = thread.number,
+                .label = {},
+                .context = {},
+                .values = {scalars.data(), blanks.data()}};
+    leave(thread, event, sink);
+  }
+}
+
+// A region that the program left open ends with its thread or process. After an abort it shows where that came.
+void Assembler::end_user_regions(const Event& cause, Thread& thread, EventSink& sink) {
+  const auto end_on = [&](Thread& ending) {
+    end_slices_down_to(ending.slices.depth_below_user_regions(), ending, cause.time, sink);
+  };
+  if (cause.type->name == "thread_stop") end_on(thread);
+  if (cause.type->name != "process_end" || is_aborting_) return;
+  for (auto& [number, each] : threads_) end_on(each);
+}
+
+void Assembler::take_note(const Event& event) {
+  const std::string& name = event.type->name;
+  if (name == "process_start") {
+    integrity_.unfinished_ranks.insert(rank_);
+    integrity_.world_size = std::max(integrity_.world_size, event.integer("launched_ranks"));
+    if (integrity_.program.empty()) integrity_.program = event.text("program");
+  } else if (name == "process_end") {
+    if (!is_aborting_) integrity_.unfinished_ranks.erase(rank_);
+  } else if (name == "MPI_Abort_enter") {
+    is_aborting_ = true;
+  } else if (name == "world") {
+    integrity_.world_size = std::max(integrity_.world_size, event.integer("world_size"));
+  } else if (name == "module") {
+    add_module(event);
+  } else if (name == "note") {
+    integrity_.notes.emplace(event.text("text"));
+  } else if (name == "recording_paused") {
+    integrity_.notes.emplace("recording was paused for part of the run.");
+  } else if (name == "overwritten") {
+    integrity_.notes.emplace("only the last events of each thread were kept.");
+  } else if (name == "filter") {
+    if (event.bits("rank_left_out") != 0) integrity_.left_out_ranks.insert(rank_);
+    if (!event.text("include").empty())
+      integrity_.notes.insert(fmt::format("only {} was recorded.", event.text("include")));
+    if (!event.text("exclude").empty()) integrity_.notes.insert(fmt::format("{} was left out.", event.text("exclude")));
+  }
+}
+
+std::string_view Assembler::openmp_label(const Handling& handling, const Event& event) {
+  const std::uint64_t key =
+      std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | (event.bits(handling.kind) & 0xff);
+  const auto [entry, is_new] = labels_.try_emplace(key);
+  if (is_new) entry->second = construct_name(event) + " " + catalog_.site(event.site).brief();
+  return entry->second;
+}
+
+std::string_view Assembler::region_label(const Handling& handling, const Event& event) {
+  if (handling.label != nullptr) return event.text(handling.label);
+  const auto [entry, is_new] = region_names_.try_emplace(event.values.scalars[0]);
+  if (is_new) entry->second = fmt::format("region {}", entry->first);  // Its definition was lost.
+  return entry->second;
+}
+
+void Assembler::emit(const Event& event, EventSink& sink) {
+  ++integrity_.events;
+  sink.add(event);
+}
+
+}  // namespace hpctrace::trace

@@ -1,0 +1,82 @@
+// Turns one process's records, in time order, into finished events: it nests slices, ends a worker's slices with
+// its region, and adds source lines and labels.
+#pragma once
+
+#include "trace/model/integrity.hpp"
+#include "trace/symbols/site_resolver.hpp"
+
+namespace hpctrace::trace {
+
+class Assembler {
+ public:
+  struct Thread {
+    struct Detail {
+      SiteId site;
+      std::uint64_t subject;  // The region, the task, or a wrapped call's correlation id.
+    };
+
+    std::uint32_t number = 0;
+    SliceStack<Type> slices;
+    std::vector<Detail> details;  // One for each slice.
+  };
+
+  Assembler(Catalog& catalog, Symbolizer& symbolizer, int rank, Integrity& integrity);
+
+  Thread& thread(std::uint32_t number);
+  // Ahead of time, where that is possible: a module is defined just after the first call from it.
+  void add_module(const Event& definition) { sites_.add_module(definition); }
+
+  void add(Thread& thread, const Type& type, Time time, Values values, EventSink& sink);
+
+ private:
+  enum class Special : std::uint8_t {
+    none,
+    region,
+    member,
+    task,
+    task_create,
+    user_region,
+    region_name,
+    gap,
+    abort,
+    core
+  };
+
+  struct Handling {
+    explicit Handling(const Type& type);
+
+    Special special = Special::none;
+    const Field* kind = nullptr;
+    const Field* label = nullptr;
+    const Field* correlation = nullptr;
+  };
+  struct Region {
+    SiteId site = unknown_site;
+    std::vector<Thread*> workers;
+  };
+
+  void enter(Thread& thread, const Handling& handling, Event& event, EventSink& sink);
+  void leave(Thread& thread, Event& event, EventSink& sink);
+  void end_slices_down_to(std::size_t depth, Thread& thread, Time time, EventSink& sink);
+  void end_user_regions(const Event& cause, Thread& thread, EventSink& sink);
+  void take_note(const Event& event);
+  std::string_view openmp_label(const Handling& handling, const Event& event);
+  std::string_view region_label(const Handling& handling, const Event& event);
+  void emit(const Event& event, EventSink& sink);
+
+  Catalog& catalog_;
+  SiteResolver sites_;
+  int rank_;
+  Integrity& integrity_;
+  PerType<Handling> handling_;
+  std::map<std::uint32_t, Thread> threads_;
+  std::map<std::uint64_t, Region> regions_;
+  std::unordered_map<std::uint64_t, SiteId> task_sites_;
+  std::unordered_map<std::uint64_t, std::string> labels_;
+  std::unordered_map<std::uint64_t, std::string> region_names_;
+  std::uint64_t wrapped_calls_ = 0;
+  Scalars correlated_{};
+  bool is_aborting_ = false;
+};
+
+}  // namespace hpctrace::trace
