@@ -272,6 +272,11 @@ void warn(std::string_view message) noexcept {
   Definitions().add(core::note, message);
 }
 
+void warn_unseen(Runtime runtime, std::string_view reason) noexcept {
+  Definitions().add(core::unseen, runtime, reason);
+  warn(reason);
+}
+
 void explain(std::string_view message) noexcept {
   if (process->settings.verbose && process->launch.rank == 0) say(message);
 }

@@ -1,6 +1,7 @@
 // What a source of events uses. A source says what happened, and nothing about how it is stored.
 #pragma once
 
+#include "core/events/core.hpp"
 #include "core/job/pause_reason.hpp"
 #include "core/recorder/thread_recorder.hpp"
 
@@ -72,6 +73,8 @@ bool wants_omp_dispatch() noexcept;
 
 // Once for the job on this node, and kept in the trace.
 void warn(std::string_view message) noexcept;
+// Warns, and marks this process's trace so that no conclusion is drawn from the gap.
+void warn_unseen(Runtime runtime, std::string_view reason) noexcept;
 // Only with HPCTRACE_VERBOSE.
 void explain(std::string_view message) noexcept;
 
