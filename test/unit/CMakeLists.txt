@@ -1,3 +1,5 @@
 add_subdirectory(core)
 add_subdirectory(trace)
 add_subdirectory(analysis)
+add_subdirectory(collector)
+add_subdirectory(findings)
