@@ -41,6 +41,7 @@ struct Settings {
   bool verbose = false;
   bool keep_raw = false;
   bool keep_libgomp = false;
+  bool use_libomp = false;
   bool omp_dispatch = false;
   fs::path shm_dir = "/dev/shm";
   std::size_t buffer_size = std::size_t{15} << 18;  // With the thread's other state, under 4 MiB.
