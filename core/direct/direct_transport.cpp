@@ -104,7 +104,7 @@ class DirectTransport final : public Transport {
   // LTTng stamps the events.
   [[nodiscard]] ClockKind clock() const override { return ClockKind::none; }
   [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return paused_; }
-  void set_rank(int rank) override { rank_ = rank; }
+  void set_world(int rank, int /*size*/) override { rank_ = rank; }
   bool is_new_warning(std::string_view /*message*/) override { return rank_ == 0; }
 
   StreamStorage open_stream(std::uint32_t thread) override {

@@ -77,6 +77,11 @@ std::vector<fs::path> ShmFolder::files(std::string_view prefix) const {
   return found;
 }
 
+void ShmFolder::announce_file() const noexcept {
+  ++control().files_added;
+  control().collector_wakeup.notify();
+}
+
 bool ShmFolder::is_new_warning(std::string_view message) const {
   const std::uint32_t mark = checksum(message) | 1;
   for (auto& given : control().warnings) {
@@ -94,6 +99,12 @@ void ShmFolder::remove() const {
   const fs::path leaving = path_.string() + "-" + std::to_string(getpid());
   fs::rename(path_, leaving, ignored);
   fs::remove_all(leaving, ignored);
+}
+
+std::string shm_failure(int code) {
+  const bool is_limit = code == EMFILE || code == EFBIG || code == ENOMEM;
+  return describe_errno(code) +
+         (is_limit ? ". Raise that limit." : ". Make room there, or set HPCTRACE_SHM_DIR to another local folder.");
 }
 
 Mapping create_shared(const fs::path& path, std::size_t size) noexcept {

@@ -72,6 +72,8 @@ class ShmFolder {
   [[nodiscard]] std::vector<fs::path> process_files() const { return files("process-"); }
   [[nodiscard]] std::vector<fs::path> ring_files() const { return files("ring-"); }
 
+  // Tells the collector to look for a new ring or process.
+  void announce_file() const noexcept;
   // True for the first process of the node that asks about this warning.
   [[nodiscard]] bool is_new_warning(std::string_view message) const;
   void remove() const;
@@ -88,6 +90,9 @@ struct ShmFolder::Entry {
   ShmFolder shm;
   Descriptor control_lock;
 };
+
+// The reason why a file could not be made there, and the way out: two sentences.
+std::string shm_failure(int code);
 
 // A new file of `size` zero bytes, mapped. Empty if that fails, with the reason in errno.
 Mapping create_shared(const fs::path& path, std::size_t size) noexcept;

@@ -15,7 +15,6 @@
 #include "core/format/schema.hpp"
 #include "core/job/collector_start.hpp"
 #include "core/recorder/control.hpp"
-#include "core/recorder/loaded_module.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/shm_transport.hpp"
 #include "core/support/file.hpp"
@@ -78,7 +77,7 @@ void open_transport() {
   process->is_buffered = mode == Mode::collector ||
                          (mode == Mode::automatic && !user_session_wants_events(installation, process->environment));
   process->transport = process->is_buffered
-                           ? new ShmTransport(process->settings, process->launch, installation, process->environment)
+                           ? new ShmTransport({process->settings, process->launch, installation, process->environment})
                            : open_direct(installation);
   explain(fmt::format("clock: {}", process->is_buffered ? describe(process->transport->clock()) : "LTTng's"));
   explain(process->is_buffered ? "transport: shared memory to the collector"
@@ -136,11 +135,6 @@ void describe_process() {
   if (settings.start_paused) process->transport->paused() |= paused_by_program;
 }
 
-void warn_about_libgomp() {
-  if (process->settings.keep_libgomp || !is_loaded("libgomp") || is_loaded("libomp") || is_loaded("libiomp")) return;
-  warn("OpenMP is not traced, because libgomp has no tool interface. Add libomp.so.5 to LD_PRELOAD.");
-}
-
 void start() {
   process = new Process;
   try {
@@ -156,7 +150,6 @@ void start() {
   declare(core::provider, core::events);
   describe_process();
   define_loaded_modules();
-  warn_about_libgomp();
   for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
 }
 
@@ -227,7 +220,7 @@ void end_process() noexcept {
 }
 
 void set_world(int rank, int size) noexcept {
-  process->transport->set_rank(rank);
+  process->transport->set_world(rank, size);
   Definitions().add(core::world, rank, size);
 }
 

@@ -25,7 +25,7 @@ class Transport {
   virtual StreamStorage open_stream(std::uint32_t thread) = 0;
 
   virtual void add_events(std::string_view /*schema*/) {}
-  virtual void set_rank(int /*rank*/) {}
+  virtual void set_world(int /*rank*/, int /*size*/) {}
   virtual bool is_new_warning(std::string_view message) = 0;
 
   virtual void count_packet(std::uint64_t /*bytes*/, std::uint64_t /*events*/) noexcept {}

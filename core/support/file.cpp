@@ -14,7 +14,28 @@
 
 namespace hpctrace {
 
-std::string describe_errno(int code) { return std::generic_category().message(code); }
+namespace {
+
+// " (ulimit -n is 256)" if a limit of the shell's may lie behind the error.
+std::string limit_behind(int code) {
+  const auto named = [](auto resource, char option, rlim_t unit) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::string();
+    return std::string(" (ulimit -") + option + " is " + std::to_string(limit.rlim_cur / unit) + ")";
+  };
+  switch (code) {
+    case EMFILE: return named(RLIMIT_NOFILE, 'n', 1);
+    case EFBIG: return named(RLIMIT_FSIZE, 'f', 1024);
+    case ENOMEM: return named(RLIMIT_AS, 'v', 1024);
+    // A new thread also fails so where its stack does not fit the address space.
+    case EAGAIN: return named(RLIMIT_NPROC, 'u', 1) + named(RLIMIT_AS, 'v', 1024);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+std::string describe_errno(int code) { return std::generic_category().message(code) + limit_behind(code); }
 
 void fail_on(std::string_view action, const fs::path& path) {
   const int code = errno;

@@ -1,12 +1,12 @@
 #include "core/support/text.hpp"
 
 #include <fmt/core.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <numeric>
+
+#include "core/support/standard_error.hpp"
 
 namespace hpctrace {
 namespace {
@@ -110,10 +110,6 @@ std::string shell_word(std::string_view text) {
   return quoted + "'";
 }
 
-void say(std::string_view message) noexcept {
-  const auto piece = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
-  const std::array line{piece("hpctrace: "), piece(message), piece("\n")};
-  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, line.data(), line.size());
-}
+void say(std::string_view message) noexcept { write_message(message); }
 
 }  // namespace hpctrace
