@@ -3,7 +3,7 @@ add_subdirectory(doctor)
 
 hpctrace_folder_sources(sources)
 add_executable(hpctrace ${sources})
-hpctrace_uses(hpctrace cli/doctor collector/relay output/html output/json output/text)
+hpctrace_uses(hpctrace cli/doctor collector/relay output/export output/html output/json output/text trace/finish trace/open)
 target_compile_definitions(hpctrace PRIVATE HPCTRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hpctrace PRIVATE CLI11::CLI11)
 # CLI11 takes long to optimise, and parses one short line.

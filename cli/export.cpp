@@ -1,34 +1,33 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "cli/command.hpp"
+#include "cli/staged_output.hpp"
 #include "core/support/text.hpp"
+#include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
-#include "output/export/staged_output.hpp"
+#include "trace/open/open_trace.hpp"
 
 namespace hpctrace::cli {
 namespace {
 
-using exports::StagedOutput;
+using output::exports::all_formats;
+using output::exports::Format;
 
-struct Format {
-  std::string name;
-  StagedOutput::Kind kind;
-  trace::Integrity (*write)(const exports::Request&);
-  std::string opened_file;  // In the output's folder.
-  std::string readers;
-};
+// "json, otf2 or ctf".
+std::string choices(bool with_readers) {
+  std::vector<std::string> names;
+  for (const Format& format : all_formats())
+    names.push_back(with_readers ? fmt::format("{} (for {})", format.name, format.reader) : format.name);
+  return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
 
 Format format_named(const std::optional<std::string>& name) {
-  const std::vector<Format> formats{{"json", StagedOutput::Kind::file, exports::write_trace_events, "", "Perfetto"},
-                                    {"otf2", StagedOutput::Kind::folder, exports::write_otf2,
-                                     fmt::format("{}.otf2", exports::otf2_archive_name), "an OTF2 viewer"},
-                                    {"ctf", StagedOutput::Kind::folder, exports::write_ctf, "ctf", "Trace Compass"}};
-  if (!name) throw Error("export needs a format. Add --format json, otf2 or ctf.");
-  const auto found = std::ranges::find(formats, lower_case(*name), &Format::name);
-  if (found == formats.end())
-    throw Error(fmt::format("'{}' is not a format. Choose json, otf2 or ctf.", printable(*name)));
-  return *found;
+  if (!name) throw Error(fmt::format("export needs a format. Add --format {}.", choices(false)));
+  for (const Format& format : all_formats()) {
+    if (format.name == lower_case(*name)) return format;
+  }
+  throw Error(fmt::format("'{}' is not a format. Choose {}.", printable(*name), choices(false)));
 }
 
 // CTF keeps a file open for each rank, and OTF2 for each thread.
@@ -46,13 +45,15 @@ int export_trace(const Arguments& arguments) {
   const fs::path target = *arguments.get("output");
 
   allow_many_open_files();
-  StagedOutput output(target, format.kind, StagedOutput::Existing::keep);
-  const trace::Integrity integrity = format.write({arguments.operands.front(), selection, output.path()});
-  output.publish();
-  for (const std::string& line : exports::caveats({}, integrity)) say(printable(line));
+  StagedOutput staged(target, format.opened_file.empty() ? StagedOutput::Kind::file : StagedOutput::Kind::folder,
+                      StagedOutput::Existing::keep);
+  const trace::Integrity integrity =
+      format.write({[&] { return open_trace(arguments.operands.front()); }, selection, staged.path()});
+  staged.publish();
+  for (const std::string& line : output::caveats({}, integrity)) say(printable(line));
   if (target != "-") {
     const fs::path opened = format.opened_file.empty() ? target : target / format.opened_file;
-    say(fmt::format("open {} in {}.", shell_word(opened.string()), format.readers));
+    say(fmt::format("open {} in {}.", shell_word(opened.string()), format.reader));
   }
   return 0;
 }
@@ -64,7 +65,7 @@ Command export_command() {
       .name = "export",
       .summary = "Convert a trace, or a part of it, for another viewer",
       .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
-      .options = {{"format", "FORMAT", "json (Trace Event, for Perfetto), otf2, or ctf (for Trace Compass)"},
+      .options = {{"format", "FORMAT", choices(true)},
                   {"output", "PATH", "A new file for json, or - for standard output; a new folder for the others", 'o'},
                   {"from", "TIME", "Leave out what is earlier: seconds since the trace's start, like 2.5 or 300ms"},
                   {"to", "TIME", "Leave out what is later"},

@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "cli/staged_output.hpp"
 #include "cli/together.hpp"
 #include "output/html/page.hpp"
 #include "output/json/json.hpp"
@@ -9,6 +12,19 @@
 
 namespace hpctrace::cli {
 namespace {
+
+// `file` may be an earlier page. Anything else there is kept.
+void write_page(const analysis::Report& report, const fs::path& trace, const fs::path& file) {
+  std::error_code ignored;
+  const bool is_earlier = fs::is_regular_file(file, ignored) &&
+                          output::html::is_page(Mapping(try_open(file, O_RDONLY), Mapping::Access::read).bytes());
+  StagedOutput staged(file, StagedOutput::Kind::file,
+                      is_earlier ? StagedOutput::Existing::replace : StagedOutput::Existing::keep);
+  const std::string page = output::html::page(report, *open_trace(trace));
+  if (!write_all(file == "-" ? Descriptor(dup(STDOUT_FILENO)) : open_file(staged.path(), O_WRONLY), page))
+    fail_on("write", file);
+  staged.publish();
+}
 
 void report(const Arguments& arguments, trace::Workers& processes) {
   const fs::path trace = arguments.operands.front();
@@ -25,9 +41,9 @@ void report(const Arguments& arguments, trace::Workers& processes) {
   const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
                                                            : analysis::make_report(*opened, processes, selection);
   if (!processes.is_root()) return;
-  if (const auto file = arguments.get("html")) return page::write_page(trace, result, selection, *file);
-  const auto length = arguments.has("all") ? views::Length::all_rows : views::Length::about_a_screen;
-  fmt::print("{}", arguments.has("json") ? views::report_json(result) : views::report_text(result, length));
+  if (const auto file = arguments.get("html")) return write_page(result, trace, *file);
+  const auto length = arguments.has("all") ? output::Length::all_rows : output::Length::about_a_screen;
+  fmt::print("{}", arguments.has("json") ? output::report_json(result) : output::report_text(result, length));
 }
 
 }  // namespace

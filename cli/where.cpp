@@ -10,7 +10,7 @@ namespace {
 
 int where(const Arguments& arguments) {
   const auto result = analysis::find_whereabouts(*open_trace(arguments.operands.front(), Extent::recent));
-  fmt::print("{}", arguments.has("json") ? views::where_json(result) : views::where_text(result));
+  fmt::print("{}", arguments.has("json") ? output::where_json(result) : output::where_text(result));
   return 0;
 }
 

@@ -1,4 +1,6 @@
+add_subdirectory(common)
+add_subdirectory(slices)
 add_subdirectory(text)
 add_subdirectory(json)
-add_subdirectory(export)
 add_subdirectory(html)
+add_subdirectory(export)

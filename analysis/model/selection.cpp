@@ -53,12 +53,18 @@ Selection Selection::parse(const std::optional<std::string>& from, const std::op
   return selection;
 }
 
+std::vector<int> Selection::ranks_of(const trace::Integrity& integrity) const {
+  std::vector<int> found;
+  std::ranges::copy_if(integrity.ranks, std::back_inserter(found), [this](int rank) { return has_rank(rank); });
+  return found;
+}
+
 void Selection::check_against(const trace::Integrity& integrity) const {
   if (from > integrity.end) {
     throw Error(fmt::format("--from {} is after the trace's end at {}. Give an earlier time.", time_text(from),
                             time_text(integrity.end)));
   }
-  if (!ranks.empty() && std::ranges::none_of(integrity.ranks, [this](int rank) { return has_rank(rank); })) {
+  if (!ranks.empty() && ranks_of(integrity).empty()) {
     throw Error(fmt::format("--ranks names no rank of this trace. Choose from {}.",
                             format_ranks(std::vector(integrity.ranks.begin(), integrity.ranks.end()))));
   }

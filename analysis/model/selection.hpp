@@ -28,6 +28,7 @@ struct Selection {
   // Throws Error if the trace has nothing in it.
   void check_against(const trace::Integrity& integrity) const;
 
+  [[nodiscard]] std::vector<int> ranks_of(const trace::Integrity& integrity) const;
   [[nodiscard]] bool is_everything() const { return !narrows_time() && ranks.empty(); }
   [[nodiscard]] bool narrows_time() const { return from > trace::Time{} || to != trace::never; }
   [[nodiscard]] bool has_rank(int rank) const {

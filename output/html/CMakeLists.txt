@@ -14,7 +14,7 @@ set(data ")page\", R\"page(")
 string(CONFIGURE "${page}" page @ONLY)
 file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 
-hpctrace_folder(USES analysis/report output/export LINKS nlohmann_json::nlohmann_json)
+hpctrace_folder(USES output/common output/slices LINKS nlohmann_json::nlohmann_json)
 target_include_directories(hpctrace_output_html PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # These take long to optimise, and handle little data.
 set_source_files_properties(page.cpp report_data.cpp timeline_data.cpp PROPERTIES COMPILE_OPTIONS -O1)

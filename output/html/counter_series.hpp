@@ -6,7 +6,7 @@
 
 #include "trace/model/event.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 class CounterSeries {
  public:
@@ -46,4 +46,4 @@ class CounterSeries {
   std::uint64_t samples_per_point_ = 1;
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 using Json = nlohmann::json;
 
@@ -15,4 +15,4 @@ inline std::string embedded(const Json& json) {
   return text;
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -2,7 +2,7 @@
 
 #include "output/html/embedded_json.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 Colour colour_of(const trace::Type& enter) {
   const std::string& stem = enter.stem;
@@ -31,4 +31,4 @@ LabelId Labels::find(std::string_view name, trace::SiteId site, Colour colour) {
   return ids.emplace(name, labels_.size() - 1).first->second;
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

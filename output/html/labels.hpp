@@ -3,7 +3,7 @@
 
 #include "trace/model/catalog.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 // In the order of `colours` in web/colours.js. share/hpctrace.xml sorts events the same way.
 enum class Colour : std::uint8_t { work, openmp, mpi, waiting, unrecorded };
@@ -40,4 +40,4 @@ class Labels {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

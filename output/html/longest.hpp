@@ -5,7 +5,7 @@
 
 #include "trace/model/event.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 // Keeps at most `limit` items of a stream: all that are longer than `floor()`. `Item` has `length()`.
 template <class Item>
@@ -38,4 +38,4 @@ class Longest {
   trace::Time floor_ = trace::Time::min();
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -1,14 +1,14 @@
 // `hpctrace report --html`: one file that holds its data, styles and scripts.
 #pragma once
 
-#include "analysis/model/selection.hpp"
 #include "analysis/report/report.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
-// Reads the trace once more, for the timeline. `file` may be an earlier page; anything else there is kept, and an
-// Error.
-void write_page(const fs::path& trace, const analysis::Report& report, const analysis::Selection& selection,
-                const fs::path& file);
+// Reads `trace`, the one that the report is of, for the timeline.
+std::string page(const analysis::Report& report, trace::Trace& trace);
 
-}  // namespace hpctrace::page
+// Whether a file's content is a page that we wrote.
+bool is_page(std::string_view content);
+
+}  // namespace hpctrace::output::html

@@ -4,9 +4,9 @@
 #include "output/html/embedded_json.hpp"
 #include "output/html/timeline.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
-Json report_data(const analysis::Report& report, const analysis::Selection& selection);
+Json report_data(const analysis::Report& report);
 Json timeline_data(const Timeline& timeline);
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

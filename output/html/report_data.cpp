@@ -1,9 +1,10 @@
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
-#include "output/export/formats.hpp"
+#include "output/common/site_totals.hpp"
+#include "output/common/warnings.hpp"
 #include "output/html/page_data.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 namespace {
 
 using analysis::Report;
@@ -38,26 +39,8 @@ Json efficiency_data(const analysis::Efficiency& node) {
   return {{"label", node.label}, {"value", node.value}, {"factors", factors}};
 }
 
-// One row for each name and site, over all ranks.
-Json profile_data(const Report& report, const analysis::Selection& selection) {
-  struct Total {
-    const analysis::Profile::Row* slowest = nullptr;
-    std::uint64_t count = 0;
-    Time time{};
-  };
-  std::map<std::tuple<Source, std::string_view, trace::SiteId>, Total> by_place;
-  for (const analysis::Profile::Row& row : report.profile) {
-    // Implicit tasks would repeat their parallel regions.
-    if (!selection.has_rank(row.rank) || (row.source == Source::openmp && row.name == "implicit_task")) continue;
-    Total& total = by_place[{row.source, row.name, row.site}];
-    if (total.slowest == nullptr || row.time > total.slowest->time) total.slowest = &row;
-    total.count += row.count;
-    total.time += row.time;
-  }
-  std::vector<Total> totals;
-  for (const auto& [place, total] : by_place) totals.push_back(total);
-  std::ranges::stable_sort(totals, std::greater{}, &Total::time);
-  const auto row = [&](const Total& total) -> Json {
+Json profile_data(const Report& report) {
+  const auto row = [&](const SiteTotal& total) -> Json {
     const Source source = total.slowest->source;
     return {{"name", total.slowest->name},
             {"source", source == Source::mpi      ? "MPI"
@@ -69,7 +52,7 @@ Json profile_data(const Report& report, const analysis::Selection& selection) {
             {"most", total.slowest->time.count()},
             {"rank", total.slowest->rank}};
   };
-  return table(totals, row, 600'000);
+  return table(site_totals(report), row, 600'000);
 }
 
 // In a large job, a row or column stands for `step` ranks.
@@ -147,9 +130,9 @@ Json critical_path_data(const Report& report) {
 
 }  // namespace
 
-Json report_data(const Report& report, const analysis::Selection& selection) {
+Json report_data(const Report& report) {
   const trace::Integrity& integrity = report.integrity;
-  std::vector<std::string> missing = exports::caveats(selection, integrity);
+  std::vector<std::string> missing = caveats(report.selection, integrity);
   if (report.unknown_messages > 0)
     missing.push_back("Note: " + counted(report.unknown_messages, "message") +
                       " could not be paired, and got no arrow.");
@@ -159,7 +142,7 @@ Json report_data(const Report& report, const analysis::Selection& selection) {
             {"length", integrity.end.count()},
             {"isWhole", integrity.flaws().empty()},
             {"missing", table(missing, [](const std::string& line) { return Json(line); })},
-            {"profile", profile_data(report, selection)},
+            {"profile", profile_data(report)},
             {"matrix", matrix_data(report)},
             {"criticalPath", critical_path_data(report)}};
   data["openCalls"] = table(report.open_calls, [](const analysis::OpenCall& call) -> Json {
@@ -173,4 +156,4 @@ Json report_data(const Report& report, const analysis::Selection& selection) {
   return data;
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

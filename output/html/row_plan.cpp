@@ -1,6 +1,6 @@
 #include "output/html/row_plan.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 namespace {
 
 constexpr std::size_t most_ungrouped_ranks = 256;
@@ -51,4 +51,4 @@ std::optional<std::size_t> RowPlan::group_of(int rank) const {
   return group - groups.begin();
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

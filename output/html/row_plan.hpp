@@ -3,7 +3,7 @@
 
 #include "analysis/report/report.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 struct RowPlan {
   struct Group {
@@ -20,4 +20,4 @@ struct RowPlan {
   std::set<int> detailed_ranks;
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -1,6 +1,6 @@
 #include "output/html/stretch.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 void Stretch::Bin::add(const Bin& other) {
   std::ranges::transform(time, other.time, time.begin(), std::plus{});
@@ -67,4 +67,4 @@ void Stretch::halve_bins() {
   }
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -4,7 +4,7 @@
 #include "output/html/labels.hpp"
 #include "output/html/longest.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 using trace::Time;
 using RowId = std::uint32_t;
@@ -78,4 +78,4 @@ class Stretch {
   Longest<Message> messages_;
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

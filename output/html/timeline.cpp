@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "output/export/event_kinds.hpp"
+#include "output/slices/event_kinds.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 namespace {
 
 // With the limits on labels and tables, these keep a page under 20 MB even if every number is long.
@@ -16,8 +16,8 @@ constexpr std::size_t longest_thread_name = 48;
 }  // namespace
 
 Timeline::Handling::Handling(const trace::Type& type) : colour(colour_of(type)) {
-  if (exports::is_counter(type)) kind = Kind::counter;
-  if (exports::names_thread(type)) kind = Kind::thread_name;
+  if (is_counter(type)) kind = Kind::counter;
+  if (names_thread(type)) kind = Kind::thread_name;
   if (type.is_mpi() && type.name == "failed_polls") kind = Kind::failed_polls;
   if (type.is_openmp() && type.name == "thread_begin") kind = Kind::thread_begin;
   if (!type.is_core()) return;
@@ -45,7 +45,7 @@ Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report
 }
 
 void Timeline::enter(const trace::Event& event) {
-  if (exports::is_gap_of_rank(event)) set_unrecorded(event.rank, event.time, true);
+  if (is_gap_of_rank(event)) set_unrecorded(event.rank, event.time, true);
   Thread* thread = advance({event.rank, event.thread}, event.time);
   if (thread == nullptr) return;
   thread->has_stopped = false;
@@ -56,7 +56,7 @@ void Timeline::enter(const trace::Event& event) {
                           .level = static_cast<std::uint32_t>(thread->open.size())});
 }
 
-void Timeline::leave(const exports::SliceEnd& end) {
+void Timeline::leave(const SliceEnd& end) {
   Thread* thread = advance(end.thread, end.time);
   if (thread == nullptr) return;
   thread->open.back().end = end.time;
@@ -90,7 +90,7 @@ void Timeline::instant(const trace::Event& event) {
   }
 }
 
-void Timeline::add(const exports::Arrow& arrow) {
+void Timeline::add(const Arrow& arrow) {
   const std::optional<RowId> from = threads_[arrow.from.thread].row;
   const std::optional<RowId> to = threads_[arrow.to.thread].row;
   if (!from || !to) return;
@@ -167,11 +167,11 @@ void Timeline::name_polls(const trace::Event& polls, Thread& thread) {
 }
 
 void Timeline::add_counter(const trace::Event& event) {
-  const auto [name, value] = exports::counter_sample(event);
+  const auto [name, value] = counter_sample(event);
   if (!std::isfinite(value)) return;
   const std::pair key(std::string(name), event.rank);
   if (counters_.size() < most_counters || counters_.contains(key)) return counters_[key].add(event.time, value);
   lacks_counters_ = true;
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

@@ -3,16 +3,16 @@
 #pragma once
 
 #include "analysis/report/report.hpp"
-#include "output/export/arrows.hpp"
 #include "output/html/counter_series.hpp"
 #include "output/html/row_plan.hpp"
 #include "output/html/stretch.hpp"
+#include "output/slices/arrows.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 
 using trace::ThreadId;
 
-class Timeline final : public exports::SliceSink {
+class Timeline final : public SliceSink {
  public:
   struct Row {
     ThreadId thread;
@@ -27,9 +27,9 @@ class Timeline final : public exports::SliceSink {
   Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection);
 
   void enter(const trace::Event& event) override;
-  void leave(const exports::SliceEnd& end) override;
+  void leave(const SliceEnd& end) override;
   void instant(const trace::Event& event) override;
-  void add(const exports::Arrow& arrow);
+  void add(const Arrow& arrow);
   void finish();
 
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
@@ -82,4 +82,4 @@ class Timeline final : public exports::SliceSink {
   bool lacks_counters_ = false;
 };
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

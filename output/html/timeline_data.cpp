@@ -1,6 +1,6 @@
 #include "output/html/page_data.hpp"
 
-namespace hpctrace::page {
+namespace hpctrace::output::html {
 namespace {
 
 // Four numbers for each: from the last one's beginning to its own, its length, its level and its label.
@@ -89,4 +89,4 @@ Json timeline_data(const Timeline& timeline) {
   return data;
 }
 
-}  // namespace hpctrace::page
+}  // namespace hpctrace::output::html

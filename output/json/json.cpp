@@ -4,7 +4,7 @@
 
 #include "analysis/model/activity_text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -259,4 +259,4 @@ std::string where_json(const analysis::Whereabouts& whereabouts) {
   return dump(json);
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

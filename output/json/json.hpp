@@ -2,10 +2,15 @@
 #pragma once
 
 #include "analysis/hang/whereabouts.hpp"
+#include "analysis/report/report.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 std::string report_json(const analysis::Report& report);
 std::string where_json(const analysis::Whereabouts& whereabouts);
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output
+
+namespace hpctrace {
+namespace views = output;
+}

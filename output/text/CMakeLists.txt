@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/hang)
+hpctrace_folder(USES output/common)

@@ -7,7 +7,7 @@
 #include "output/text/table.hpp"
 #include "trace/model/time_text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 namespace {
 
 using analysis::Diagnosis;
@@ -126,4 +126,4 @@ std::string diagnosis_text(const Report& report, Length length) {
   return text + cause_table(report, "Cause of idling", diagnosis.idle_causes).text() + thread_table(diagnosis).text();
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -2,9 +2,9 @@
 
 #include "output/text/text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 // The findings, the efficiencies, and the tables that bear them out.
 std::string diagnosis_text(const analysis::Report& report, Length length);
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

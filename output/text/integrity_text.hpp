@@ -3,7 +3,7 @@
 #include "core/support/text.hpp"
 #include "trace/model/integrity.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 // What is missing from a trace comes first in every view of it.
 inline std::string integrity_text(const trace::Integrity& integrity) {
@@ -13,4 +13,4 @@ inline std::string integrity_text(const trace::Integrity& integrity) {
   return text.empty() ? text : text + "\n";
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -4,13 +4,14 @@
 #include <cmath>
 #include <functional>
 
+#include "output/common/site_totals.hpp"
 #include "output/text/diagnosis_text.hpp"
 #include "output/text/integrity_text.hpp"
 #include "output/text/table.hpp"
 #include "output/text/text.hpp"
 #include "trace/model/time_text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 namespace {
 
 using analysis::Profile;
@@ -30,23 +31,9 @@ auto heaviest_first(const Map& map, Weight weight) {
 std::uint64_t bytes_moved(const Volumes::Amount& amount) { return amount.sent + amount.received; }
 
 Table site_table(const Report& report, bool openmp) {
-  struct Total {
-    std::uint64_t count = 0;
-    Time time{};
-    const Profile::Row* slowest = nullptr;
-  };
-  std::map<std::pair<std::string_view, trace::SiteId>, Total> totals;
-  for (const Profile::Row& row : report.profile) {
-    // A region's implicit tasks would repeat its own row.
-    if ((row.source == Source::openmp) != openmp || (openmp && row.name == "implicit_task")) continue;
-    Total& total = totals[{row.name, row.site}];
-    total.count += row.count;
-    total.time += row.time;
-    if (total.slowest == nullptr || row.time > total.slowest->time) total.slowest = &row;
-  }
   Table table({openmp ? "OpenMP construct" : "Call", ">Count", ">Time", ">Most", ">on rank", "Site"});
-  for (const auto* entry : heaviest_first(totals, [](const Total& total) { return total.time; })) {
-    const auto& [count, time, slowest] = entry->second;
+  for (const auto& [slowest, count, time] : site_totals(report)) {
+    if ((slowest->source == Source::openmp) != openmp) continue;
     table.add({slowest->name, std::to_string(count), time_text(time), time_text(slowest->time),
                std::to_string(slowest->rank), report.site(slowest->site).brief()});
   }
@@ -152,10 +139,8 @@ std::string heading(const Report& report) {
       fmt::format("{}: {}, {}, {}\n", printable(integrity.program), counted(integrity.ranks.size(), "rank"),
                   time_text(integrity.end), counted(integrity.events, "event"));
   if (selection.is_everything()) return text;
-  std::vector<int> ranks;
-  std::ranges::copy_if(integrity.ranks, std::back_inserter(ranks), [&](int rank) { return selection.has_rank(rank); });
-  return text + fmt::format("Narrowed to {}, from {} to {}.\n", format_ranks(ranks), time_text(selection.from),
-                            time_text(std::min(selection.to, integrity.end)));
+  return text + fmt::format("Narrowed to {}, from {} to {}.\n", format_ranks(selection.ranks_of(integrity)),
+                            time_text(selection.from), time_text(std::min(selection.to, integrity.end)));
 }
 
 std::string traffic_tables(const Report& report) {
@@ -207,4 +192,4 @@ std::string report_text(const Report& report, Length length) {
          "--all adds every row, each thread's time and the traffic between ranks.\n";
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -4,7 +4,7 @@
 
 #include "core/support/text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 std::string Table::text(std::size_t most_rows) const {
   if (rows_.empty()) return {};
@@ -32,4 +32,4 @@ std::string Table::text(std::size_t most_rows) const {
   return text;
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 // Aligned columns for the terminal.
 class Table {
@@ -21,4 +21,4 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "analysis/hang/whereabouts.hpp"
+#include "analysis/report/report.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 
 enum class Length : bool { about_a_screen, all_rows };
 
@@ -11,4 +12,4 @@ std::string report_text(const analysis::Report& report, Length length);
 
 std::string where_text(const analysis::Whereabouts& whereabouts);
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

@@ -4,7 +4,7 @@
 #include "output/text/text.hpp"
 #include "trace/model/time_text.hpp"
 
-namespace hpctrace::views {
+namespace hpctrace::output {
 namespace {
 
 std::string verdict(const analysis::Deadlock& deadlock) {
@@ -40,4 +40,4 @@ std::string where_text(const analysis::Whereabouts& whereabouts) {
   return text;
 }
 
-}  // namespace hpctrace::views
+}  // namespace hpctrace::output

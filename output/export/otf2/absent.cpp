@@ -1,12 +1,15 @@
 // Takes the OTF2 writer's place in a build without libotf2.
 #include "output/export/formats.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output::exports {
 
-trace::Integrity write_otf2(const Request& /*request*/) {
-  throw Error(
-      "this hpctrace was built without OTF2. Install OTF2 3 (Debian: libopen-trace-format2-dev) and build it again, "
-      "or choose --format json.");
+Format otf2_format() {
+  return {"otf2", "an OTF2 viewer", "traces.otf2", [](const Request& /*request*/) -> trace::Integrity {
+            throw Error(
+                "this hpctrace was built without OTF2. Install OTF2 3 (Debian: libopen-trace-format2-dev) and build it "
+                "again, "
+                "or choose --format json.");
+          }};
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output::exports

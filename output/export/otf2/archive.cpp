@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "output/export/formats.hpp"
-
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 namespace {
 
 OTF2_ErrorCode first_failure = OTF2_SUCCESS;
@@ -51,9 +49,9 @@ void Archive::check(OTF2_ErrorCode code) {
 
 Archive::Archive(const fs::path& folder) {
   OTF2_Error_RegisterCallback(note_failure, nullptr);
-  archive_ = checked(OTF2_Archive_Open(folder.c_str(), std::string(otf2_archive_name).c_str(), OTF2_FILEMODE_WRITE,
-                                       OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX,
-                                       OTF2_COMPRESSION_NONE));
+  archive_ =
+      checked(OTF2_Archive_Open(folder.c_str(), archive_name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                                OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
   check(OTF2_Archive_SetFlushCallbacks(archive_, &flush_callbacks, nullptr));
   check(OTF2_Archive_SetMemoryCallbacks(archive_, &memory_callbacks, nullptr));
   check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));
@@ -88,4 +86,4 @@ void Archive::close(const std::string& description) {
   check(OTF2_Archive_Close(std::exchange(archive_, nullptr)));
 }
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

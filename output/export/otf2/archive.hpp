@@ -4,9 +4,11 @@
 #include <otf2/otf2.h>
 
 #include "core/support/file.hpp"
-#include "output/export/cut.hpp"
+#include "output/slices/cut.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
+
+inline constexpr const char* archive_name = "traces";
 
 // The events of one thread.
 class Location {
@@ -58,4 +60,4 @@ void Location::write(Record record, Time time, Fields... fields) {
   Archive::check(record(writer_, nullptr, static_cast<OTF2_TimeStamp>(latest_.count()), fields...));
 }
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "core/events/mpi_meanings.hpp"
-#include "output/export/event_kinds.hpp"
+#include "output/slices/event_kinds.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 namespace {
 
 struct Collective {
@@ -226,4 +226,4 @@ void Definitions::write_comms(const Archive& archive, const Teams& teams, int ra
   }
 }
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

@@ -6,7 +6,7 @@
 #include "trace/matching/communicators.hpp"
 #include "trace/model/catalog.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 
 class Definitions {
  public:
@@ -59,4 +59,4 @@ class Definitions {
 // Empty for those that OTF2 has no name for: the neighbourhood collectives.
 std::optional<OTF2_CollectiveOp> collective_named(std::string_view operation);
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

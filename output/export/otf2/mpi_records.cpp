@@ -1,6 +1,6 @@
 #include "output/export/otf2/mpi_records.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 
 using Kind = Operation::Kind;
 using State = Operation::State;
@@ -123,4 +123,4 @@ std::uint32_t MpiRecords::peer_of(const Operation& operation) {
   return found != places->second.end() ? found->second : OTF2_COLLECTIVE_ROOT_NONE;
 }
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

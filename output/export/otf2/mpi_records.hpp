@@ -4,7 +4,7 @@
 #include "output/export/otf2/definitions.hpp"
 #include "trace/matching/operation.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 
 using trace::Operation;
 
@@ -60,4 +60,4 @@ class MpiRecords final : public trace::TrafficListener {
   std::map<const trace::Group*, std::unordered_map<int, std::uint32_t>> places_;
 };
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

@@ -1,6 +1,6 @@
 #include "output/export/otf2/teams.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 
 void Teams::enter(const Event& event) {
   if (!is_member_slice(*event.type)) return;
@@ -40,4 +40,4 @@ std::uint32_t Teams::number_of(const Region& region) {
   return entry->second;
 }
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "output/export/cut.hpp"
+#include "output/slices/cut.hpp"
 
-namespace hpctrace::exports::otf2 {
+namespace hpctrace::output::exports::otf2 {
 
 class Teams final : public SliceSink {
  public:
@@ -45,4 +45,4 @@ class Teams final : public SliceSink {
   std::vector<const Members*> teams_;
 };
 
-}  // namespace hpctrace::exports::otf2
+}  // namespace hpctrace::output::exports::otf2

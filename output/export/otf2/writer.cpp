@@ -1,11 +1,11 @@
 // OTF2. A rank is a location group, a thread is a location, and a slice is a visit to a region.
-#include "output/export/event_kinds.hpp"
+#include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
 #include "output/export/otf2/mpi_records.hpp"
+#include "output/slices/event_kinds.hpp"
 #include "trace/matching/traffic.hpp"
-#include "trace/open/open_trace.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output::exports {
 namespace otf2 {
 namespace {
 
@@ -80,32 +80,28 @@ void survey(const Request& request, Teams& teams, LooseEnds& loose) {
   trace::Traffic traffic({&loose});
   trace::Together both(cut, traffic);
   const bool can_have_loose_ends = request.selection.from > Time{};
-  const auto trace = open_trace(request.trace);  // It owns the types of the slices that are open at the end.
+  const auto trace = request.open();  // It owns the types of the slices that are open at the end.
   const trace::Integrity integrity = trace->read(can_have_loose_ends ? static_cast<trace::EventSink&>(both) : cut);
-  request.selection.check_against(integrity);
-  cut.finish(integrity.end);
+  cut.finish(integrity);
   traffic.finish(integrity);
   teams.rewind();
 }
 
-}  // namespace
-}  // namespace otf2
-
 trace::Integrity write_otf2(const Request& request) {
-  otf2::Teams teams;
-  otf2::LooseEnds loose(request.selection.from);
-  otf2::survey(request, teams, loose);
+  Teams teams;
+  LooseEnds loose(request.selection.from);
+  survey(request, teams, loose);
 
-  const auto trace = open_trace(request.trace);
-  otf2::Archive archive(request.output);
-  otf2::Definitions definitions(trace->catalog());
-  otf2::MpiRecords messages(archive, definitions, loose, request.selection);
+  const auto trace = request.open();
+  Archive archive(request.output);
+  Definitions definitions(trace->catalog());
+  MpiRecords messages(archive, definitions, loose, request.selection);
   trace::Traffic traffic({&messages});
-  otf2::SliceRecords slices(archive, definitions, teams);
+  SliceRecords slices(archive, definitions, teams);
   Cut cut(request.selection, slices);
   trace::Together all(traffic, cut);
   trace::Integrity integrity = trace->read(all);
-  cut.finish(integrity.end);
+  cut.finish(integrity);
 
   definitions.write(archive, teams, integrity, request.selection.from);
   std::string description;
@@ -114,4 +110,9 @@ trace::Integrity write_otf2(const Request& request) {
   return integrity;
 }
 
-}  // namespace hpctrace::exports
+}  // namespace
+}  // namespace otf2
+
+Format otf2_format() { return {"otf2", "an OTF2 viewer", std::string(otf2::archive_name) + ".otf2", otf2::write_otf2}; }
+
+}  // namespace hpctrace::output::exports

@@ -4,10 +4,10 @@
 #include <deque>
 #include <functional>
 
-#include "output/export/cut.hpp"
-#include "trace/matching/operation.hpp"
+#include "output/slices/cut.hpp"
+#include "trace/model/trace.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output {
 
 struct Arrow {
   enum class Kind : std::uint8_t { message, task, dependence };
@@ -26,18 +26,10 @@ struct Arrow {
 
 using ArrowSink = std::function<void(const Arrow&)>;
 
-// From the call that sends to the end of the call that completes the receive, if both lie in the selection.
-class MessageArrows final : public trace::TrafficListener {
- public:
-  MessageArrows(analysis::Selection selection, ArrowSink sink)
-      : selection_(std::move(selection)), sink_(std::move(sink)) {}
-
-  void on_message(const trace::Operation& send, const trace::Operation& receive, bool is_ordered) override;
-
- private:
-  analysis::Selection selection_;
-  ArrowSink sink_;
-};
+// Gives the selection's slices, and an arrow for each message with both ends in it: from the call that sends to the
+// end of the call that completes the receive. Throws Error if the selection is not in the trace.
+trace::Integrity read_slices(trace::Trace& trace, const analysis::Selection& selection, SliceSink& slices,
+                             const ArrowSink& messages);
 
 // To a task's start: from its creation, and from the end of each task that it had to wait for.
 class TaskArrows {
@@ -67,4 +59,4 @@ class TaskArrows {
   trace::ByRank<Rank> ranks_;
 };
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output

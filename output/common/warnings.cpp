@@ -1,17 +1,15 @@
-#include "output/export/formats.hpp"
+#include "output/common/warnings.hpp"
 
 #include <fmt/core.h>
 
 #include "core/support/text.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output {
 
 std::string selection_note(const analysis::Selection& selection, const trace::Integrity& integrity) {
-  if (selection.is_everything()) return {};
-  std::vector<int> ranks;
-  std::ranges::copy_if(integrity.ranks, std::back_inserter(ranks), [&](int rank) { return selection.has_rank(rank); });
-  return fmt::format("this is a part of a trace: {}, from {:g} s to {:g} s.", format_ranks(ranks),
-                     trace::to_seconds(selection.from), trace::to_seconds(selection.clip(integrity.end)));
+  return fmt::format("this is a part of a trace: {}, from {:g} s to {:g} s.",
+                     format_ranks(selection.ranks_of(integrity)), trace::to_seconds(selection.from),
+                     trace::to_seconds(selection.clip(integrity.end)));
 }
 
 std::vector<std::string> caveats(const analysis::Selection& selection, const trace::Integrity& integrity) {
@@ -21,4 +19,4 @@ std::vector<std::string> caveats(const analysis::Selection& selection, const tra
   return lines;
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output

@@ -1,9 +1,9 @@
-#include "output/export/json_text.hpp"
+#include "output/export/json/json_text.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-namespace hpctrace::exports {
+namespace hpctrace::output::exports {
 
 void append_json_string(std::string& out, std::string_view text) {
   const auto is_plain = [](unsigned char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
@@ -14,4 +14,4 @@ void append_json_string(std::string& out, std::string_view text) {
   }
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output::exports

@@ -5,7 +5,7 @@
 
 #include "trace/model/event.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output {
 
 struct CounterSample {
   std::string_view name;
@@ -33,4 +33,4 @@ inline std::string_view family_of(const trace::Type& type) {
   return std::string_view(type.provider).substr(type.provider.starts_with(prefix) ? prefix.size() : 0);
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output

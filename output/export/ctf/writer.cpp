@@ -5,13 +5,13 @@
 #include "core/job/trace_folder.hpp"
 #include "core/support/installation.hpp"
 #include "core/support/text.hpp"
-#include "output/export/cut.hpp"
+#include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
+#include "output/slices/cut.hpp"
 #include "trace/ctf/metadata.hpp"
 #include "trace/ctf/stream_writer.hpp"
-#include "trace/open/open_trace.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output::exports {
 namespace {
 
 constexpr std::array<std::string_view, max_variable_fields> blanks{};
@@ -110,21 +110,22 @@ class CtfWriter final : public SliceSink {
   trace::ByRank<std::unique_ptr<ctf::StreamWriter>> streams_;
 };
 
-}  // namespace
-
 trace::Integrity write_ctf(const Request& request) {
-  const auto trace = open_trace(request.trace);
+  const auto trace = request.open();
   const TraceFolder folder(request.output);
   fs::create_directory(folder.ctf());
   CtfWriter writer(folder.ctf(), trace->catalog(), request.selection);
   Cut cut(request.selection, writer);
   trace::Integrity integrity = trace->read(cut);
-  request.selection.check_against(integrity);
-  cut.finish(integrity.end);
+  cut.finish(integrity);
   writer.finish(integrity);
   if (const auto analysis = read_file(Installation::of_command().analysis_xml()))
     write_file(folder.analysis_xml(), *analysis);
   return integrity;
 }
 
-}  // namespace hpctrace::exports
+}  // namespace
+
+Format ctf_format() { return {"ctf", "Trace Compass", "ctf", write_ctf}; }
+
+}  // namespace hpctrace::output::exports

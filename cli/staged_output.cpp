@@ -1,4 +1,4 @@
-#include "output/export/staged_output.hpp"
+#include "cli/staged_output.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 
 #include "trace/ctf/metadata.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::cli {
 
 StagedOutput::StagedOutput(const fs::path& target, Kind kind, Existing existing)
     : target_(target), kind_(kind), existing_(existing) {
@@ -57,4 +57,4 @@ void StagedOutput::publish() {
   stage_.clear();
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::cli

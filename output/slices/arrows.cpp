@@ -1,24 +1,47 @@
-#include "output/export/arrows.hpp"
+#include "output/slices/arrows.hpp"
 
-namespace hpctrace::exports {
+#include "trace/matching/traffic.hpp"
+
+namespace hpctrace::output {
 namespace {
 
 Time last_moment(Time begin, Time end) { return std::max(begin, end - Time(1)); }
 
+class MessageArrows final : public trace::TrafficListener {
+ public:
+  MessageArrows(const analysis::Selection& selection, const ArrowSink& sink) : selection_(selection), sink_(sink) {}
+
+  void on_message(const trace::Operation& send, const trace::Operation& receive, bool /*is_ordered*/) override {
+    const trace::Call& sent = send.posted;
+    const trace::Call& taken = receive.completed;
+    if (sent.type == nullptr || taken.type == nullptr || taken.exit == trace::never) return;
+    const Arrow arrow{.from = {{send.rank, sent.thread}, sent.enter},
+                      .to = {{receive.rank, taken.thread}, last_moment(taken.enter, taken.exit)},
+                      .bytes = receive.received_bytes,
+                      .tag = receive.tag};
+    for (const Arrow::End& end : {arrow.from, arrow.to}) {
+      if (!selection_.has_rank(end.thread.rank) || !selection_.has_time(end.time)) return;
+    }
+    sink_(arrow);
+  }
+
+ private:
+  const analysis::Selection& selection_;
+  const ArrowSink& sink_;
+};
+
 }  // namespace
 
-void MessageArrows::on_message(const trace::Operation& send, const trace::Operation& receive, bool /*is_ordered*/) {
-  const trace::Call& sent = send.posted;
-  const trace::Call& taken = receive.completed;
-  if (sent.type == nullptr || taken.type == nullptr || taken.exit == trace::never) return;
-  const Arrow arrow{.from = {{send.rank, sent.thread}, sent.enter},
-                    .to = {{receive.rank, taken.thread}, last_moment(taken.enter, taken.exit)},
-                    .bytes = receive.received_bytes,
-                    .tag = receive.tag};
-  for (const Arrow::End& end : {arrow.from, arrow.to}) {
-    if (!selection_.has_rank(end.thread.rank) || !selection_.has_time(end.time)) return;
-  }
-  sink_(arrow);
+trace::Integrity read_slices(trace::Trace& trace, const analysis::Selection& selection, SliceSink& slices,
+                             const ArrowSink& messages) {
+  Cut cut(selection, slices);
+  MessageArrows arrows(selection, messages);
+  trace::Traffic traffic({&arrows});
+  trace::Together both(cut, traffic);
+  trace::Integrity integrity = trace.read(both);
+  cut.finish(integrity);
+  traffic.finish(integrity);
+  return integrity;
 }
 
 void TaskArrows::add(const Event& event) {
@@ -66,4 +89,4 @@ void TaskArrows::release(Rank& rank, std::uint64_t id) {
   if (--rank.tasks.at(id).users == 0) rank.tasks.erase(id);
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output

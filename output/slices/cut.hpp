@@ -4,7 +4,7 @@
 #include "analysis/model/selection.hpp"
 #include "trace/model/by_thread.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output {
 
 using trace::Event;
 using trace::ThreadId;
@@ -47,7 +47,8 @@ class Cut final : public trace::EventSink {
   Cut(analysis::Selection selection, SliceSink& sink) : selection_(std::move(selection)), sink_(sink) {}
 
   void add(const Event& event) override;
-  void finish(Time trace_end);
+  // Throws Error if the selection is not in the trace.
+  void finish(const trace::Integrity& integrity);
 
  private:
   // An _enter that outlives the reader's buffers.
@@ -92,4 +93,4 @@ class Cut final : public trace::EventSink {
   trace::PerType<Traits> traits_;
 };
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output

@@ -3,7 +3,7 @@
 
 #include "core/support/file.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::cli {
 
 class StagedOutput {
  public:
@@ -30,4 +30,4 @@ class StagedOutput {
   fs::path stage_;
 };
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::cli

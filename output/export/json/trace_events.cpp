@@ -5,14 +5,13 @@
 
 #include <cmath>
 
-#include "output/export/arrows.hpp"
-#include "output/export/event_kinds.hpp"
+#include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
-#include "output/export/json_text.hpp"
-#include "trace/matching/traffic.hpp"
-#include "trace/open/open_trace.hpp"
+#include "output/export/json/json_text.hpp"
+#include "output/slices/arrows.hpp"
+#include "output/slices/event_kinds.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output::exports {
 namespace {
 
 class TraceEventWriter final : public SliceSink {
@@ -179,21 +178,17 @@ class TraceEventWriter final : public SliceSink {
   std::uint64_t arrows_ = 0;
 };
 
-}  // namespace
-
 trace::Integrity write_trace_events(const Request& request) {
-  const auto trace = open_trace(request.trace);
+  const auto trace = request.open();
   TraceEventWriter writer(request.output, trace->catalog());
-  Cut cut(request.selection, writer);
-  MessageArrows arrows(request.selection, [&](const Arrow& arrow) { writer.add(arrow); });
-  trace::Traffic traffic({&arrows});
-  trace::Together both(cut, traffic);
-  trace::Integrity integrity = trace->read(both);
-  request.selection.check_against(integrity);
-  cut.finish(integrity.end);
-  traffic.finish(integrity);
+  trace::Integrity integrity =
+      read_slices(*trace, request.selection, writer, [&](const Arrow& arrow) { writer.add(arrow); });
   writer.finish(integrity, request.selection);
   return integrity;
 }
 
-}  // namespace hpctrace::exports
+}  // namespace
+
+Format json_format() { return {"json", "Perfetto", "", write_trace_events}; }
+
+}  // namespace hpctrace::output::exports

@@ -1,10 +1,10 @@
-#include "output/export/cut.hpp"
+#include "output/slices/cut.hpp"
 
-#include "output/export/event_kinds.hpp"
+#include "output/slices/event_kinds.hpp"
 #include "trace/matching/call_form.hpp"
 #include "trace/model/whole_rank_gap.hpp"
 
-namespace hpctrace::exports {
+namespace hpctrace::output {
 
 using Reason = SliceEnd::Reason;
 
@@ -99,12 +99,13 @@ void Cut::end_all_slices(int number, Rank& rank, Time time, Reason reason) {
     end_slices(rank, thread, 0, {.thread = {number, thread_number}, .time = time, .reason = reason});
 }
 
-void Cut::finish(Time trace_end) {
+void Cut::finish(const trace::Integrity& integrity) {
+  selection_.check_against(integrity);
   for (auto& [number, rank] : ranks_) {
     if (rank.phase == Rank::Phase::before) begin_window(rank);
-    const Time end = std::max(trace_end, rank.latest);
+    const Time end = std::max(integrity.end, rank.latest);
     end_all_slices(number, rank, selection_.clip(end), end > selection_.to ? Reason::cut : Reason::trace_end);
   }
 }
 
-}  // namespace hpctrace::exports
+}  // namespace hpctrace::output
