@@ -12,9 +12,8 @@ inline Option alone_option() {
 
 template <void (*work)(const Arguments&, trace::Workers&)>
 int together(const Arguments& arguments) {
-  const auto company = arguments.has("alone") ? trace::Company::alone : trace::Company::launched;
   const auto own_part = [&](trace::Workers& processes) { work(arguments, processes); };
-  return trace::with_processes(Installation::of_command(), company, own_part) ? 0 : error_status;
+  return trace::with_processes(Installation::of_command(), arguments.has("alone"), own_part) ? 0 : error_status;
 }
 
 }  // namespace hpctrace::cli

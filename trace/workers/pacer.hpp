@@ -1,5 +1,5 @@
-// Keeps the workers of a group level in trace time while they read, so that few operations wait for their other end.
-// They meet after each round of so many events, and one that is well ahead sits rounds out.
+// Keeps the workers level in trace time while they read, so that few operations wait for their other end.
+// They synchronise after each round of so many events, and one that is well ahead sits rounds out.
 #pragma once
 
 #include <functional>
@@ -11,9 +11,9 @@ namespace hpctrace::trace {
 
 class Pacer final : public EventSink {
  public:
-  // `trade` is called at each meeting.
-  Pacer(Workers& workers, std::size_t round, std::function<void()> trade)
-      : workers_(workers), round_(round), left_(round), trade_(std::move(trade)) {}
+  // `exchange` is called after each round.
+  Pacer(Workers& workers, std::size_t round, std::function<void()> exchange)
+      : workers_(workers), round_(round), left_(round), exchange_(std::move(exchange)) {}
 
   void add(const Event& event) override {
     earliest_ = std::min(earliest_, event.time);
@@ -23,7 +23,7 @@ class Pacer final : public EventSink {
 
   // Returns once all have read all.
   void finish() {
-    while (meet(never) != never) {
+    while (synchronise(never) != never) {
     }
   }
 
@@ -34,15 +34,15 @@ class Pacer final : public EventSink {
   void end_round(Time reached) {
     left_ = round_;
     reached = std::max(reached, reached_);
-    while (meet(reached) < reached_) {
+    while (synchronise(reached) < reached_) {
     }
     reached_ = reached;
   }
 
   // Returns how far the slowest has come.
-  Time meet(Time reached) {
-    trade_();
-    const Time slowest = std::ranges::min(workers_.all_gather(reached));
+  Time synchronise(Time reached) {
+    exchange_();
+    const Time slowest(workers_.min(reached.count()));
     if (slowest != never && (milestones_.empty() || slowest > milestones_.back())) milestones_.push_back(slowest);
     return slowest;
   }
@@ -50,7 +50,7 @@ class Pacer final : public EventSink {
   Workers& workers_;
   std::size_t round_;
   std::size_t left_;
-  std::function<void()> trade_;
+  std::function<void()> exchange_;
   Time earliest_ = never;  // In this round.
   Time reached_ = Time::min();
   std::vector<Time> milestones_;

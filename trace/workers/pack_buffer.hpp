@@ -12,8 +12,13 @@ namespace hpctrace::trace {
 
 class PackBuffer {
  public:
-  PackBuffer() = default;
-  explicit PackBuffer(std::string bytes) : bytes_(std::move(bytes)) {}
+  template <class Value>
+  static PackBuffer of(const Value& value) {
+    PackBuffer buffer;
+    buffer.put(value);
+    return buffer;
+  }
+  static auto members(auto& self) { return std::tie(self.bytes_); }
 
   template <class... Values>
   void put(const Values&... values) {
@@ -28,6 +33,7 @@ class PackBuffer {
   }
 
   [[nodiscard]] bool has_more() const { return taken_ < bytes_.size(); }
+  std::string& bytes() { return bytes_; }
   std::string release() && { return std::move(bytes_); }
 
  private:

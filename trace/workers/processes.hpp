@@ -1,4 +1,4 @@
-// The group of the processes that a launcher started for one command.
+// The processes that a launcher started for one command, as workers.
 #pragma once
 
 #include "core/support/installation.hpp"
@@ -6,10 +6,8 @@
 
 namespace hpctrace::trace {
 
-enum class Company : bool { alone, launched };
-
-// Runs `work` together with the other processes, if a launcher started this very process as one of several.
-// If `work` then throws on any of them, the leader says why and all return false. Alone, this throws.
-bool with_processes(const Installation& installation, Company company, const std::function<void(Workers&)>& work);
+// Runs `work` with the other processes, if a launcher started this very process as one of several and not `alone`.
+// If `work` then throws on any of them, the root says why and all return false. Alone, this throws.
+bool with_processes(const Installation& installation, bool alone, const std::function<void(Workers&)>& work);
 
 }  // namespace hpctrace::trace

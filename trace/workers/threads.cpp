@@ -14,79 +14,129 @@ namespace {
 
 struct Interrupted : std::exception {};
 
-// Where the threads of one process meet. The first one sorts everyone's buffers while the others wait.
-class Meeting {
- public:
-  Meeting(Workers& processes, std::size_t threads) : processes_(processes), mailboxes_(threads) {}
+struct Message {
+  std::size_t from;
+  std::size_t to;
+  PackBuffer buffer;
 
-  PackBuffers all_to_all(std::size_t thread, PackBuffers buffers) {
+  static auto members(auto& self) { return std::tie(self.from, self.to, self.buffer); }
+};
+using Messages = std::vector<Message>;
+
+class Barrier {
+ public:
+  explicit Barrier(std::size_t threads) : threads_(threads) {}
+
+  // Once all have arrived, the first thread runs `step` while the others still wait.
+  void wait(std::size_t thread, const std::function<void()>& step) {
     std::unique_lock guard(lock_);
-    mailboxes_[thread] = std::move(buffers);
     const std::size_t round = round_;
-    if (++arrived_ == mailboxes_.size()) all_arrived_.notify_one();
+    if (++arrived_ == threads_) all_arrived_.notify_one();
     if (thread == 0) {
-      all_arrived_.wait(guard, [this] { return arrived_ == mailboxes_.size() || failure_; });
+      all_arrived_.wait(guard, [this] { return arrived_ == threads_ || failure_; });
       if (failure_) throw Interrupted();
-      sort_mailboxes();
+      step();
       arrived_ = 0;
       ++round_;
-      sorted_.notify_all();
+      released_.notify_all();
     } else {
-      sorted_.wait(guard, [&] { return round_ != round || failure_; });
+      released_.wait(guard, [&] { return round_ != round || failure_; });
       if (round_ == round) throw Interrupted();
     }
-    return std::move(mailboxes_[thread]);
   }
 
   void fail(std::exception_ptr failure) {
     const std::lock_guard guard(lock_);
     if (!failure_) failure_ = std::move(failure);
     all_arrived_.notify_all();
-    sorted_.notify_all();
+    released_.notify_all();
   }
   [[nodiscard]] std::exception_ptr failure() const { return failure_; }
 
  private:
-  void sort_mailboxes() {
-    const std::size_t threads = mailboxes_.size();
-    const std::size_t first = processes_.index() * threads;
-    PackBuffers outgoing(processes_.size());
-    for (PackBuffers& mailbox : mailboxes_) {
-      for (std::size_t to = 0; to < mailbox.size(); ++to) {
-        if (to / threads != processes_.index()) outgoing[to / threads].put(std::move(mailbox[to]).release());
-      }
-    }
-    PackBuffers incoming = processes_.all_to_all(std::move(outgoing));
-    for (std::size_t from = 0; from < mailboxes_.front().size(); ++from) {
-      for (std::size_t to = 0; to < threads; ++to) {
-        if (from / threads != processes_.index()) {
-          mailboxes_[to][from] = PackBuffer(incoming[from / threads].take<std::string>());
-        } else if (from - first < to) {
-          std::swap(mailboxes_[to][from], mailboxes_[from - first][first + to]);
-        }
-      }
-    }
-  }
-
-  Workers& processes_;
-  std::vector<PackBuffers> mailboxes_;
+  std::size_t threads_;
   std::mutex lock_;
   std::condition_variable all_arrived_;
-  std::condition_variable sorted_;
+  std::condition_variable released_;
   std::size_t arrived_ = 0;
   std::size_t round_ = 0;
   std::exception_ptr failure_;
 };
 
-class Member final : public Workers {
- public:
-  Member(Meeting& meeting, const Workers& processes, std::size_t threads, std::size_t thread)
-      : Workers(processes.size() * threads, processes.index() * threads + thread), meeting_(meeting), thread_(thread) {}
+// Each thread puts its input here before the barrier. The results stay until all have reached the next one.
+struct Shared {
+  Workers& processes;
+  std::size_t threads;
+  Barrier barrier{threads};
+  std::vector<std::int64_t> numbers = std::vector<std::int64_t>(threads);
+  PackBuffers buffers = PackBuffers(threads);
+  std::vector<Messages> messages = std::vector<Messages>(threads);
+  std::int64_t least = 0;
+  PackBuffer broadcast{};
+};
 
-  PackBuffers all_to_all(PackBuffers buffers) override { return meeting_.all_to_all(thread_, std::move(buffers)); }
+// A collective among the threads, within which the first makes the same collective among the processes.
+class Thread final : public Workers {
+ public:
+  Thread(Shared& shared, std::size_t thread)
+      : Workers(shared.processes.size() * shared.threads, shared.processes.index() * shared.threads + thread),
+        shared_(shared),
+        thread_(thread) {}
+
+  PackBuffers all_to_all(PackBuffers buffers) override {
+    Messages& own = shared_.messages[thread_];
+    for (std::size_t to = 0; to < size(); ++to) {
+      if (buffers[to].has_more()) own.push_back({index(), to, std::exchange(buffers[to], {})});
+    }
+    shared_.barrier.wait(thread_, [this] { deliver_messages(); });
+    for (Message& message : std::exchange(own, {})) buffers[message.from] = std::move(message.buffer);
+    return buffers;
+  }
+
+  std::int64_t min(std::int64_t own) override {
+    shared_.numbers[thread_] = own;
+    shared_.barrier.wait(thread_, [this] { shared_.least = shared_.processes.min(std::ranges::min(shared_.numbers)); });
+    return shared_.least;
+  }
 
  private:
-  Meeting& meeting_;
+  PackBuffers gather_buffers(PackBuffer own) override {
+    shared_.buffers[thread_] = std::move(own);
+    PackBuffers all;
+    shared_.barrier.wait(thread_, [&] {
+      all = shared_.processes.gather_rows(std::exchange(shared_.buffers, PackBuffers(shared_.threads)));
+    });
+    return all;
+  }
+
+  PackBuffer broadcast_buffer(PackBuffer own, std::size_t from) override {
+    shared_.buffers[thread_] = std::move(own);
+    shared_.barrier.wait(thread_, [&] {
+      shared_.broadcast = shared_.processes.broadcast(shared_.buffers[from % shared_.threads], from / shared_.threads);
+    });
+    return shared_.broadcast;
+  }
+
+  void deliver_messages() {
+    const auto deliver = [this](Message message) {
+      shared_.messages[message.to % shared_.threads].push_back(std::move(message));
+    };
+    Messages sent;
+    for (Messages& some : shared_.messages) std::ranges::move(std::exchange(some, {}), back_inserter(sent));
+    PackBuffers remote(shared_.processes.size());
+    for (Message& message : sent) {
+      if (const std::size_t process = message.to / shared_.threads; process == shared_.processes.index()) {
+        deliver(std::move(message));
+      } else {
+        remote[process].put(std::exchange(message, {}));
+      }
+    }
+    for (PackBuffer& arrived : shared_.processes.all_to_all(std::move(remote))) {
+      while (arrived.has_more()) deliver(arrived.take<Message>());
+    }
+  }
+
+  Shared& shared_;
   std::size_t thread_;
 };
 
@@ -97,18 +147,18 @@ std::size_t threads_for(Workers& processes) {
   sched_getaffinity(0, sizeof allowed, &allowed);
   const std::string cores = host_name() + std::string(reinterpret_cast<const char*>(&allowed), sizeof allowed);
   const auto on_same_cores = static_cast<std::size_t>(std::ranges::count(processes.all_gather(cores), cores));
-  return std::ranges::min(processes.all_gather(std::max<std::size_t>(usable_cpus() / on_same_cores, 1)));
+  return std::max<std::int64_t>(processes.min(static_cast<std::int64_t>(usable_cpus() / on_same_cores)), 1);
 }
 
 void on_threads(Workers& processes, std::size_t threads, const std::function<void(Workers&)>& work) {
   if (threads <= 1) return work(processes);
-  Meeting meeting(processes, threads);
+  Shared shared{processes, threads};
   const auto take_part = [&](std::size_t thread) {
     try {
-      Member member(meeting, processes, threads, thread);
-      work(member);
+      Thread worker(shared, thread);
+      work(worker);
     } catch (...) {
-      meeting.fail(std::current_exception());
+      shared.barrier.fail(std::current_exception());
     }
   };
   {
@@ -116,12 +166,12 @@ void on_threads(Workers& processes, std::size_t threads, const std::function<voi
     try {
       for (std::size_t thread = 1; thread < threads; ++thread) others.emplace_back(take_part, thread);
     } catch (const std::system_error& refusal) {
-      meeting.fail(std::make_exception_ptr(
+      shared.barrier.fail(std::make_exception_ptr(
           Error(std::string("cannot start a thread: ") + refusal.what() + ". Use fewer cores, as with taskset.")));
     }
     take_part(0);
   }
-  if (meeting.failure()) std::rethrow_exception(meeting.failure());
+  if (shared.barrier.failure()) std::rethrow_exception(shared.barrier.failure());
 }
 
 }  // namespace hpctrace::trace

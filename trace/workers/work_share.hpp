@@ -1,4 +1,4 @@
-// One worker's share of a trace, and the group that has the rest.
+// One worker's share of a trace.
 #pragma once
 
 #include "trace/model/trace.hpp"
@@ -12,7 +12,7 @@ struct WorkShare {
   Workers& workers;
   const Partition& partition;
   std::size_t round;  // How many events to read between exchanges.
-  bool is_whole;      // The trace cannot be divided, and the group is this worker alone.
+  bool is_whole;      // The trace cannot be divided, and this worker is alone.
 
   // Gives the events of this worker's ranks, and tells what it found among them.
   Integrity read(EventSink& sink) const {
@@ -22,7 +22,7 @@ struct WorkShare {
   [[nodiscard]] Integrity join(Integrity found) const;
 };
 
-// Runs `work` on that many threads of each process, or with 0 on as many as are of use. Without `loads`, the leader
+// Runs `work` on that many threads of each process, or with 0 on as many as are of use. Without `loads`, the root
 // reads the whole trace alone.
 void share_work(Trace& trace, std::span<const Partition::Load> loads, Workers& processes, std::size_t threads,
                 const std::function<void(const WorkShare&)>& work);

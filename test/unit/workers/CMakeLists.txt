@@ -1,0 +1,2 @@
+hpctrace_tests(workers_test workers_test.cpp)
+target_link_libraries(workers_test PRIVATE hpctrace_trace_workers)
