@@ -18,15 +18,22 @@ struct Option {
 };
 
 struct Arguments {
-  // Each value given, in order. A switch has the value "1".
+  // Each value given, in order.
   std::map<std::string, std::vector<std::string>> options;
+  // Each switch given: off for --NAME=no.
+  std::map<std::string, bool> switches;
   std::vector<std::string> operands;
 
   [[nodiscard]] std::optional<std::string> get(const std::string& name) const {
     const auto found = options.find(name);
     return found == options.end() ? std::nullopt : std::optional(found->second.back());
   }
-  [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
+  // A switch that was not given has the value `otherwise`, such as that of its variable.
+  [[nodiscard]] bool is_on(const std::string& name, bool otherwise) const {
+    const auto found = switches.find(name);
+    return found == switches.end() ? otherwise : found->second;
+  }
+  [[nodiscard]] bool has(const std::string& name) const { return is_on(name, options.contains(name)); }
 };
 
 struct Operand {

@@ -3,22 +3,21 @@
 
 #include "cli/command.hpp"
 
+// In the order of --help. Each names the function that its own file, cli/NAME.cpp, defines.
+#define HPCTRACE_COMMANDS(X) \
+  X(run_command)             \
+  X(report_command)          \
+  X(export_command)          \
+  X(where_command)           \
+  X(finish_command)          \
+  X(relay_command)           \
+  X(wrap_command)            \
+  X(doctor_command)
+
 namespace hpctrace::cli {
 
-Command run_command();
-Command report_command();
-Command where_command();
-Command finish_command();
-Command relay_command();
-Command wrap_command();
-Command doctor_command();
-Command export_command();
-
-inline std::vector<Command> all_commands() {
-  return {
-      run_command(),    report_command(), export_command(), where_command(),
-      finish_command(), relay_command(),  wrap_command(),   doctor_command(),
-  };
-}
+#define HPCTRACE_DECLARE(function) Command function();
+HPCTRACE_COMMANDS(HPCTRACE_DECLARE)
+#undef HPCTRACE_DECLARE
 
 }  // namespace hpctrace::cli

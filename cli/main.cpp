@@ -15,14 +15,14 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   for (const Option& option : command.options) {
     const std::string names = (option.letter != 0 ? std::string{'-', option.letter, ','} : "") + "--" + option.name;
     const auto keep = [&](const std::string& value) { arguments.options[option.name].push_back(value); };
-    if (option.placeholder.empty()) {
-      parser.add_flag_callback(names, [keep] { keep("1"); }, option.help);
-    } else {
-      parser.add_option(names, option.help)
-          ->type_name(option.placeholder)
-          ->each(keep)
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    }
+    const auto turn = [&](const std::string& value) {
+      if (!CLI::detail::lexical_cast(std::string(trim(value)), arguments.switches[option.name]))
+        throw Error("--" + option.name + " cannot be '" + printable(value) + "'. Use on or off.");
+    };
+    CLI::Option* added = option.placeholder.empty()
+                             ? parser.add_flag(names, option.help)->each(turn)
+                             : parser.add_option(names, option.help)->type_name(option.placeholder)->each(keep);
+    added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   // CLI11 would take a command line's words apart, so it only describes that operand.
   parser.add_option(command.operand.name, command.operand.help)->type_name("")->each([&](const std::string& word) {
@@ -70,7 +70,8 @@ void check(const Command& command, const Arguments& arguments, const std::vector
 }
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands = all_commands();
+#define HPCTRACE_CALL(function) function(),
+  const std::vector<Command> commands{HPCTRACE_COMMANDS(HPCTRACE_CALL)};
   CLI::App app("A tracer for MPI + OpenMP programs.", "hpctrace");
   app.set_version_flag("--version", "hpctrace " HPCTRACE_VERSION);
   app.footer("Example:\n  hpctrace run -- mpiexec -n 4 ./app\n  hpctrace report hpctrace-trace");

@@ -23,7 +23,9 @@ using CommandLine = std::vector<std::string>;
 // The job reads its settings from the environment, so that is where options go.
 Settings apply_options(const Arguments& arguments, Environment& environment) {
   for (const Setting& setting : all_settings()) {
-    const auto given = arguments.options.find(std::string(setting.option));
+    const std::string name(setting.option);
+    if (arguments.switches.contains(name)) environment.set(setting.variable(), arguments.has(name) ? "1" : "0");
+    const auto given = arguments.options.find(name);
     if (given == arguments.options.end()) continue;
     const std::string value =
         setting.placeholder == "LIST" ? fmt::format("{}", fmt::join(given->second, ",")) : given->second.back();

@@ -36,9 +36,9 @@ bool parse_switch(std::string_view text) {
 }
 
 double parse_amount(std::string_view text, Choices<double> units, const char* advice) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::size_t digits = text.find_last_of("0123456789.") + 1;
   const auto number = parse_number<double>(text.substr(0, digits));
-  if (!number) throw Error(advice);
+  if (!number || !(*number >= 0)) throw Error(advice);
   const double amount = *number * choose(trim(text.substr(digits)), units, advice);
   if (amount > 1e18) throw Error(advice);
   return amount;
@@ -71,9 +71,18 @@ std::size_t parse_size(std::string_view text) {
 }
 
 Seconds parse_time(std::string_view text) {
-  return Seconds(parse_amount(
-      text, {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}},
-      "Give a time such as 500ms, 30s, 10m or 2h."));
+  return Seconds(parse_amount(text,
+                              {{"", 1},
+                               {"ns", 1e-9},
+                               {"us", 1e-6},
+                               {"ms", 1e-3},
+                               {"s", 1},
+                               {"sec", 1},
+                               {"m", 60},
+                               {"min", 60},
+                               {"h", 3600},
+                               {"d", 86400}},
+                              "Give a time such as 500ms, 30s, 10m or 2h."));
 }
 
 std::vector<RankRange> parse_ranks(std::string_view text) {
@@ -115,7 +124,8 @@ using Value = std::string_view;
 constexpr auto settings = std::to_array<Setting>({
     {"output", "DIR", "Folder for the trace (default: hpctrace-trace, numbered if that is taken)",
      [](Settings& s, Value v) { s.output = v; }},
-    {"relay", "ADDRESS", "Nodes share no folder: stream to a relay at HOST[:PORT], unencrypted and unauthenticated",
+    {"relay", "ADDRESS",
+     "Nodes share no folder: stream to a relay at HOST[:PORT], unencrypted. Both ends read HPCTRACE_RELAY_SECRET",
      [](Settings& s, Value v) { s.relay = RelayAddress::parse(v); }},
     {"mode", "MODE", "collector, direct (into your own LTTng session), or auto",
      [](Settings& s, Value v) {
@@ -164,11 +174,19 @@ constexpr auto settings = std::to_array<Setting>({
      }},
 });
 
-// The stubs of hpctrace.h read the last two.
+// The relay's secret is no option, since `ps` shows those. The stubs of hpctrace.h read the last two.
 constexpr auto other_variables =
-    std::to_array<std::string_view>({run_id_variable, "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
+    std::to_array<std::string_view>({run_id_variable, "HPCTRACE_RELAY_SECRET", "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
 
 }  // namespace
+
+std::optional<double> parse_seconds(std::string_view text) {
+  try {
+    return parse_time(trim(text)).count();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 RelayAddress RelayAddress::parse(std::string_view text) {
   const std::size_t colon = text.find(':');

@@ -15,6 +15,9 @@ namespace hpctrace {
 enum class Mode : std::uint8_t { automatic, collector, direct };
 using Seconds = std::chrono::duration<double>;
 
+// A time as people type it: 0, 1.5, 100MS, 10m, 2h.
+std::optional<double> parse_seconds(std::string_view text);
+
 struct RankRange {
   int first;
   int last;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -31,6 +32,35 @@ bool stake(const fs::path& path, const std::string& claimant) {
   return false;
 }
 
+// "trace-12" is number 12 of "trace".
+std::pair<std::string, int> name_and_number(const fs::path& path) {
+  const std::string name = path.filename();
+  const std::size_t dash = name.rfind('-');
+  const auto number = dash == std::string::npos ? std::nullopt : parse_number<int>(name.substr(dash + 1));
+  return number ? std::pair(name.substr(0, dash), *number) : std::pair(name, 1);
+}
+
+// What orders traces by age. Empty for a folder that is none.
+std::optional<std::pair<fs::file_time_type, int>> written(const TraceFolder& folder) {
+  std::error_code error;
+  // The claim's time is the job's start, however late the trace was finished.
+  for (const fs::path& file : {folder.owner(), folder.analysis_xml(), folder.ctf() / "metadata"}) {
+    const auto time = fs::last_write_time(file, error);
+    if (!error) return std::pair(time, name_and_number(folder.path()).second);
+  }
+  return std::nullopt;
+}
+
+std::optional<TraceFolder> newest_of(const fs::path& parent, const std::function<bool(const fs::path&)>& counts) {
+  std::vector<TraceFolder> traces;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(parent.empty() ? "." : parent, ignored)) {
+    const TraceFolder folder((parent / entry.path().filename()).lexically_normal());
+    if (counts(folder.path()) && written(folder)) traces.push_back(folder);
+  }
+  return traces.empty() ? std::nullopt : std::optional(std::ranges::max(traces, {}, written));
+}
+
 }  // namespace
 
 TraceFolder NodeFolder::trace() const { return TraceFolder(path_.parent_path().parent_path()); }
@@ -53,6 +83,18 @@ TraceFolder TraceFolder::candidate(const std::optional<fs::path>& wanted, int nu
   if (!path.has_filename()) path = path.parent_path();
   if (number > 1) path += "-" + std::to_string(number);
   return TraceFolder(path);
+}
+
+std::optional<TraceFolder> TraceFolder::newest_in(const fs::path& parent) {
+  return newest_of(parent, [](const fs::path&) { return true; });
+}
+
+std::optional<TraceFolder> TraceFolder::newer() const {
+  const fs::path own = path_.has_filename() ? path_ : path_.parent_path();
+  const auto newest = newest_of(own.parent_path(), [&](const fs::path& other) {
+    return name_and_number(other).first == name_and_number(own).first;
+  });
+  return newest && written(*this) && written(*newest) > written(TraceFolder(own)) ? newest : std::nullopt;
 }
 
 std::vector<NodeFolder> TraceFolder::nodes() const {

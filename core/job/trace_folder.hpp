@@ -61,6 +61,11 @@ class TraceFolder {
   // The folder asked for, then the same with -2, -3 and so on.
   static TraceFolder candidate(const std::optional<fs::path>& wanted, int number);
 
+  // Of the traces that lie directly in `parent`, the one whose job ran last.
+  static std::optional<TraceFolder> newest_in(const fs::path& parent);
+  // The newest trace that has this one's name but for the number, if it is newer than this one.
+  [[nodiscard]] std::optional<TraceFolder> newer() const;
+
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
   [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
