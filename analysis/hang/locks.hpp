@@ -13,15 +13,16 @@ class Locks final : public trace::EventSink {
   };
 
   void add(const Event& event) override {
-    const trace::Type& type = *event.type;
-    if (!type.is_openmp() || !type.name.starts_with("lock_")) return;
-    const Lock lock{event.rank, event.bits("lock")};
-    if (type.name == "lock_wait_enter") awaited_[{event.rank, event.thread}] = lock;
-    if (type.name == "lock_wait_exit") awaited_.erase({event.rank, event.thread});
-    if (type.name == "lock_acquired") holders_[lock] = {event.thread, event.site};
-    // A release is reported after the fact, and so may come after the next thread's acquisition.
-    const auto held = type.name == "lock_released" ? holders_.find(lock) : holders_.end();
-    if (held != holders_.end() && held->second.thread == event.thread) holders_.erase(held);
+    const ThreadId id{event.rank, event.thread};
+    if (const auto wait = event.get_if<omp::lock_wait_enter>()) awaited_[id] = {id.rank, wait->lock};
+    if (event.is(omp::lock_wait_exit)) awaited_.erase(id);
+    if (const auto taken = event.get_if<omp::lock_acquired>())
+      holders_[{id.rank, taken->lock}] = {id.thread, event.site};
+    if (const auto released = event.get_if<omp::lock_released>()) {
+      // A release is reported after the fact, and so may come after the next thread's acquisition.
+      const auto held = holders_.find({id.rank, released->lock});
+      if (held != holders_.end() && held->second.thread == id.thread) holders_.erase(held);
+    }
   }
 
   // Empty unless the thread waits for a lock whose holder is known.

@@ -9,25 +9,11 @@ namespace {
 
 using Kind = Operation::Kind;
 
-bool is_one_of(std::string_view word, std::string_view words) {
-  const auto all = split(words, " ");
-  return std::ranges::find(all, word) != all.end();
-}
-
-// Calls that are not matched as collectives, but that no member leaves before all have come.
-bool gathers_all(std::string_view function) {
-  return is_one_of(
-      function,
-      "MPI_Finalize MPI_Comm_dup MPI_Comm_dup_with_info MPI_Comm_split MPI_Comm_split_type MPI_Comm_create "
-      "MPI_Cart_create MPI_Cart_sub MPI_Graph_create MPI_Dist_graph_create MPI_Dist_graph_create_adjacent "
-      "MPI_Win_create MPI_Win_allocate MPI_Win_allocate_shared MPI_Win_create_dynamic MPI_Win_fence "
-      "MPI_Win_free MPI_File_open");
-}
-
 bool needs_every_member(const Operation& part) {
-  if (is_one_of(part.collective, "Reduce Gather Gatherv")) return part.peer == part.rank;
-  return part.collective == "Barrier" || part.collective.starts_with("All") ||
-         part.collective.starts_with("Reduce_scatter");
+  using enum mpi::Pattern;
+  return part.pattern == to_root
+             ? part.peer == part.rank
+             : part.pattern == barrier || part.pattern == all_to_all || part.pattern == reduce_scatter;
 }
 
 std::string on(const Communicator* communicator) {
@@ -60,11 +46,12 @@ MpiWaits::MpiWaits(const Profile& profile, const Traffic& traffic, const trace::
 MpiWait MpiWaits::of(ThreadId id, const std::string& function, bool is_polling) const {
   MpiWait result;
   const Traffic::Awaited awaited = traffic_.awaited_by(id, is_polling);
-  const bool takes_any =
-      is_polling ? function != "MPI_Testall" : function.ends_with("any") || function.ends_with("some");
+  const mpi::Meaning& meaning = mpi::meaning_of(function);
+  // A loop may poll at several places, and be content with any of them.
+  const bool takes_any = meaning.takes_any || (is_polling && !meaning.takes_all);
   result.wait.kind = takes_any ? Wait::Kind::for_any : Wait::Kind::for_all;
-  if (const Communicator* group = function == "MPI_Finalize" ? traffic_.communicators().world() : awaited.communicator;
-      group != nullptr && gathers_all(function)) {
+  if (const Communicator* group = meaning.ends_world ? traffic_.communicators().world() : awaited.communicator;
+      group != nullptr && meaning.needs_all) {
     add_gathering(function, *group, result);
   }
 
@@ -161,7 +148,7 @@ bool MpiWaits::add_collective(const Operation& part, MpiWait& result) const {
       fmt::format("MPI_{}{} is missing {}.", part.collective, on(part.in.communicator), format_ranks(missing)));
   if (needs_every_member(part)) {
     for (const int rank : missing) result.wait.needs.push_back({rank});
-  } else if (is_one_of(part.collective, "Bcast Scatter Scatterv") && std::ranges::binary_search(missing, part.peer)) {
+  } else if (part.pattern == mpi::Pattern::from_root && std::ranges::binary_search(missing, part.peer)) {
     result.wait.needs.push_back({part.peer});
   } else {
     // Which members it needs depends on MPI's algorithm.

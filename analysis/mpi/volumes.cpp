@@ -57,24 +57,24 @@ void MatchedVolumes::on_operation(const Operation& operation) {
 
 AccessVolumes::Form::Form(const trace::Type& type)
     : CallForm(type),
-      matters((kind == Kind::definition && type.name == "file_defined") || meaning.role == mpi::Role::file_access ||
+      matters(type.is(pmpi::file_defined) || meaning.role == mpi::Role::file_access ||
               meaning.role == mpi::Role::one_sided) {}
 
 void AccessVolumes::add(const Event& event, const CallForm& form) {
-  if (form.kind == CallForm::Kind::definition) {
-    file_names_[{event.rank, event.bits("fh")}] = event.text("filename");
+  if (const auto file = event.get_if<pmpi::file_defined>()) {
+    file_names_[{event.rank, file->fh}] = file->filename;
     return;
   }
   const bool is_file = form.meaning.role == mpi::Role::file_access;
   auto& [target, file] = subjects_[{event.rank, event.thread}];
   if (form.kind == CallForm::Kind::enter) {
-    const Group* peers = communicators_.of_window(event.rank, event.bits(form.window)).peers;
-    target = peers != nullptr ? peers->world_rank(event.integer("target_rank")) : stranger;
-    file = event.bits("fh");
-  } else if (event.bits(form.return_value) == 0 && (is_file || target >= 0) && selection_.has_rank(event.rank) &&
+    const Group* peers = communicators_.of_window(event.rank, form.window(event)).peers;
+    target = peers != nullptr ? peers->world_rank(form.target_rank(event)) : stranger;
+    file = form.file(event);
+  } else if (form.return_value(event) == 0 && (is_file || target >= 0) && selection_.has_rank(event.rank) &&
              selection_.has_time(event.time)) {
     add_to(is_file ? volumes_.files[file_names_[{event.rank, file}]] : volumes_.one_sided[{event.rank, target}],
-           event.bits(form.sent_bytes), event.bits(form.received_bytes));
+           form.sent_bytes(event), form.received_bytes(event));
   }
 }
 

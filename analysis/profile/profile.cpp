@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/events/mpi_meanings.hpp"
 #include "trace/model/construct_name.hpp"
 
 namespace hpctrace::analysis {
@@ -16,22 +17,20 @@ void set(Profile::OpenSlice& slice, Profile::Row* row, Time since, std::uint32_t
 
 }  // namespace
 
-Profile::Handling::Handling(const trace::Type& type) : variant(type.is_openmp() ? type.find("kind") : nullptr) {
-  if (type.is_core()) {
-    if (type.name == "thread_stop") kind = Kind::thread_stop;
-    if (type.name == "lost_enter") kind = Kind::gap;
-  } else if (type.is_mpi() && type.stem == "polling") {
-    if (type.shape == Shape::enter) kind = Kind::polling;
-  } else if (type.shape != Shape::instant) {
+Profile::Handling::Handling(const trace::Type& type) {
+  if (type.shape != Shape::instant && !type.is_core() && !type.is_slice(pmpi::polling_enter))
     kind = type.shape == Shape::enter ? Kind::enter : Kind::exit;
-  } else if (type.is_mpi() && type.name == "failed_polls") {
-    kind = Kind::failed_polls;
+  switch (type.declared) {
+    case core::thread_stop.id: kind = Kind::thread_stop; break;
+    case core::lost_enter.id: kind = Kind::gap; break;
+    case pmpi::polling_enter.id: kind = Kind::polling; break;
+    case pmpi::failed_polls.id: kind = Kind::failed_polls; break;
+    case omp::thread_begin.id: kind = Kind::thread_begin; break;
+    case omp::parallel_enter.id: counter = &OpenMpCounts::parallel_regions; break;
+    case omp::implicit_task_enter.id: counter = &OpenMpCounts::implicit_tasks; break;
+    case omp::task_create.id: counter = &OpenMpCounts::explicit_tasks; break;
+    default: break;
   }
-  if (!type.is_openmp()) return;
-  if (type.name == "thread_begin") kind = Kind::thread_begin;
-  if (type.name == "parallel_enter") counter = &OpenMpCounts::parallel_regions;
-  if (type.name == "implicit_task_enter") counter = &OpenMpCounts::implicit_tasks;
-  if (type.name == "task_create") counter = &OpenMpCounts::explicit_tasks;
 }
 
 void Profile::add(const Event& event) {
@@ -59,7 +58,9 @@ void Profile::add(const Event& event) {
       thread.poll_count = 0;
       return;
     case Handling::Kind::failed_polls: return add_polls(event, thread);
-    case Handling::Kind::thread_begin: thread.is_worker = event.label_of("kind") == "worker"; return;
+    case Handling::Kind::thread_begin:
+      thread.is_worker = event.as<omp::thread_begin>().kind == omp::ThreadKind::worker;
+      return;
     case Handling::Kind::thread_stop: thread.has_ended = true; return;
     default: thread.slices.clear();
   }
@@ -68,7 +69,7 @@ void Profile::add(const Event& event) {
 Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
   const Source source = event.type->source;
   if (source == Source::other) return row(event.rank, source, event.label, event.site);
-  const std::uint64_t key = bits_of(event.rank) << 36 ^ std::uint64_t{event.site} << 8 ^ event.bits(handling.variant);
+  const std::uint64_t key = bits_of(event.rank) << 36 ^ std::uint64_t{event.site} << 8 ^ event.variant();
   Row*& known = handling.rows[key];
   if (known == nullptr) [[unlikely]]
     known =
@@ -84,21 +85,23 @@ Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteI
 }
 
 void Profile::add_polls(const Event& event, Thread& thread) {
-  Row& polled = row(event.rank, Source::mpi, event.text("function"), event.site);
+  const auto polls = event.as<pmpi::failed_polls>();
+  Row& polled = row(event.rank, Source::mpi, polls.function, event.site);
   // A run of polls that the window cuts counts in proportion.
-  const Time span = trace::duration_of(event.bits("span"));
+  const Time span = polls.span;
   const Time inside = window_.overlap(event.time, event.time + span);
   if (inside == span && window_.has_time(event.time)) {
-    polled.count += event.bits("count");
-    polled.time += trace::duration_of(event.bits("busy"));
+    polled.count += polls.count;
+    polled.time += polls.busy;
   } else if (inside > Time{}) {
     const double share = trace::to_seconds(inside) / trace::to_seconds(span);
-    polled.count += static_cast<std::uint64_t>(share * static_cast<double>(event.bits("count")));
-    polled.time += std::chrono::round<Time>(share * trace::duration_of(event.bits("busy")));
+    polled.count += static_cast<std::uint64_t>(share * static_cast<double>(polls.count));
+    polled.time += std::chrono::round<Time>(share * polls.busy);
   }
-  thread.poll_count += event.bits("count");
+  thread.poll_count += polls.count;
   thread.last_poll = std::max(thread.last_poll, event.time + span);
-  if (polled.name != "MPI_Wtime" && std::ranges::find(thread.polls, &polled, &OpenSlice::row) == thread.polls.end()) {
+  if (std::ranges::find(thread.polls, &polled, &OpenSlice::row) == thread.polls.end() &&
+      mpi::meaning_of(polled.name).is_poll()) {
     thread.polls.push_back({&polled, event.time, 0});
   }
 }

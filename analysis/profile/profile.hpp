@@ -71,7 +71,6 @@ class Profile final : public trace::EventSink {
     explicit Handling(const trace::Type& type);
     Kind kind = Kind::none;
     std::uint64_t OpenMpCounts::* counter = nullptr;
-    const Field* variant = nullptr;  // Tells one OpenMP construct from another.
     // By rank, site and variant. Not for names that the program chooses.
     NumberMap<Row*> rows;
   };

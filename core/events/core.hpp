@@ -1,54 +1,53 @@
 // The events of the core itself.
 #pragma once
 
-#include "core/events/event.hpp"
+#include "core/events/declare.hpp"
 
 namespace hpctrace {
 
-enum class Runtime : std::uint8_t { mpi, openmp };
-template <>
-inline constexpr const char* field_code<Runtime> = "e8:mpi=0,openmp=1";
+HPCTRACE_ENUM(Runtime, mpi = 0, openmp = 1);
 
 }  // namespace hpctrace
 
 namespace hpctrace::core {
 
-inline constexpr std::string_view provider = "hpctrace_core";
+HPCTRACE_SOURCE("hpctrace_core", core_ids);
 
 // These two only serve decoding, and never reach a finished trace.
-inline constexpr Event<std::uint64_t> time_jump{0, "time_jump", unfiltered, "ticks"};
-inline constexpr Event<Text> schema{1, "schema", unfiltered, "text"};
+HPCTRACE_EVENT(time_jump, 0, unfiltered, (U64, ticks));
+HPCTRACE_EVENT(schema, 1, unfiltered, (Text, text));
 
-inline constexpr Event<std::int32_t, std::int32_t, std::uint64_t, std::int64_t, std::int64_t, Text, Text> process_start{
-    2, "process_start", unfiltered, "pid launched_ranks ticks monotonic_time wall_time host program"};
-inline constexpr Event<> process_end{3, "process_end", unfiltered, ""};
-inline constexpr Event<std::int32_t, std::int32_t> world{4, "world", unfiltered, "world_rank world_size"};
-inline constexpr Event<Hex64, Hex64, Hex64, Text, Text> module{5, "module", unfiltered, "bias begin end path build_id"};
-inline constexpr Event<std::int32_t, std::int32_t> thread_start{6, "thread_start", unfiltered, "tid cpu"};
-inline constexpr Event<Duration> buffer_wait{7, "buffer_wait", unfiltered, "duration"};
-inline constexpr Event<> recording_paused{8, "recording_paused", unfiltered, ""};
-inline constexpr Event<> recording_resumed{9, "recording_resumed", unfiltered, ""};
-inline constexpr Event<Text> note{10, "note", unfiltered, "text"};
+HPCTRACE_EVENT(process_start, 2, unfiltered, (I32, pid), (I32, launched_ranks), (U64, ticks), (I64, monotonic_time),
+               (I64, wall_time), (Text, host), (Text, program));
+HPCTRACE_EVENT(process_end, 3, unfiltered);
+HPCTRACE_EVENT(world, 4, unfiltered, (I32, world_rank), (I32, world_size));
+HPCTRACE_EVENT(module, 5, unfiltered, (Hex64, bias), (Hex64, begin), (Hex64, end), (Text, path), (Text, build_id));
+HPCTRACE_EVENT(thread_start, 6, unfiltered, (I32, tid), (I32, cpu));
+HPCTRACE_EVENT(buffer_wait, 7, unfiltered, (Duration, duration));
+HPCTRACE_EVENT(recording_paused, 8, unfiltered);
+HPCTRACE_EVENT(recording_resumed, 9, unfiltered);
+HPCTRACE_EVENT(note, 10, unfiltered, (Text, text));
 
-inline constexpr Event<std::uint8_t, Text, Text> filter{11, "filter", unfiltered, "rank_left_out include exclude"};
-inline constexpr Event<> thread_stop{15, "thread_stop", unfiltered, ""};
+HPCTRACE_EVENT(filter, 11, unfiltered, (Flag, rank_left_out), (Text, include), (Text, exclude));
+HPCTRACE_EVENT(thread_stop, 15, unfiltered);
 // After thread_start: the thread that started this one, or -1 if that recorded nothing, and how long ago.
-inline constexpr Event<std::int32_t, Duration> thread_origin{16, "thread_origin", unfiltered, "parent age"};
+HPCTRACE_EVENT(thread_origin, 16, unfiltered, (I32, parent), (Duration, age));
 // What was run, and on what. The key is one of those below, or the name of an OpenMP variable.
-inline constexpr Event<Text, Text> property{17, "property", unfiltered, "key value"};
+HPCTRACE_EVENT(property, 17, unfiltered, (Text, key), (Text, value));
 inline constexpr std::string_view command_key = "command";
 inline constexpr std::string_view mpi_library_key = "mpi_library";
 inline constexpr std::string_view openmp_runtime_key = "openmp_runtime";
 // Some of this process's calls into a runtime pass us by.
-inline constexpr Event<Runtime, Text> unseen{18, "unseen", unfiltered, "runtime reason"};
+HPCTRACE_EVENT(unseen, 18, unfiltered, (Runtime, runtime), (Text, reason));
+// MPI_Finalize has returned, recorded or not.
+HPCTRACE_EVENT(finalized, 19, unfiltered);
 
 // Made while reading, from the packets' own numbering.
-inline constexpr Event<std::uint64_t> lost_enter{12, "lost_enter", unfiltered, "events"};
-inline constexpr Event<> lost_exit{13, "lost_exit", unfiltered, ""};
-inline constexpr Event<std::uint64_t> overwritten{14, "overwritten", unfiltered, "events"};
+HPCTRACE_EVENT(lost_enter, 12, unfiltered, (U64, events));
+HPCTRACE_EVENT(lost_exit, 13, unfiltered);
+HPCTRACE_EVENT(overwritten, 14, unfiltered, (U64, events));
 
-inline constexpr auto events = std::to_array<Declaration>(
-    {process_start, process_end, world, module, thread_start, buffer_wait, recording_paused, recording_resumed, note,
-     filter, thread_stop, lost_enter, lost_exit, overwritten, thread_origin, property, unseen});
+inline constexpr auto events = HPCTRACE_EVENTS_FROM(2);
+inline constexpr auto all_events = HPCTRACE_EVENTS_FROM(0);
 
 }  // namespace hpctrace::core

@@ -1,5 +1,4 @@
-// How a source declares an event. The record layout, the tracepoint, the CTF metadata and the decoder all
-// follow from this one declaration.
+// An event as the recorder takes it: an id and the types of its fields. declare.hpp gives the fields names.
 #pragma once
 
 #include <array>
@@ -8,14 +7,11 @@
 #include <string_view>
 #include <type_traits>
 
+#include "core/events/ids.hpp"
+
 namespace hpctrace {
 
-using EventId = std::uint16_t;
-
-// Each source owns a range of ids.
-inline constexpr EventId first_omp_event = 64;
-inline constexpr EventId first_mpi_event = 256;
-inline constexpr EventId event_id_limit = 4096;
+inline constexpr EventId first_omp_event = omp_ids.first;
 
 // Field types beyond integers and double.
 enum class Hex32 : std::uint32_t {};
@@ -32,7 +28,7 @@ inline constexpr std::size_t max_variable_bytes = 1024;  // A longer text or lis
 inline Hex64 address(const volatile void* pointer) { return Hex64{reinterpret_cast<std::uintptr_t>(pointer)}; }
 inline Site site_at(const void* return_address) { return Site{reinterpret_cast<std::uintptr_t>(return_address)}; }
 
-// A field's type as the schema spells it. A one-byte enumeration specialises this as "e8:label=value,...".
+// A field's type as the schema spells it.
 template <class T>
 inline constexpr const char* field_code = nullptr;
 // clang-format off

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <mutex>
 
 #include "core/support/text.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 // `patterns` are globs, separated by spaces.
 bool matches(std::string_view patterns, std::string_view name) {
   return std::ranges::any_of(split(patterns, " "), [&](std::string_view pattern) {
+    if (pattern.find('*') == std::string_view::npos) return pattern == name;
     return fnmatch(std::string(pattern).c_str(), std::string(name).c_str(), 0) == 0;
   });
 }
@@ -27,6 +30,7 @@ struct Operation {
   std::string_view names;
   Role role;
   std::string_view volume{};
+  Pattern pattern = Pattern::none;
 };
 
 // Non-blocking (I...) and persistent (..._init) forms follow from these. pmpi/volumes.hpp defines the formulas.
@@ -48,27 +52,28 @@ constexpr auto operations = std::to_array<Operation>({
     {"Cancel", Role::cancel},
     {"Request_free", Role::free_request},
 
-    {"Barrier", Role::collective, "Volume{}"},
-    {"Bcast", Role::collective, "broadcast(comm, root, {count, datatype})"},
-    {"Reduce", Role::collective, "reduce(comm, root, {count, datatype})"},
-    {"Allreduce Scan", Role::collective, "all_reduce({count, datatype})"},
-    {"Exscan", Role::collective, "exclusive_scan(comm, {count, datatype})"},
-    {"Reduce_scatter", Role::collective, "reduce_scatter(comm, {recvcounts, datatype})"},
-    {"Reduce_scatter_block", Role::collective, "reduce_scatter(comm, {recvcount, datatype})"},
-    {"Gather", Role::collective, "gather(comm, root, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Gatherv", Role::collective, "gather(comm, root, sendbuf, {sendcount, sendtype}, {recvcounts, recvtype})"},
-    {"Scatter", Role::collective, "scatter(comm, root, recvbuf, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Scatterv", Role::collective, "scatter(comm, root, recvbuf, {sendcounts, sendtype}, {recvcount, recvtype})"},
-    {"Allgather", Role::collective, "all_gather(comm, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Allgatherv", Role::collective, "all_gather(comm, sendbuf, {sendcount, sendtype}, {recvcounts, recvtype})"},
-    {"Alltoall", Role::collective, "all_to_all(comm, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Alltoallv", Role::collective, "all_to_all(comm, sendbuf, {sendcounts, sendtype}, {recvcounts, recvtype})"},
-    {"Alltoallw", Role::collective, "all_to_all(comm, sendbuf, {sendcounts, sendtypes}, {recvcounts, recvtypes})"},
-    {"Neighbor_allgather", Role::collective, "neighbour_gather(comm, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Neighbor_allgatherv", Role::collective, "neighbour_gather(comm, {sendcount, sendtype}, {recvcounts, recvtype})"},
-    {"Neighbor_alltoall", Role::collective, "neighbour_exchange(comm, {sendcount, sendtype}, {recvcount, recvtype})"},
-    {"Neighbor_alltoallv", Role::collective, "neighbour_exchange(comm, {sendcounts, sendtype}, {recvcounts, recvtype})"},
-    {"Neighbor_alltoallw", Role::collective, "neighbour_exchange(comm, {sendcounts, sendtypes}, {recvcounts, recvtypes})"},
+    {"Barrier", Role::collective, "Volume{}", Pattern::barrier},
+    {"Bcast", Role::collective, "broadcast(comm, root, {count, datatype})", Pattern::from_root},
+    {"Reduce", Role::collective, "reduce(comm, root, {count, datatype})", Pattern::to_root},
+    {"Allreduce", Role::collective, "all_reduce({count, datatype})", Pattern::all_to_all},
+    {"Scan", Role::collective, "all_reduce({count, datatype})", Pattern::scan},
+    {"Exscan", Role::collective, "exclusive_scan(comm, {count, datatype})", Pattern::scan},
+    {"Reduce_scatter", Role::collective, "reduce_scatter(comm, {recvcounts, datatype})", Pattern::reduce_scatter},
+    {"Reduce_scatter_block", Role::collective, "reduce_scatter(comm, {recvcount, datatype})", Pattern::reduce_scatter},
+    {"Gather", Role::collective, "gather(comm, root, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::to_root},
+    {"Gatherv", Role::collective, "gather(comm, root, sendbuf, {sendcount, sendtype}, {recvcounts, recvtype})", Pattern::to_root},
+    {"Scatter", Role::collective, "scatter(comm, root, recvbuf, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::from_root},
+    {"Scatterv", Role::collective, "scatter(comm, root, recvbuf, {sendcounts, sendtype}, {recvcount, recvtype})", Pattern::from_root},
+    {"Allgather", Role::collective, "all_gather(comm, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::all_to_all},
+    {"Allgatherv", Role::collective, "all_gather(comm, sendbuf, {sendcount, sendtype}, {recvcounts, recvtype})", Pattern::all_to_all},
+    {"Alltoall", Role::collective, "all_to_all(comm, sendbuf, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::all_to_all},
+    {"Alltoallv", Role::collective, "all_to_all(comm, sendbuf, {sendcounts, sendtype}, {recvcounts, recvtype})", Pattern::all_to_all},
+    {"Alltoallw", Role::collective, "all_to_all(comm, sendbuf, {sendcounts, sendtypes}, {recvcounts, recvtypes})", Pattern::all_to_all},
+    {"Neighbor_allgather", Role::collective, "neighbour_gather(comm, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::neighbours},
+    {"Neighbor_allgatherv", Role::collective, "neighbour_gather(comm, {sendcount, sendtype}, {recvcounts, recvtype})", Pattern::neighbours},
+    {"Neighbor_alltoall", Role::collective, "neighbour_exchange(comm, {sendcount, sendtype}, {recvcount, recvtype})", Pattern::neighbours},
+    {"Neighbor_alltoallv", Role::collective, "neighbour_exchange(comm, {sendcounts, sendtype}, {recvcounts, recvtype})", Pattern::neighbours},
+    {"Neighbor_alltoallw", Role::collective, "neighbour_exchange(comm, {sendcounts, sendtypes}, {recvcounts, recvtypes})", Pattern::neighbours},
 
     {"Put Rput Accumulate Raccumulate", Role::one_sided, "sent_to(target_rank, origin_count, origin_datatype)"},
     {"Get Rget", Role::one_sided, "fetch(target_rank, MPI_NO_OP, {0, origin_datatype}, {origin_count, origin_datatype})"},
@@ -83,6 +88,37 @@ constexpr auto operations = std::to_array<Operation>({
     {"File_write*", Role::file_access, "Volume{transferred(count, *status), 0}"},
     {"File_open", Role::open_file},
     {"Comm_set_name", Role::name_communicator},
+});
+
+// These two go by the name of the blocking form.
+constexpr auto syncs = std::to_array<std::pair<std::string_view, Sync>>({
+    {"Comm_dup Comm_dup_with_info Comm_split Comm_split_type Comm_create Cart_create Cart_sub Graph_create "
+     "Dist_graph_create Dist_graph_create_adjacent Comm_idup* Comm_create_*group Intercomm_create* Intercomm_merge", Sync::communicator},
+    {"Win_create Win_allocate Win_allocate_shared Win_create_dynamic Win_fence Win_free", Sync::window},
+    {"File_open File_close File_sync File_set_view File_set_size File_set_info File_set_atomicity File_preallocate "
+     "File_seek_shared File_*_all File_*_ordered File_*_begin", Sync::file},
+    {"Win_post", Sync::expose},
+    {"Win_start", Sync::access},
+    {"Win_complete", Sync::end_access},
+    {"Win_wait Win_test", Sync::end_exposure},
+    {"Win_lock Win_lock_all", Sync::lock},
+    {"Win_unlock Win_unlock_all", Sync::unlock},
+    {"Win_flush*", Sync::flush},
+});
+
+constexpr auto traits = std::to_array<std::pair<std::string_view, bool Meaning::*>>({
+    {"*gatherv Gatherv Scatterv *toallv *toallw", &Meaning::has_counts},
+    {"Bsend", &Meaning::is_buffered},
+    {"Wtime Wtick Comm_rank Comm_size Get_count*", &Meaning::is_local_query},
+    {"Waitany Waitsome Testany Testsome", &Meaning::takes_any},
+    {"Waitall Testall", &Meaning::takes_all},
+    {"Finalize Comm_dup Comm_dup_with_info Comm_split* Comm_create Cart_create Cart_sub *raph_create* Win_create "
+     "Win_create_dynamic Win_allocate* Win_fence Win_free File_open", &Meaning::needs_all},
+    {"Comm_create_*group Intercomm_create* Intercomm_merge", &Meaning::gathers_new},
+    {"File_*_begin File_*_end", &Meaning::is_split},
+    {"Init Init_thread", &Meaning::begins_world},
+    {"Finalize", &Meaning::ends_world},
+    {"Abort", &Meaning::aborts},
 });
 
 constexpr auto polls = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -144,9 +180,7 @@ std::string_view group_of(std::string_view name, Role role) {
   return matches("Comm_* Intercomm_* Group_* Cart* Graph* Dist_graph_* Topo_test", name) ? "communicators" : "other";
 }
 
-}  // namespace
-
-Meaning meaning_of(std::string_view function) {
+Meaning work_out(std::string_view function) {
   const std::string_view name = bare(function);
   Meaning meaning;
   meaning.operation = name;
@@ -165,7 +199,13 @@ Meaning meaning_of(std::string_view function) {
   if (row != nullptr) {
     meaning.role = row->role;
     meaning.volume = row->volume;
+    meaning.pattern = row->pattern;
   }
+  for (const auto& [names, sync] : syncs) {
+    if (matches(names, meaning.operation)) meaning.sync = sync;
+  }
+  for (const auto& [names, trait] : traits) meaning.*trait = matches(names, meaning.operation);
+  meaning.only_waits = matches("Wait* Barrier Probe Mprobe", name);
   for (const auto& [names, failed] : polls) {
     if (matches(names, name)) meaning.poll_failed = failed;
   }
@@ -178,6 +218,23 @@ Meaning meaning_of(std::string_view function) {
       "*_free Type_commit Comm_disconnect File_close Session_finalize Start Cancel Wait Test Mrecv Imrecv", name);
   return meaning;
 }
+
+}  // namespace
+
+const Meaning& meaning_of(std::string_view function) {
+  // Workers ask at every run of failed polls, and must not queue for the lock.
+  thread_local std::map<std::string_view, const Meaning*> seen;
+  if (const auto found = seen.find(function); found != seen.end()) return *found->second;
+  static std::mutex lock;
+  static std::map<std::string, Meaning> known;
+  const std::lock_guard guard(lock);
+  const auto [entry, is_new] = known.try_emplace(std::string(function));
+  if (is_new) entry->second = work_out(function);
+  return *(seen[entry->first] = &entry->second);
+}
+
+// MPICH's, Open MPI's and the standard ABI's. No MPI gives one of these to MPI_LOCK_SHARED.
+bool is_exclusive_lock(int lock_type) { return lock_type == 234 || lock_type == 1 || lock_type == 301; }
 
 std::string standard_name(std::string_view function, std::string_view name) {
   for (const auto& [functions, header, standard] : renamed) {

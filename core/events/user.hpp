@@ -1,28 +1,25 @@
 // The events of the user's own timers. They lie here because direct mode, too, must know a region's name.
 #pragma once
 
-#include "core/events/event.hpp"
+#include "core/events/declare.hpp"
 
 namespace hpctrace::user {
 
-inline constexpr std::string_view provider = "hpctrace_user";
+HPCTRACE_SOURCE("hpctrace_user", user_ids);
 
 // Region names are numbered from 1. The last number stands for all names that found no room.
 inline constexpr std::uint32_t max_names = 65536;
 
 // Filters apply to the names of regions and counters, not to these events.
-inline constexpr EventId first_event = first_omp_event - 8;
-inline constexpr Event<std::uint32_t, Site> region_enter{first_event, "region_enter", unfiltered, "region site"};
-inline constexpr Event<std::uint32_t> region_exit{first_event + 1, "region_exit", unfiltered, "region"};
-inline constexpr Event<std::uint32_t, Text> region_name{first_event + 2, "region_name", unfiltered, "region text"};
-inline constexpr Event<Text, double> counter{first_event + 3, "counter", unfiltered, "counter value"};
-inline constexpr Event<Text, Text> metadata{first_event + 4, "metadata", unfiltered, "key value"};
-inline constexpr Event<Text> thread_name{first_event + 5, "thread_name", unfiltered, "text"};
+HPCTRACE_EVENT(region_enter, 0, unfiltered, (U32, region), (Site, site));
+HPCTRACE_EVENT(region_exit, 1, unfiltered, (U32, region));
+HPCTRACE_EVENT(region_name, 2, unfiltered, (U32, region), (Text, text));
+HPCTRACE_EVENT(counter, 3, unfiltered, (Text, counter), (double, value));
+HPCTRACE_EVENT(metadata, 4, unfiltered, (Text, key), (Text, value));
+HPCTRACE_EVENT(thread_name, 5, unfiltered, (Text, text));
 
-inline constexpr auto events =
-    std::to_array<Declaration>({region_enter, region_exit, region_name, counter, metadata, thread_name});
+inline constexpr auto events = HPCTRACE_EVENTS_FROM(0);
 
-// Wrapped functions get their ids on their first call, from here to the limit. That leaves MPI a thousand functions.
-inline constexpr EventId first_wrapped_event = 2304;
+inline constexpr EventId first_wrapped_event = wrapped_ids.first;
 
 }  // namespace hpctrace::user

@@ -7,10 +7,11 @@
 namespace hpctrace {
 
 inline constexpr std::string_view wrapped_group = "wrapped";
+inline constexpr const char* correlation_id_field = "correlation_id";
 
 // Null unless the type is a wrapped call's, as a ring holds it.
 inline const Field* correlation_field(const EventType& type) {
-  const Field* field = type.group == wrapped_group ? type.find("correlation_id") : nullptr;
+  const Field* field = type.group == wrapped_group ? type.find(correlation_id_field) : nullptr;
   return field != nullptr && !field->is_variable() ? field : nullptr;
 }
 

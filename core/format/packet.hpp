@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/format/location.hpp"
 #include "core/support/clock.hpp"
 
 namespace hpctrace {
@@ -17,12 +18,12 @@ inline constexpr std::string_view packet_magic{"\x89HPCTRC\n", 8};
 inline constexpr std::size_t max_packet_size = std::size_t{64} << 10;
 
 // The stream that holds a process's definitions. No filter, pause or flight recorder touches it.
-inline constexpr std::uint32_t definitions_thread = 0xffff'ffff;
+inline constexpr std::uint32_t definitions_thread = Location{Location::Kind::process, Location::last_id}.number();
 
 struct StreamId {
   std::uint64_t process;  // Random, so unique across nodes.
   std::int32_t rank;      // As the launcher told it.
-  std::uint32_t thread;
+  std::uint32_t thread;   // A Location's number.
 
   bool operator==(const StreamId&) const = default;
 };

@@ -4,15 +4,10 @@
 #include "core/events/core.hpp"
 #include "core/format/record.hpp"
 #include "core/format/schema.hpp"
+#include "core/format/values.hpp"
 #include "core/support/clock.hpp"
 
 namespace hpctrace {
-
-// An event's own fields, by slot. They last until the next event is read.
-struct Values {
-  const std::uint64_t* scalars = nullptr;
-  const std::string_view* variables = nullptr;
-};
 
 class RecordDecoder {
  public:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/support/file.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -30,6 +29,15 @@ constexpr auto codes = std::to_array<Code>({
     {"text", FieldKind::text, 0},
     {"list", FieldKind::list, 0},
 });
+
+const Declaration* declaration_named(std::string_view provider, std::string_view name) {
+  for (const Provider& each : providers) {
+    if (each.name != provider) continue;
+    const auto found = std::ranges::find(each.events, name, &Declaration::name);
+    if (found != each.events.end()) return &*found;
+  }
+  return nullptr;
+}
 
 [[noreturn]] void refuse(std::string_view text) {
   throw Error("the description of the trace's events is damaged at '" + printable(text.substr(0, 60)) + "'");
@@ -94,6 +102,31 @@ std::string schema_text(std::string_view provider, std::span<const Declaration> 
   return text;
 }
 
+std::string schema_line(const Declaration& event) {
+  const auto* provider =
+      std::ranges::find_if(providers, [&](const Provider& each) { return event.id < each.ids.limit; });
+  return std::string(trim(schema_text(provider->name, {&event, 1})));
+}
+
+// Direct mode's tracepoints know no durations, and add fields at the end. So only names and places count.
+void check_against_declaration(const EventType& type) {
+  const Declaration* event = declaration_named(type.provider, type.name);
+  if (event == nullptr) return;
+  const EventType declared = parse_event_type(schema_line(*event));
+  for (std::size_t i = 0; i < declared.fields.size(); ++i) {
+    const Field& wanted = declared.fields[i];
+    if (i < type.fields.size() && type.fields[i].name == wanted.name &&
+        type.fields[i].is_variable() == wanted.is_variable())
+      continue;
+    throw missing_field(type, wanted.name);
+  }
+}
+
+Error missing_field(const EventType& type, std::string_view field) {
+  return Error{"the trace's event " + type.full_name() + " lacks the field '" + std::string(field) +
+               "'. The trace is damaged, or something other than hpctrace wrote it."};
+}
+
 EventType parse_event_type(std::string_view line) {
   const auto words = split(line, " ");
   if (words.size() < 3) refuse(line);
@@ -106,9 +139,9 @@ EventType parse_event_type(std::string_view line) {
   type.provider = identifier(names[0]);
   type.stem = type.name = identifier(names[1]);
   type.group = words[2];
-  if (type.provider == "hpctrace_core") type.source = Source::core;
-  if (type.provider == "hpctrace_mpi") type.source = Source::mpi;
-  if (type.provider == "hpctrace_omp") type.source = Source::openmp;
+  if (const auto* known = std::ranges::find(providers, type.provider, &Provider::name); known != providers.end())
+    type.source = known->source;
+  if (const Declaration* event = declaration_named(type.provider, type.name)) type.declared = event->id;
   if (type.name.ends_with("_enter")) type.shape = Shape::enter;
   if (type.name.ends_with("_exit")) type.shape = Shape::exit;
   if (type.shape != Shape::instant) type.stem.erase(type.stem.rfind('_'));

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/events/event.hpp"
+#include "core/events/sources.hpp"
+#include "core/support/file.hpp"
 
 namespace hpctrace {
 
@@ -38,7 +39,6 @@ struct Field {
   [[nodiscard]] std::string_view label(std::uint64_t value) const;
 };
 
-enum class Source : std::uint8_t { core, mpi, openmp, other };
 enum class Shape : std::uint8_t { instant, enter, exit };
 
 struct EventType {
@@ -48,6 +48,8 @@ struct EventType {
   std::string group;
   std::vector<Field> fields;
 
+  // The id of its declaration in core/events/, whatever id the trace gave it. Calls of functions have none.
+  EventId declared = event_id_limit;
   Source source = Source::other;
   Shape shape = Shape::instant;
   std::string stem;  // The name without _enter or _exit.
@@ -59,16 +61,29 @@ struct EventType {
   // The schema line without its id.
   [[nodiscard]] std::string signature() const;
   [[nodiscard]] const Field* find(std::string_view field_name) const;
+  // Whether it is one of these.
+  [[nodiscard]] bool is(const auto&... declarations) const { return (... || (declared == declarations.id)); }
+  // Whether it is either end of a slice that one of these begins.
+  [[nodiscard]] bool is_slice(const auto&... enters) const {
+    return (... || (declared == enters.id || declared == enters.id + 1));
+  }
   [[nodiscard]] bool is_openmp() const { return source == Source::openmp; }
   [[nodiscard]] bool is_mpi() const { return source == Source::mpi; }
   [[nodiscard]] bool is_core() const { return source == Source::core; }
   // Either end of a region that the program has named. Its first field is the name's number.
-  [[nodiscard]] bool is_user_region() const { return stem == "region" && provider == "hpctrace_user"; }
+  [[nodiscard]] bool is_user_region() const { return is_slice(user::region_enter); }
   // Calls say in which OpenMP team and region they were made.
   [[nodiscard]] bool has_omp_context() const { return shape == Shape::enter && !is_openmp() && !is_core(); }
 };
 
 std::string schema_text(std::string_view provider, std::span<const Declaration> declarations);
+
+// The schema line of one of the events in core/events/.
+std::string schema_line(const Declaration& event);
+
+// Throws Error unless the type has the fields of its declaration, if it has one, and in their order.
+void check_against_declaration(const EventType& type);
+Error missing_field(const EventType& type, std::string_view field);
 
 // Both throw Error on a line that is not well formed.
 EventType parse_event_type(std::string_view line);

@@ -18,18 +18,14 @@ struct SliceRules {
   SliceRules() = default;
   explicit SliceRules(const EventType& type)
       : kind(std::hash<std::string>{}(type.provider + type.stem)),
-        is_task(type.is_openmp() && (type.stem == "task" || type.stem == "implicit_task")),
-        is_user_region(type.is_user_region() && type.scalar_count > 0) {
-    if (!is_task) return;
-    team_thread = type.find("omp_thread");
-    parallel = type.find("parallel");
-  }
+        is_task(type.is_slice(omp::task_enter, omp::implicit_task_enter)),
+        is_user_region(type.is_user_region()),
+        parallel(type.is(omp::implicit_task_enter) ? type.fields.data() : nullptr) {}
 
   std::size_t kind = 0;  // The same for both ends of a slice.
   bool is_task = false;
   bool is_user_region = false;
-  const Field* team_thread = nullptr;
-  const Field* parallel = nullptr;
+  const Field* parallel = nullptr;  // Of the slice that joins a team: its region.
 };
 
 // `Type` has the member `SliceRules rules`.
@@ -49,9 +45,9 @@ class SliceStack {
 
   void push(const Type& type, Values values) {
     OmpContext inside = context();
-    if (type.rules.team_thread != nullptr && type.rules.parallel != nullptr) {
-      inside = {.thread = static_cast<std::uint32_t>(values.scalars[type.rules.team_thread->slot]),
-                .parallel = values.scalars[type.rules.parallel->slot]};
+    if (type.rules.parallel != nullptr) {
+      const auto task = values.as<omp::implicit_task_enter>();
+      inside = {.thread = task.omp_thread, .parallel = task.parallel};
     }
     slices_.push_back({&type, inside, region_of(type, values)});
   }

@@ -1,4 +1,4 @@
-// What one type of MPI event means, and where its fields are.
+// What one type of MPI event means. A call's fields come from mpi.h and differ by function, so they are bound here.
 #pragma once
 
 #include "core/events/mpi_meanings.hpp"
@@ -6,48 +6,47 @@
 
 namespace hpctrace::trace {
 
-struct CallForm {
-  enum class Kind : std::uint8_t {
-    other,
-    enter,
-    exit,
-    started,
-    completed,
-    polling,
-    failed_polls,
-    unrecorded,
-    definition,
-    core
-  };
+// A field that only some calls have. In the others it reads as 0 or empty.
+template <class T>
+class CallField {
+ public:
+  CallField(const Type& type, std::string_view name, std::string_view other_name = {})
+      : name_(name), field_(type.find(name) != nullptr ? type.find(name) : type.find(other_name)) {
+    if (field_ != nullptr && field_->is_variable() != VariableField<T>) field_ = nullptr;
+  }
 
+  explicit operator bool() const { return field_ != nullptr; }
+  Read<T> operator()(const Event& event) const {
+    if (field_ == nullptr) return {};
+    if constexpr (VariableField<T>) {
+      return Read<T>{event.values.variables[field_->slot]};
+    } else {
+      return read_scalar<T>(event.values.scalars[field_->slot]);
+    }
+  }
+  void require(const Type& type) const {
+    if (field_ == nullptr) throw missing_field(type, name_);
+  }
+
+ private:
+  std::string_view name_;
+  const Field* field_;
+};
+
+struct CallForm {
+  enum class Kind : std::uint8_t { other, enter, exit, definition, core };
+
+  // Throws Error if the call lacks a field that its meaning needs.
   explicit CallForm(const Type& type);
 
-  [[nodiscard]] bool sends() const {
-    return meaning.role == mpi::Role::send || meaning.role == mpi::Role::send_receive;
-  }
-  // A matched probe takes the message out of the order, so it counts as the receive.
-  [[nodiscard]] bool receives() const {
-    return meaning.role == mpi::Role::receive || meaning.role == mpi::Role::send_receive ||
-           meaning.role == mpi::Role::matched_probe;
-  }
-
   Kind kind = Kind::other;
-  mpi::Meaning meaning;
-  const Field* comm;
-  const Field* window;
-  const Field* dest;
-  const Field* source;
-  const Field* send_tag;
-  const Field* receive_tag;
-  const Field* root;
-  const Field* request;
-  const Field* requests;
-  const Field* return_value;
-  const Field* outcome;
-  const Field* status_source;
-  const Field* status_tag;
-  const Field* sent_bytes;
-  const Field* received_bytes;
+  const mpi::Meaning& meaning;
+  CallField<Hex64> comm, window, file, request;
+  CallField<I32> dest, source, send_tag, receive_tag, root, target_rank, lock_rank, lock_type;
+  CallField<List> requests;
+  CallField<U32> return_value;
+  CallField<I32> status_source, status_tag;
+  CallField<U64> sent_bytes, received_bytes;
 };
 
 }  // namespace hpctrace::trace

@@ -45,39 +45,35 @@ std::string Communicator::name() const {
 
 void Communicators::define(const Event& event) {
   Rank& rank = ranks_[event.rank];
-  const std::string& name = event.type->name;
-  if (name == "constants") {
-    rank.any_source = event.integer("any_source");
-    rank.any_tag = event.integer("any_tag");
-    rank.proc_null = event.integer("proc_null");
-    rank.root = event.integer("root");
-  } else if (name == "comm_members") {
-    rank.next_groups.at(event.bits("remote") != 0 ? 1 : 0)
-        .add_run(event.integer("first"), event.integer("stride"), event.integer("count"));
-  } else if (name == "comm_defined") {
+  if (const auto constants = event.get_if<pmpi::constants>()) {
+    rank.constants = *constants;
+  } else if (const auto run = event.get_if<pmpi::comm_members>()) {
+    rank.next_groups.at(run->remote != 0 ? 1 : 0).add_run(run->first, run->stride, run->count);
+  } else if (event.is(pmpi::comm_defined)) {
     add_communicator(rank, event);
-  } else if (name == "comm_named") {
-    const Communicator* named = find(event.rank, event.bits("comm")).communicator;
+  } else if (const auto naming = event.get_if<pmpi::comm_named>()) {
+    const Communicator* named = find(event.rank, naming->comm).communicator;
     if (named == nullptr || std::pair(event.time, event.rank) < named->named) return;
     all_[named->id].named = {event.time, event.rank};
-    all_[named->id].given_name = event.text("comm_name");
-  } else if (name == "window_defined") {
-    rank.windows[event.bits("win")] = find(event.rank, event.bits("comm"));
+    all_[named->id].given_name = naming->comm_name;
+  } else if (const auto window = event.get_if<pmpi::window_defined>()) {
+    rank.windows[window->win] = find(event.rank, window->comm);
   }
 }
 
 void Communicators::add_communicator(Rank& rank, const Event& event) {
+  const auto defined = event.as<pmpi::comm_defined>();
   const Group* local = &*groups_.insert(std::exchange(rank.next_groups[0], {})).first;
   const Group* remote = &*groups_.insert(std::exchange(rank.next_groups[1], {})).first;
   // The two sides of an intercommunicator see its groups the other way round.
   const auto [one, other] = *local < *remote ? std::pair(local, remote) : std::pair(remote, local);
-  const Communicator* parent = find(event.rank, event.bits("parent")).communicator;
+  const Communicator* parent = find(event.rank, defined.parent).communicator;
   const std::uint64_t origin =
-      hash_of(parent != nullptr ? parent->identity : 0, std::string(event.text("key")), *one, *other);
+      hash_of(parent != nullptr ? parent->identity : 0, std::string(defined.key), *one, *other);
   Communicator& communicator = adopt(hash_of(origin, rank.made[origin]++), *one, *other);
   communicator.defined = std::min(communicator.defined, {event.time, event.rank, rank.definitions++});
-  if (event.text("key") == "MPI_COMM_WORLD") world_ = &communicator;
-  rank.handles[event.bits("comm")] = {&communicator, remote->size() > 0 ? remote : local};
+  if (defined.key == "MPI_COMM_WORLD") world_ = &communicator;
+  rank.handles[defined.comm] = {&communicator, remote->size() > 0 ? remote : local};
 }
 
 Communicator& Communicators::adopt(std::uint64_t identity, const Group& one, const Group& other) {
@@ -103,12 +99,12 @@ Membership Communicators::of_window(int rank, std::uint64_t window) const {
 
 int Communicators::peer(int rank, const Membership& in, int argument) {
   if (argument >= 0) return in.peers != nullptr ? in.peers->world_rank(argument) : stranger;
-  const Rank& own = ranks_[rank];
+  const auto& own = ranks_[rank].constants;
   return argument == own.any_source ? wildcard : argument == own.proc_null ? nobody : stranger;
 }
 
 int Communicators::root(int rank, const Membership& in, int argument) {
-  return argument == ranks_[rank].root ? rank : std::max(peer(rank, in, argument), nobody);
+  return argument == ranks_[rank].constants.root ? rank : std::max(peer(rank, in, argument), nobody);
 }
 
 }  // namespace hpctrace::trace

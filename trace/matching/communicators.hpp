@@ -68,7 +68,7 @@ class Communicators {
   [[nodiscard]] Membership of_window(int rank, std::uint64_t window) const;
   // From an argument, as this rank's MPI spells it.
   int peer(int rank, const Membership& in, int argument);
-  int tag(int rank, int argument) { return argument == ranks_[rank].any_tag ? wildcard : argument; }
+  int tag(int rank, int argument) { return argument == ranks_[rank].constants.any_tag ? wildcard : argument; }
   int root(int rank, const Membership& in, int argument);
 
   [[nodiscard]] const std::deque<Communicator>& all() const { return all_; }
@@ -76,10 +76,7 @@ class Communicators {
 
  private:
   struct Rank {
-    int any_source = -2;
-    int any_tag = -1;
-    int proc_null = -1;
-    int root = -3;
+    pmpi::constants_fields constants{.any_source = -2, .any_tag = -1, .proc_null = -1, .root = -3};
     std::uint32_t definitions = 0;
     std::array<Group, 2> next_groups;  // Local and remote.
     std::unordered_map<std::uint64_t, Membership> handles;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/events/mpi_meanings.hpp"
 #include "trace/matching/communicators.hpp"
 #include "trace/model/recycler.hpp"
 
@@ -36,6 +37,11 @@ struct Operation {
   bool is_shared = false;    // Several threads post on its channel, so MPI promises no order.
   bool is_abroad = false;    // Another worker has a copy of it that is still pending.
   bool has_partner = false;  // Known for all once the trace has ended.
+  // These four are from its function's mpi::Meaning.
+  bool is_buffered = false;
+  bool has_counts = false;
+  mpi::Pattern pattern = mpi::Pattern::none;
+  mpi::Sync sync = mpi::Sync::none;  // Then it moves no data, and only orders ranks.
 
   int rank = 0;
   Membership in;
@@ -78,6 +84,16 @@ class TrafficListener {
   virtual void on_request(const OperationPtr& /*operation*/) {}
   // Each recorded operation, matched or not, when it is over.
   virtual void on_operation(const Operation& /*operation*/) {}
+
+  // The rest are of calls that only order ranks, which those above never get. A pause can shift such calls against
+  // each other, so a call waited only for what came before its end.
+
+  // A call that all members of a communicator, window or file make. One part for each.
+  virtual void on_gathering(std::span<const OperationPtr> /*parts*/) {}
+  // A one-sided call may have been unable to end before the peer entered its own: a post, a complete or an unlock.
+  virtual void on_epoch(int /*rank*/, const Call& /*waiting*/, int /*peer*/, const Call& /*awaited*/) {}
+  // A call that may need its target to be inside MPI. Told on the worker of `rank`.
+  virtual void on_remote_access(int /*rank*/, const Call& /*call*/, int /*target*/) {}
 };
 
 using Listeners = std::vector<TrafficListener*>;

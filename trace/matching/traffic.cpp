@@ -11,34 +11,50 @@ using mpi::Timing;
 // The return value of an exit that stands for one that is missing.
 constexpr std::uint64_t unknown_result = UINT32_MAX;
 
-void read_handles(const Event& event, const CallForm& form, std::vector<std::uint64_t>& handles) {
-  const std::string_view list = event.text(form.requests);
-  for (std::size_t at = 0; at + 8 <= list.size(); at += 8) handles.push_back(load<std::uint64_t>(list.data() + at));
-  if (form.request != nullptr) handles.push_back(event.bits(form.request));
+void append(StoredList list, std::vector<std::uint64_t>& handles) {
+  for (std::size_t i = 0; i < list.size(); ++i) handles.push_back(list[i]);
+}
+
+Kind kind_of(pmpi::Traffic what) {
+  using enum pmpi::Traffic;
+  if (what == send || what == partitioned_send || what == nonblocking_send) return Kind::send;
+  return what == receive || what == partitioned_receive || what == nonblocking_receive ? Kind::receive
+                                                                                       : Kind::collective;
+}
+
+void take_meaning(Operation& part, const mpi::Meaning& meaning) {
+  part.collective = meaning.operation;
+  part.pattern = meaning.pattern;
+  part.has_counts = meaning.has_counts;
 }
 
 }  // namespace
 
 void Traffic::add(const Event& event) {
+  if (event.type->source != Source::mpi && event.type->source != Source::core) return;
   const CallForm& form = forms_[*event.type];
   switch (form.kind) {
-    case CallForm::Kind::other: return;
     case CallForm::Kind::enter: return enter(event, form);
     case CallForm::Kind::exit: return leave(event, form);
-    case CallForm::Kind::started: return start(event, form);
-    case CallForm::Kind::completed: return complete(event, form);
-    case CallForm::Kind::failed_polls: return add_polls(event, form);
-    case CallForm::Kind::unrecorded: return add_hidden(event);
     case CallForm::Kind::definition: return define(event);
-    case CallForm::Kind::polling:
+    case CallForm::Kind::core:
+      ranks_[event.rank].blind.note(event);
+      if (event.is(core::lost_enter)) threads_[{event.rank, event.thread}].open = 0;
+      if (event.is(core::recording_paused)) blind_at_end_.insert(event.rank);
+      if (event.is(core::recording_resumed)) blind_at_end_.erase(event.rank);
+      return;
+    case CallForm::Kind::other: break;
+  }
+  switch (event.type->declared) {
+    case pmpi::request_started.id: return start(event);
+    case pmpi::request_completed.id: return complete(event);
+    case pmpi::failed_polls.id: return add_polls(event);
+    case pmpi::unrecorded.id: return add_hidden(event);
+    case pmpi::polling_enter.id:
       threads_[{event.rank, event.thread}].polls.clear();
       threads_[{event.rank, event.thread}].polls_vary = false;
       return;
-    case CallForm::Kind::core:
-      ranks_[event.rank].blind.note(event);
-      if (event.type->name == "lost_enter") threads_[{event.rank, event.thread}].open = 0;
-      if (event.type->name == "recording_paused") blind_at_end_.insert(event.rank);
-      if (event.type->name == "recording_resumed") blind_at_end_.erase(event.rank);
+    default: return;
   }
 }
 
@@ -53,39 +69,46 @@ void Traffic::enter(const Event& event, const CallForm& form) {
   frame.call.site = event.site;
   frame.call.enter = event.time;
   frame.call.exit = never;
-  frame.call.is_poll = !form.meaning.poll_failed.empty();
+  frame.call.is_poll = form.meaning.is_poll();
   frame.depth = event.depth;
   frame.own = {};
   frame.probe = nullptr;
   frame.handles.clear();
   frame.started.clear();
   frame.completed.clear();
-  frame.in = form.comm != nullptr     ? communicators_.find(event.rank, event.bits(form.comm))
-             : form.window != nullptr ? communicators_.of_window(event.rank, event.bits(form.window))
-                                      : Membership{};
+  frame.in = form.comm     ? communicators_.find(event.rank, form.comm(event))
+             : form.window ? communicators_.of_window(event.rank, form.window(event))
+                           : Membership{};
   const Role role = form.meaning.role;
   if (role == Role::plain || form.meaning.timing == Timing::persistent) return;
 
-  const auto own = [&](Kind kind, const Field* peer, const Field* tag) {
-    return describe(kind, event.rank, frame.in, event.integer(peer), event.integer(tag));
+  if (form.meaning.sends()) {
+    Operation send = describe(Kind::send, event.rank, frame.in, form.dest(event), form.send_tag(event));
+    send.is_buffered = form.meaning.is_buffered;
+    frame.own[0] = post(send, frame.call);
+  }
+  const auto receive = [&] {
+    return describe(Kind::receive, event.rank, frame.in, form.source(event), form.receive_tag(event));
   };
-  if (form.sends()) frame.own[0] = post(own(Kind::send, form.dest, form.send_tag), frame.call);
-  if (form.receives()) frame.own[1] = post(own(Kind::receive, form.source, form.receive_tag), frame.call);
-  if (role == Role::probe) frame.probe = copy_of(own(Kind::receive, form.source, form.receive_tag));
+  if (form.meaning.receives()) frame.own[1] = post(receive(), frame.call);
+  if (role == Role::probe) frame.probe = copy_of(receive());
   if (role == Role::collective) {
-    Operation part = own(Kind::collective, form.root, nullptr);
-    if (form.root == nullptr) part.peer = nobody;
-    part.collective = form.meaning.operation;
+    Operation part = describe(Kind::collective, event.rank, frame.in, form.root(event), 0);
+    if (!form.root) part.peer = nobody;
+    take_meaning(part, form.meaning);
     frame.own[0] = post(part, frame.call);
   }
-  if (role == Role::complete) read_handles(event, form, frame.handles);
+  if (role == Role::complete) {
+    append(form.requests(event), frame.handles);
+    if (form.request) frame.handles.push_back(form.request(event));
+  }
   if (role == Role::free_request) {
     Requests& requests = ranks_[event.rank].requests;
-    settle_unseen(requests.take(event.bits(form.request), event.time));
-    requests.persistent.erase(event.bits(form.request));
+    settle_unseen(requests.take(form.request(event), event.time));
+    requests.persistent.erase(form.request(event));
   }
   if (const auto* request =
-          role == Role::cancel ? ranks_[event.rank].requests.find(event.bits(form.request), event.time) : nullptr) {
+          role == Role::cancel ? ranks_[event.rank].requests.find(form.request(event), event.time) : nullptr) {
     for (const OperationPtr& operation : request->operations) {
       if (operation) operation->is_cancelling = true;
     }
@@ -106,15 +129,15 @@ void Traffic::leave(const Event& event, const CallForm& form) {
 }
 
 void Traffic::conclude(Frame& frame, const Event& exit, const CallForm& form) {
-  const std::uint64_t result = exit.bits(form.return_value);
-  const bool took_message = form.status_source != nullptr && exit.integer(form.status_source) >= 0;
-  const bool has_request = result == 0 && form.request != nullptr;
+  const std::uint64_t result = form.return_value(exit);
+  const bool took_message = form.status_source && form.status_source(exit) >= 0;
+  const bool has_request = result == 0 && form.request;
   for (const OperationPtr& operation : frame.own) {
     if (!operation) continue;
     operation->posted.exit = exit.time;
     const bool is_receive = operation->kind == Kind::receive;
-    if (!is_receive) operation->sent_bytes = exit.bits(form.sent_bytes);
-    if (operation->kind == Kind::collective) operation->received_bytes = exit.bits(form.received_bytes);
+    if (!is_receive) operation->sent_bytes = form.sent_bytes(exit);
+    if (operation->kind == Kind::collective) operation->received_bytes = form.received_bytes(exit);
     // MPICH leaves the status of an MPI_Isendrecv unset.
     if (has_request && form.meaning.role == Role::send_receive) operation->trusts_status = false;
     if (has_request) continue;
@@ -122,19 +145,19 @@ void Traffic::conclude(Frame& frame, const Event& exit, const CallForm& form) {
     if (result == unknown_result) {
       settle(operation, State::unseen);
     } else if (is_receive) {
-      read_status(*operation, exit, form);
+      take_status(*operation, form.status_source(exit), form.status_tag(exit), form.received_bytes(exit));
       settle(operation, !took_message ? State::withdrawn : result == 0 ? State::done : State::truncated);
     } else {
       settle(operation, result == 0 || took_message ? State::done : State::withdrawn);
     }
   }
-  if (has_request) add_request(exit.rank, exit.bits(form.request), {frame.own, exit.time});
+  if (has_request) add_request(exit.rank, form.request(exit), {frame.own, exit.time});
 }
 
-void Traffic::start(const Event& event, const CallForm& form) {
+void Traffic::start(const Event& event) {
   Frame* frame = innermost(event);
   const auto& persistent = ranks_[event.rank].requests.persistent;
-  const auto found = persistent.find(event.bits(form.request));
+  const auto found = persistent.find(event.as<pmpi::request_started>().request);
   if (frame == nullptr || found == persistent.end()) return;
   const OperationPtr operation = post(found->second, frame->call);
   if (!operation) return;
@@ -142,73 +165,77 @@ void Traffic::start(const Event& event, const CallForm& form) {
   add_request(event.rank, found->first, {{operation, nullptr}, event.time});
 }
 
-void Traffic::complete(const Event& event, const CallForm& form) {
+void Traffic::complete(const Event& event) {
+  using pmpi::Outcome;
   Frame* frame = innermost(event);
   if (frame == nullptr) return;
+  const auto done = event.as<pmpi::request_completed>();
   Rank& rank = ranks_[event.rank];
-  const Requests::Request request = rank.requests.take(event.bits(form.request), frame->call.enter);
+  const Requests::Request request = rank.requests.take(done.request, frame->call.enter);
   if (rank.blind.may_hide_reuse(request.since)) return settle_unseen(request);
-  const std::string_view outcome = event.label_of(form.outcome);
   for (const OperationPtr& operation : request.operations) {
     if (!operation) continue;
-    State state = outcome == "done" ? State::done : State::withdrawn;
-    if (operation->kind == Kind::receive && operation->trusts_status && outcome != "cancelled") {
-      read_status(*operation, event, form);
-      if (outcome == "failed" && event.integer(form.status_source) >= 0) state = State::truncated;
+    State state = done.outcome == Outcome::done ? State::done : State::withdrawn;
+    if (operation->kind == Kind::receive && operation->trusts_status && done.outcome != Outcome::cancelled) {
+      take_status(*operation, done.status_source, done.status_tag, done.received_bytes);
+      if (done.outcome == Outcome::failed && done.status_source >= 0) state = State::truncated;
     }
     frame->completed.emplace_back(operation, state);
   }
 }
 
-void Traffic::add_polls(const Event& event, const CallForm& form) {
+void Traffic::add_polls(const Event& event) {
   Thread& thread = threads_[{event.rank, event.thread}];
-  const std::string_view function = event.text("function");
-  if (function == "MPI_Wtime") return;
+  const auto polls = event.as<pmpi::failed_polls>();
+  const mpi::Meaning& meaning = mpi::meaning_of(polls.function);
+  if (meaning.role == Role::clock) return;
   Frame& poll = thread.polls[event.site] = {};
   poll.call.enter = event.time;
-  read_handles(event, form, poll.handles);
-  if (function.ends_with("probe")) {
-    poll.probe = copy_of(describe(Kind::receive, event.rank, communicators_.find(event.rank, event.bits(form.comm)),
-                                  event.integer(form.source), event.integer(form.receive_tag)));
+  append(polls.requests, poll.handles);
+  if (meaning.is_probe()) {
+    poll.probe = copy_of(
+        describe(Kind::receive, event.rank, communicators_.find(event.rank, polls.comm), polls.source, polls.tag));
   }
-  if (event.bits("varied") != 0 || (!poll.probe && poll.handles.empty())) thread.polls_vary = true;
+  if (polls.varied != 0 || (!poll.probe && poll.handles.empty())) thread.polls_vary = true;
 }
 
 void Traffic::add_hidden(const Event& event) {
+  using enum pmpi::Traffic;
   Rank& rank = ranks_[event.rank];
-  const std::string_view what = event.label_of("kind");
-  if (what != "send" && what != "receive") rank.blind.last_hidden_post = event.time;
+  const auto calls = event.as<pmpi::unrecorded>();
+  if (calls.kind > cancel) return;
+  if (calls.kind != send && calls.kind != receive) rank.blind.last_hidden_post = event.time;
   // A hidden receive that is cancelled has been counted, and takes no message.
-  if (what == "cancel") rank.blind.hides_cancel = rank.blind.has_lost_order = true;
-  const auto persistent = rank.requests.persistent.find(event.bits("handle"));
-  if (what == "cancel" || (what == "start" && persistent == rank.requests.persistent.end())) return;
+  if (calls.kind == cancel) rank.blind.hides_cancel = rank.blind.has_lost_order = true;
+  const auto persistent = rank.requests.persistent.find(calls.handle);
+  if (calls.kind == cancel || (calls.kind == start && persistent == rank.requests.persistent.end())) return;
 
-  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
-  Operation hidden = what == "start" ? persistent->second
-                                     : describe(kind, event.rank, communicators_.find(event.rank, event.bits("handle")),
-                                                event.integer("peer"), event.integer("tag"));
+  Operation hidden = calls.kind == start
+                         ? persistent->second
+                         : describe(kind_of(calls.kind), event.rank, communicators_.find(event.rank, calls.handle),
+                                    calls.peer, calls.tag);
   hidden.is_hidden = true;
-  hidden.repeats = std::max<std::uint64_t>(event.bits("count"), 1);
+  hidden.repeats = std::max<std::uint64_t>(calls.count, 1);
   if (const OperationPtr operation = post(hidden, {.thread = event.thread})) settle(operation, State::unseen);
 }
 
 void Traffic::define(const Event& event) {
-  if (event.type->name != "request_defined") return communicators_.define(event);
-  const std::string_view what = event.label_of("kind");
-  const Kind kind = what.ends_with("send") ? Kind::send : what.ends_with("receive") ? Kind::receive : Kind::collective;
-  Operation model = describe(kind, event.rank, communicators_.find(event.rank, event.bits("comm")),
-                             event.integer("peer"), event.integer("tag"));
-  model.sent_bytes = event.bits("sent_bytes");
-  model.received_bytes = event.bits("received_bytes");
+  const auto request = event.get_if<pmpi::request_defined>();
+  if (!request) return communicators_.define(event);
+  const Kind kind = kind_of(request->kind);
+  Operation model =
+      describe(kind, event.rank, communicators_.find(event.rank, request->comm), request->peer, request->tag);
+  model.sent_bytes = request->sent_bytes;
+  model.received_bytes = request->received_bytes;
   Rank& rank = ranks_[event.rank];
   if (kind == Kind::collective) {
-    model.collective = *collective_names_.insert(mpi::meaning_of(event.text("function")).operation).first;
+    take_meaning(model, mpi::meaning_of(request->function));
     model.set_up = ++rank.set_ups[{model.in.communicator, kind, 0, 0}];
-  } else if (what.starts_with("partitioned")) {
+  } else if (request->kind == pmpi::Traffic::partitioned_send || request->kind == pmpi::Traffic::partitioned_receive) {
     model.set_up = ++rank.set_ups[{model.in.communicator, kind, model.peer, model.tag}];
     model.trusts_status = false;
   }
-  rank.requests.persistent.insert_or_assign(event.bits("request"), model);
+  rank.requests.persistent.insert_or_assign(request->request, model);
 }
 
 Traffic::Frame* Traffic::innermost(const Event& event) {
@@ -293,12 +320,11 @@ void Traffic::add_request(int rank_number, std::uint64_t handle, Requests::Reque
   rank.requests.add(handle, std::move(request));
 }
 
-void Traffic::read_status(Operation& receive, const Event& event, const CallForm& form) {
-  if (event.integer(form.status_source) < 0) return;
-  if (receive.peer == wildcard)
-    receive.peer = communicators_.peer(receive.rank, receive.in, event.integer(form.status_source));
-  if (receive.tag == wildcard) receive.tag = event.integer(form.status_tag);
-  receive.received_bytes = event.bits(form.received_bytes);
+void Traffic::take_status(Operation& receive, int source, int tag, std::uint64_t bytes) {
+  if (source < 0) return;
+  if (receive.peer == wildcard) receive.peer = communicators_.peer(receive.rank, receive.in, source);
+  if (receive.tag == wildcard) receive.tag = tag;
+  receive.received_bytes = bytes;
 }
 
 void Traffic::finish(const Integrity& integrity) {

@@ -68,9 +68,9 @@ class Traffic final : public EventSink {
   void enter(const Event& event, const CallForm& form);
   void leave(const Event& event, const CallForm& form);
   void conclude(Frame& frame, const Event& exit, const CallForm& form);
-  void start(const Event& event, const CallForm& form);
-  void complete(const Event& event, const CallForm& form);
-  void add_polls(const Event& event, const CallForm& form);
+  void start(const Event& event);
+  void complete(const Event& event);
+  void add_polls(const Event& event);
   void add_hidden(const Event& event);
   void define(const Event& event);
 
@@ -81,7 +81,7 @@ class Traffic final : public EventSink {
   [[nodiscard]] bool is_matched_here(const Operation& operation) const;
   void settle_unseen(const Requests::Request& request);
   void add_request(int rank, std::uint64_t handle, Requests::Request request);
-  void read_status(Operation& receive, const Event& event, const CallForm& form);
+  void take_status(Operation& receive, int source, int tag, std::uint64_t bytes);
 
   Listeners listeners_;
   Router* router_;
@@ -91,7 +91,6 @@ class Traffic final : public EventSink {
   CollectiveMatcher collectives_{listeners_};
   ByThread<Thread> threads_;
   ByRank<Rank> ranks_;
-  std::set<std::string> collective_names_;
   std::set<int> blind_at_end_;
 };
 

@@ -11,8 +11,9 @@ namespace hpctrace::trace {
 
 struct ThreadId {
   int rank = 0;
-  std::uint32_t thread = 0;
+  std::uint32_t thread = 0;  // A Location's number.
   auto operator<=>(const ThreadId&) const = default;
+  [[nodiscard]] Location location() const { return Location::of(thread); }
   // For a NumberMap.
   [[nodiscard]] std::uint64_t key() const { return std::uint64_t{static_cast<std::uint32_t>(rank)} << 32 | thread; }
 };

@@ -17,7 +17,9 @@ class Catalog {
   Catalog() { add_site({}); }
 
   // From a schema line. Sources with the same declaration share one type, whatever id each gave it.
+  // Throws Error if the line is damaged, or lacks a field of the event's declaration in core/events/.
   const Type& add_type(std::string_view line);
+  const Type& add_type(const Declaration& event) { return add_type(schema_line(event)); }
   [[nodiscard]] const std::deque<Type>& types() const { return types_; }
   // Lines from which `add_type` makes the same types.
   [[nodiscard]] std::vector<std::string> type_lines() const;

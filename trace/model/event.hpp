@@ -3,7 +3,11 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
+#include <stdexcept>
+#include <vector>
 
+#include "core/format/location.hpp"
 #include "core/format/slice_stack.hpp"
 
 namespace hpctrace::trace {
@@ -14,19 +18,19 @@ inline constexpr Time never = Time::max();
 
 inline double to_seconds(Time time) { return std::chrono::duration<double>(time).count(); }
 
-// From a duration field. The bound keeps sums from overflowing, whatever a damaged trace says.
-inline Time duration_of(std::uint64_t bits) { return Time(std::min<std::uint64_t>(bits, std::uint64_t{1} << 55)); }
+inline Time duration_of(std::uint64_t bits) { return read_scalar<Duration>(bits); }
 
 using SiteId = std::uint32_t;
 inline constexpr SiteId unknown_site = 0;
 
 struct Type : EventType {
-  Type(EventType declared, std::uint32_t catalog_index)
-      : EventType(std::move(declared)), index(catalog_index), rules(*this) {
+  Type(EventType parsed, std::uint32_t catalog_index)
+      : EventType(std::move(parsed)), index(catalog_index), rules(*this) {
     for (const Field& field : fields) {
       if (field.kind == FieldKind::site) site = &field;
       if (field.kind == FieldKind::duration) has_duration = true;
     }
+    if (is_openmp() && !fields.empty() && fields.front().kind == FieldKind::enumeration) variant = fields.data();
   }
   Type(const Type&) = delete;
   Type& operator=(const Type&) = delete;
@@ -34,6 +38,7 @@ struct Type : EventType {
   std::uint32_t index;  // Dense, for tables.
   SliceRules rules;
   const Field* site = nullptr;
+  const Field* variant = nullptr;  // Tells one OpenMP construct of this type from another.
   bool has_duration = false;
 };
 
@@ -41,14 +46,32 @@ struct Event {
   const Type* type = nullptr;
   Time time{};
   int rank = 0;
-  std::uint32_t thread = 0;
-  std::uint32_t depth = 0;  // Of a slice, from 1.
-  std::string_view label;   // Of an _enter.
+  std::uint32_t thread = 0;  // A Location's number.
+  std::uint32_t depth = 0;   // Of a slice, from 1.
+  std::string_view label;    // Of an _enter.
   SiteId site = unknown_site;
   OmpContext context;
   Values values;
 
-  // A field that the type lacks reads as 0 or empty, so that no trace can crash an analysis.
+  [[nodiscard]] Location location() const { return Location::of(thread); }
+
+  [[nodiscard]] bool is(const auto&... declarations) const { return type->is(declarations...); }
+  // Its fields by name. The catalog has checked that the trace has them all.
+  template <const auto& declaration>
+  [[nodiscard]] FieldsOf<declaration> as() const {
+    if (!is(declaration)) [[unlikely]]
+      throw std::logic_error("an event was read as another");
+    return values.as<declaration>();
+  }
+  template <const auto& declaration>
+  [[nodiscard]] std::optional<FieldsOf<declaration>> get_if() const {
+    return is(declaration) ? std::optional(values.as<declaration>()) : std::nullopt;
+  }
+  [[nodiscard]] std::uint8_t variant() const {
+    return type->variant != nullptr ? static_cast<std::uint8_t>(values.scalars[0]) : 0;
+  }
+
+  // For code that goes through all of a type's fields. A null one reads as 0 or empty.
   [[nodiscard]] std::uint64_t bits(const Field* field) const {
     return field != nullptr && !field->is_variable() ? values.scalars[field->slot] : 0;
   }

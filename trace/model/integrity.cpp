@@ -5,6 +5,14 @@
 #include "core/support/text.hpp"
 
 namespace hpctrace::trace {
+namespace {
+
+void keep_lowest(std::map<std::string, int>& ranks, const std::string& value, int rank) {
+  int& lowest = ranks.try_emplace(value, rank).first->second;
+  lowest = std::min(lowest, rank);
+}
+
+}  // namespace
 
 void Integrity::include(const Integrity& part) {
   if (program.empty()) program = part.program;
@@ -17,6 +25,32 @@ void Integrity::include(const Integrity& part) {
   for (const auto& [thread, count] : part.lost) lost[thread] += count;
   damage.insert(part.damage.begin(), part.damage.end());
   notes.insert(part.notes.begin(), part.notes.end());
+  for (const auto& [key, values] : part.properties) {
+    for (const auto& [value, rank] : values) keep_lowest(properties[key], value, rank);
+  }
+  for (const auto& [runtime, reasons] : part.unseen) {
+    for (const auto& [reason, where] : reasons) unseen[runtime][reason].insert(where.begin(), where.end());
+  }
+}
+
+void Integrity::note(const Event& event) {
+  if (const auto given = event.get_if<core::property>())
+    keep_lowest(properties[std::string(given->key)], std::string(given->value), event.rank);
+  if (const auto gap = event.get_if<core::unseen>()) unseen[gap->runtime][std::string(gap->reason)].insert(event.rank);
+}
+
+std::string Integrity::property(const std::string& key) const {
+  const auto found = properties.find(key);
+  if (found == properties.end() || found->second.empty()) return {};
+  return std::ranges::min_element(found->second, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+std::set<int> Integrity::unseen_ranks(Runtime runtime) const {
+  std::set<int> all;
+  if (const auto found = unseen.find(runtime); found != unseen.end()) {
+    for (const auto& [reason, where] : found->second) all.insert(where.begin(), where.end());
+  }
+  return all;
 }
 
 std::uint64_t Integrity::lost_events() const {

@@ -47,14 +47,26 @@ struct Integrity {
   // What the user chose not to record, and warnings given during the run.
   std::set<std::string> notes;
 
+  // What was run and on what. By key and value: the lowest rank that gave that value.
+  std::map<std::string, std::map<std::string, int>> properties;
+  // By runtime and reason: the ranks with calls that passed us by.
+  std::map<Runtime, std::map<std::string, std::set<int>>> unseen;
+
   static auto members(auto& self) {
     return std::tie(self.transport, self.program, self.origin, self.end, self.events, self.world_size, self.nodes,
                     self.ranks, self.left_out_ranks, self.unfinished_ranks, self.is_running, self.lost, self.damage,
-                    self.notes);
+                    self.notes, self.properties, self.unseen);
   }
 
   // Adds what was found in some of the ranks.
   void include(const Integrity& part);
+
+  // Takes core::property and core::unseen, and ignores other events.
+  void note(const Event& event);
+
+  // The lowest rank's; empty if there is none.
+  [[nodiscard]] std::string property(const std::string& key) const;
+  [[nodiscard]] std::set<int> unseen_ranks(Runtime runtime) const;
 
   [[nodiscard]] std::uint64_t lost_events() const;
   [[nodiscard]] std::vector<int> missing_ranks() const;
