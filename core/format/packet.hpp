@@ -48,7 +48,7 @@ struct PacketHeader {
   Ticks first_ticks;
   ClockSample sealed_at;
   std::uint32_t process_threads;  // In the packet that ends the definitions.
-  std::uint32_t unused;
+  std::uint32_t process_status;   // Likewise: its status as wait() gives it. 0 if that is not known.
 };
 static_assert(sizeof(PacketHeader) == 88);
 

@@ -22,6 +22,7 @@ void Integrity::include(const Integrity& part) {
   ranks.insert(part.ranks.begin(), part.ranks.end());
   left_out_ranks.insert(part.left_out_ranks.begin(), part.left_out_ranks.end());
   unfinished_ranks.insert(part.unfinished_ranks.begin(), part.unfinished_ranks.end());
+  statuses.insert(part.statuses.begin(), part.statuses.end());
   for (const auto& [thread, count] : part.lost) lost[thread] += count;
   damage.insert(part.damage.begin(), part.damage.end());
   notes.insert(part.notes.begin(), part.notes.end());

@@ -39,6 +39,7 @@ struct Integrity {
   std::set<int> ranks;
   std::set<int> left_out_ranks;    // By the rank filter.
   std::set<int> unfinished_ranks;  // They did not end normally, or have not ended yet.
+  std::map<int, int> statuses;     // By rank, as wait() gives them. Only where it is known, and not 0.
   bool is_running = false;
 
   // By rank and thread; -1 where that is not known.
@@ -55,7 +56,7 @@ struct Integrity {
   static auto members(auto& self) {
     return std::tie(self.transport, self.program, self.origin, self.end, self.events, self.world_size, self.nodes,
                     self.ranks, self.left_out_ranks, self.unfinished_ranks, self.is_running, self.lost, self.damage,
-                    self.notes, self.properties, self.unseen);
+                    self.notes, self.properties, self.unseen, self.statuses);
   }
 
   // Adds what was found in some of the ranks.
