@@ -1,15 +1,17 @@
 #include "core/loader/loader.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "core/support/standard_error.hpp"
+
 // Visible in the global scope only if this library can intercept calls.
 extern "C" [[gnu::visibility("default")]] const char hpctrace_preloaded = 1;
+constinit hpctrace::FileIdentity hpctrace_first_stderr;
 
 namespace hpctrace::loader {
 namespace {
@@ -22,15 +24,17 @@ Dl_info describe(const void* address) {
   return info;
 }
 
-// At load time, because the path may be relative and the program may change its folder.
-[[gnu::constructor]] void find_own_path() {
+// At load time, because the path may be relative, and the program may change its folder or its descriptors.
+[[gnu::constructor]] void start() {
+  const Uncancelled guard;
+  remember_standard_error();
   if (own_path[0] == '\0' && realpath(describe(&own_path).dli_fname, own_path.data()) == nullptr) own_path[0] = '\0';
 }
 
 }  // namespace
 
 Path part(const char* name) {
-  find_own_path();  // Another library's constructor may come before ours.
+  start();  // Another library's constructor may come before ours.
   const char* slash = std::strrchr(own_path.data(), '/');
   const int folder = slash == nullptr ? 0 : static_cast<int>(slash - own_path.data());
   Path path{};
@@ -39,6 +43,7 @@ Path part(const char* name) {
 }
 
 void* load_entry(const Path& library, const char* symbol) {
+  const Uncancelled guard;
   void* handle = dlopen(library.data(), RTLD_LAZY | RTLD_LOCAL);
   void* entry = handle != nullptr ? dlsym(handle, symbol) : nullptr;
   if (entry == nullptr) say("%s. That part is not traced; keep lib/hpctrace beside libhpctrace.so.", dlerror());
@@ -59,7 +64,7 @@ void say(const char* format, ...) {
   va_start(arguments, format);
   static_cast<void>(std::vsnprintf(message.data(), message.size(), format, arguments));
   va_end(arguments);
-  dprintf(STDERR_FILENO, "hpctrace: %s\n", message.data());
+  write_message(message.data());
 }
 
 }  // namespace hpctrace::loader

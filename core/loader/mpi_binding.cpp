@@ -2,61 +2,18 @@
 // serves the MPI that is loaded.
 #include <dlfcn.h>
 #include <glob.h>
-#include <link.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "core/loader/loader.hpp"
+#include "core/loader/mpi_symbols.hpp"
+#include "core/support/uninterrupted.hpp"
 
 namespace hpctrace::loader {
 namespace {
-
-// The handle stays open, which keeps the module loaded under the pointers that we store.
-void* find_through(const char* module, const char* name) {
-  void* handle = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);
-  if (handle == nullptr) return nullptr;
-  void* found = dlsym(handle, name);
-  Dl_info definer{};
-  if (found == nullptr || is_own(found) || dladdr(found, &definer) == 0) {
-    found = nullptr;
-  } else {
-    dlopen(definer.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  }
-  dlclose(handle);
-  return found;
-}
-
-bool copy_module_name(int index, Path& name) {
-  struct Search {
-    int left;
-    Path& name;
-  } search{index, name};
-  const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* state) {
-    auto& [left, found] = *static_cast<Search*>(state);
-    if (left-- > 0) return 0;
-    static_cast<void>(std::snprintf(found.data(), found.size(), "%s", info->dlpi_name));
-    return 1;
-  };
-  return dl_iterate_phdr(visit, &search) != 0;
-}
-
-void* find_next(const char* name, const void* caller) {
-  if (void* next = dlsym(RTLD_NEXT, name)) return next;
-  // That misses an MPI opened with RTLD_LOCAL. Look where the caller would, then, for tail calls, everywhere.
-  Dl_info module{};
-  if (dladdr(caller, &module) != 0) {
-    if (void* next = find_through(module.dli_fname, name)) return next;
-  }
-  Path path{};
-  for (int index = 1; copy_module_name(index, path); ++index) {
-    if (void* next = find_through(path.data(), name)) return next;
-  }
-  return nullptr;
-}
 
 // Back ends are named after the library file they were built for. Any with the same soname will do.
 bool find_back_end(const char* library, Path& back_end) {
@@ -98,10 +55,11 @@ BindMpi* open_back_end(const void* caller) {
         "cmake --install build --component back_ends --prefix PREFIX",
         library.dli_fname);
   }
+  if (has_none) note_unseen_mpi("MPI is not traced, as there is no back end for its library.");
   return opened;
 }
 
-// For a program that finds one of our names through a weak reference, and has no MPI.
+// For a program without MPI that has found one of our names after all, as through a dlsym other than ours.
 int answer_no(int* flag) {
   *flag = 0;
   return 0;
@@ -129,7 +87,7 @@ void* stand_in(const char* name) {
 // Called by the stubs. Returns where to jump, and stores that in `slot` unless a later MPI could change it.
 extern "C" void* hpctrace_bind(void** slot, const char* name, const void* caller) {
   using namespace hpctrace::loader;
-  const int program_errno = errno;
+  const hpctrace::Uncancelled guard;
   void* target = find_next(name, caller);
   if (target != nullptr) {
     BindMpi* bind = open_back_end(caller);
@@ -137,6 +95,5 @@ extern "C" void* hpctrace_bind(void** slot, const char* name, const void* caller
     __atomic_store_n(slot, target, __ATOMIC_RELEASE);
   }
   dlerror();
-  errno = program_errno;
   return target != nullptr ? target : stand_in(name);
 }

@@ -1,7 +1,7 @@
 // A jump for each MPI name. It leaves the arguments and the return address as they are, whatever their types.
 // Slots start at zero, so loading the library relocates nothing.
 
-.macro begin_stub name
+.macro begin_stub label, name
   .bss
   .balign 8
 .Lslot_\name:
@@ -10,16 +10,23 @@
 .Lname_\name:
   .asciz "\name"
   .text
-  .balign 32
+  .balign 64
+\label:
+.endm
+
+// The profiling name's stub lies 64 bytes on. It is not exported: only chosen imports are pointed at it.
+.macro stubs name, profiling_name
   .globl \name
   .type \name, %function
-\name:
+  stub \name, \name
+  .size \name, . - \name
+  stub .L\profiling_name, \profiling_name
 .endm
 
 #if defined(__x86_64__)
 
-.macro stub name
-  begin_stub \name
+.macro stub label, name
+  begin_stub \label, \name
   mov .Lslot_\name(%rip), %r11
   test %r11, %r11
   jz 1f
@@ -28,7 +35,6 @@
   lea .Lslot_\name(%rip), %r10
   lea .Lname_\name(%rip), %r11
   jmp bind_and_jump
-  .size \name, . - \name
 .endm
 
   .text
@@ -53,8 +59,8 @@ bind_and_jump:
 
 #elif defined(__aarch64__)
 
-.macro stub name
-  begin_stub \name
+.macro stub label, name
+  begin_stub \label, \name
   adrp x9, .Lslot_\name
   add x9, x9, :lo12:.Lslot_\name
   ldar x16, [x9]
@@ -64,7 +70,6 @@ bind_and_jump:
   adrp x10, .Lname_\name
   add x10, x10, :lo12:.Lname_\name
   b bind_and_jump
-  .size \name, . - \name
 .endm
 
   .text

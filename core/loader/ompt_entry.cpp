@@ -1,11 +1,11 @@
 // The OpenMP runtime finds this, in a preloaded library or through OMP_TOOL_LIBRARIES.
 #include <dlfcn.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
 #include "core/loader/loader.hpp"
+#include "core/support/uninterrupted.hpp"
 
 struct ompt_start_tool_result_t;
 
@@ -33,13 +33,12 @@ const char* displaced_tool() {
 extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* ompt_start_tool(unsigned /*version*/,
                                                                                     const char* runtime) {
   using namespace hpctrace::loader;
-  const int program_errno = errno;
+  const hpctrace::Uncancelled guard;
   void* entry = load_entry(part("libhpctrace-ompt.so"), "hpctrace_start_ompt");
   auto* tool = entry != nullptr ? reinterpret_cast<StartOmpt*>(entry)(runtime) : nullptr;
   if (const char* other = displaced_tool(); tool != nullptr && other != nullptr) {
     say("OpenMP takes one tool, so hpctrace displaces %s. Run without hpctrace to use that one.", other);
   }
   dlerror();
-  errno = program_errno;
   return tool;
 }
