@@ -68,11 +68,11 @@ class Planner {
     for (Parameter& parameter : function_.parameters)
       parameter.name = mpi::standard_name(function_.name, parameter.name);
     returns_code_ = function_.result.spelling == "int" && !function_.name.ends_with("_toint");
-    exit_.add("return_value", function_.result, "returned");
+    exit_.add(mpi::field::return_value, function_.result, "returned");
     for (const Parameter& parameter : function_.parameters) add_argument(parameter);
     add_meaning();
     add_definitions();
-    enter_.add("site", "Site", "call.site()");
+    enter_.add(mpi::field::site, "Site", "call.site()");
   }
 
   [[nodiscard]] Wrapper result(std::size_t index) const;
@@ -125,24 +125,21 @@ void Planner::add_argument(const Parameter& parameter) {
 
 void Planner::add_volume(bool receives) {
   steps_.conclude += fmt::format("const Volume volume = succeeded ? {} : Volume{{}};\n", meaning_.volume);
-  exit_.add("sent_bytes", "std::uint64_t", "volume.sent");
-  if (receives) exit_.add("received_bytes", "std::uint64_t", "volume.received");
+  exit_.add(mpi::field::sent_bytes, "std::uint64_t", "volume.sent");
+  if (receives) exit_.add(mpi::field::received_bytes, "std::uint64_t", "volume.received");
 }
 
 void Planner::add_status() {
   steps_.first += "const StatusArgument own_status(status);\n";
-  const std::string found =
-      meaning_.poll_failed.empty() ? "true" : fmt::format("succeeded && !({})", meaning_.poll_failed);
+  const std::string found = !meaning_.is_poll() ? "true" : fmt::format("succeeded && !({})", meaning_.poll_failed);
   steps_.conclude += fmt::format("const Arrival arrival = arrival_in(*status, returned, {});\n", found);
-  exit_.add("status_source", "std::int32_t", "arrival.source");
-  exit_.add("status_tag", "std::int32_t", "arrival.tag");
-  exit_.add("received_bytes", "std::uint64_t", "arrival.bytes");
+  exit_.add(mpi::field::status_source, "std::int32_t", "arrival.source");
+  exit_.add(mpi::field::status_tag, "std::int32_t", "arrival.tag");
+  exit_.add(mpi::field::received_bytes, "std::uint64_t", "arrival.bytes");
 }
 
 void Planner::add_point_to_point() {
-  const Role role = meaning_.role;
-  const bool sends = role == Role::send || role == Role::send_receive;
-  const bool posts_receive = role == Role::receive || role == Role::send_receive || role == Role::matched_probe;
+  const bool sends = meaning_.sends();
   const bool has_status = find("status") != nullptr;
   const std::string send_tag = pick({"sendtag"}, "tag");
   const std::string receive_tag = pick({"recvtag"}, "tag");
@@ -160,10 +157,10 @@ void Planner::add_point_to_point() {
   const bool has_request = find("request") != nullptr;
   if (sends)
     steps_.unrecorded += fmt::format("if (succeeded) count_send(comm, dest, {}, {});\n", send_tag, has_request);
-  if (posts_receive && has_status) {
-    const std::string found = meaning_.poll_failed.empty() ? "true" : "succeeded && *flag != 0";
+  if (meaning_.receives() && has_status) {
+    const std::string found = !meaning_.is_poll() ? "true" : "succeeded && *flag != 0";
     steps_.unrecorded += fmt::format("count_arrival(comm, arrival_in(*status, returned, {}));\n", found);
-  } else if (posts_receive) {
+  } else if (meaning_.receives()) {
     steps_.unrecorded += fmt::format("if (succeeded) count_posted_receive(comm, source, {});\n", receive_tag);
   }
 }
@@ -175,7 +172,7 @@ void Planner::add_completion() {
   const std::string requests = pick({"array_of_requests"}, by_value ? "&request" : "request");
   steps_.prepare += fmt::format("Completions completions({}, {}, {}, {});\n", count, requests, status,
                                 status == "status" ? "1" : count);
-  if (count != "1") enter_.add("requests", "List", "completions.awaited()");
+  if (count != "1") enter_.add(mpi::field::requests, "List", "completions.awaited()");
 
   const std::string done = find("flag") != nullptr ? "flag" : "nullptr";
   if (find("outcount") != nullptr) {
@@ -264,12 +261,13 @@ Wrapper Planner::result(std::size_t index) const {
     arguments.push_back(fmt::format("extra{}", extra));
   }
   const bool is_clock = meaning_.role == Role::clock;
-  const bool is_probe = meaning_.role == Role::probe || meaning_.role == Role::matched_probe;
-  const char* polled = is_probe ? "comm, source, tag" : meaning_.role == Role::complete ? "completions.awaited()" : "";
+  const char* polled = meaning_.is_probe()               ? "comm, source, tag"
+                       : meaning_.role == Role::complete ? "completions.awaited()"
+                                                         : "";
   const bool is_hot = meaning_.group == "point-to-point" || meaning_.timing == Timing::blocking
                           ? meaning_.role != Role::plain || is_one_of(meaning_.operation, {"Comm_rank", "Comm_size"})
                           : false;
-  return {.is_poll = is_clock || !meaning_.poll_failed.empty(),
+  return {.is_poll = is_clock || meaning_.is_poll(),
           .pieces = {
               {"name", function_.name},
               {"index", std::to_string(index)},
