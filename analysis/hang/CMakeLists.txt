@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/report)
+hpctrace_folder(USES analysis/profile analysis/mpi)

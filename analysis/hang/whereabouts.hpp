@@ -2,7 +2,8 @@
 #pragma once
 
 #include "analysis/hang/wait_graph.hpp"
-#include "analysis/report/report.hpp"
+#include "analysis/profile/call_profile.hpp"
+#include "trace/model/trace.hpp"
 
 namespace hpctrace::analysis {
 

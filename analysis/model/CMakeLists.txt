@@ -1,1 +1,1 @@
-hpctrace_folder(USES trace/model)
+hpctrace_folder(USES trace/model trace/workers)

@@ -18,6 +18,17 @@ struct Span {
   [[nodiscard]] Time length() const { return end - begin; }
 };
 
+// A point that a thread reached.
+struct Moment {
+  Time time = Time::min();
+  ThreadId thread;
+
+  auto operator<=>(const Moment&) const = default;
+};
+
+using PhaseId = std::uint32_t;
+inline constexpr PhaseId no_phase = 0;
+
 enum class WaitKind : std::uint8_t { late_sender, late_receiver, collective, omp_barrier, omp_lock, omp_taskwait };
 inline constexpr std::size_t wait_kinds = 6;
 
@@ -26,6 +37,11 @@ inline std::string_view name_of(WaitKind kind) {
                                                            "omp_barrier", "omp_lock",      "omp_taskwait"};
   return names.at(static_cast<std::size_t>(kind));
 }
+
+inline bool is_mpi(WaitKind kind) { return kind < WaitKind::omp_barrier; }
+
+// A worker that has no region to work in waits too, but that is idling, and none of the kinds.
+inline constexpr auto until_fork = static_cast<WaitKind>(wait_kinds);
 
 // All waiting of one kind, by one thread, at one place.
 struct WaitTotal {

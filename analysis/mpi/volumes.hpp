@@ -60,6 +60,7 @@ class AccessVolumes final : public trace::EventSink {
   AccessVolumes(Volumes& volumes, const Communicators& communicators, Selection selection = {})
       : volumes_(volumes), communicators_(communicators), selection_(std::move(selection)) {}
 
+  static bool takes(const trace::Type& type) { return Form(type).matters; }
   void add(const Event& event) override {
     if (const Form& form = forms_[*event.type]; form.matters) [[unlikely]]
       add(event, form);

@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/profile analysis/waits)
+hpctrace_folder(USES analysis/profile analysis/waits analysis/hang)

@@ -11,6 +11,13 @@ constexpr std::string_view other_phases = "(other regions)";
 
 }  // namespace
 
+Activities Activities::for_reading() {
+  Activities activities;
+  activities.add(Activity::Kind::call, Part::idle, "idle", trace::unknown_site);
+  activities.add(Activity::Kind::before_call, Part::work, "end", trace::unknown_site);
+  return activities;
+}
+
 ActivityId Activities::add(Activity::Kind kind, Part part, const std::string& name, SiteId site) {
   const auto [known, is_new] = ids_.try_emplace({kind, part, name, site}, static_cast<ActivityId>(entries_.size()));
   if (!is_new) return known->second;
@@ -18,7 +25,7 @@ ActivityId Activities::add(Activity::Kind kind, Part part, const std::string& na
   entries_.push_back({.activity = {kind, name, site},
                       .part = part,
                       .plain = known->second,
-                      .is_poll = !meaning.poll_failed.empty(),
+                      .is_poll = meaning.is_poll(),
                       .is_probe = meaning.role == mpi::Role::probe});
   if (entries_.back().is_poll || entries_.back().is_probe) has_polls_or_probes_ = true;
   return known->second;

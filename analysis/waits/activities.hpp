@@ -11,8 +11,6 @@
 namespace hpctrace::analysis::waits {
 
 using ActivityId = std::uint32_t;
-using PhaseId = std::uint32_t;
-inline constexpr PhaseId no_phase = 0;
 
 // Where an activity's time belongs, unless it is a wait.
 enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded };
@@ -20,6 +18,8 @@ enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded };
 class Activities {
  public:
   static constexpr ActivityId unrecorded = 0;
+  static constexpr ActivityId idle = 1;
+  static constexpr ActivityId last_work = 2;  // With no call after it to name it.
 
   struct Entry {
     Activity activity;
@@ -29,6 +29,9 @@ class Activities {
     bool is_poll = false;
     bool is_probe = false;
   };
+
+  // With the two numbers above. A table that workers have agreed on has its own order.
+  static Activities for_reading();
 
   ActivityId add(Activity::Kind kind, Part part, const std::string& name, SiteId site);
   ActivityId in_phase(ActivityId plain, PhaseId phase) { return phase == no_phase ? plain : combine(plain, phase); }

@@ -7,8 +7,8 @@ namespace {
 constexpr double passes = 16;
 constexpr double fewest_steps = 256;
 constexpr double most_steps = 4 << 20;
-// Of more stalls than this, a share goes to an even sample.
-constexpr std::size_t most_stalls_shared = 256;
+// Of more waits than this, a share goes to an even sample.
+constexpr std::size_t most_waits_shared = 256;
 
 }  // namespace
 
@@ -19,11 +19,11 @@ Comparison::Comparison(const Run& run, std::uint64_t segments, std::uint64_t thr
       until_(until),
       sums_(2 * run.activities.size()) {}
 
-// A thread's steps go to its stalls by their length.
+// A thread's steps go to its waits by their length.
 std::size_t Comparison::steps_allowed(const Timeline& waiter) const {
   const double steps = spare_steps_ + passes * static_cast<double>(waiter.segments.size());
-  const double part = static_cast<double>(stall_.length().count()) /
-                      static_cast<double>(std::max(waiter.stalled, stall_.length()).count());
+  const double part = static_cast<double>(wait_.length().count()) /
+                      static_cast<double>(std::max(waiter.waited, wait_.length()).count());
   return static_cast<std::size_t>(std::min(fewest_steps + steps * part, most_steps));
 }
 
@@ -31,11 +31,11 @@ template <class Theirs>
 void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
   for (const std::size_t key : keys_) sums_[key] = {};
   keys_.clear();
-  partner_stalls_.clear();
-  const Piece stall = stall_ = *own;
+  partner_waits_.clear();
+  const Piece wait = wait_ = *own;
   own.step();
   // What a lock's holder did before the wait began has not prolonged it.
-  const Time earliest = stall.kind == WaitKind::omp_lock ? std::max(stall.begin, run_.begin) : run_.begin;
+  const Time earliest = wait.kind == WaitKind::omp_lock ? std::max(wait.begin, run_.begin) : run_.begin;
   Taken last_own;
   Taken last_theirs;
   Time since;
@@ -43,18 +43,18 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
     since = std::max({own->end, theirs->end, earliest});
     if (since == earliest || steps_left == 0) break;
     // They were in step where one's wait for the other ended, or the wait of both for a third.
-    const bool own_stall = own->end == since && own->is_stall;
-    const bool their_stall = theirs->end == since && theirs->is_stall && since <= stall.begin;
-    if ((own_stall && own->partner == stall.partner) ||
-        (their_stall && (theirs->partner == waiter.thread || (own_stall && own->partner == theirs->partner)))) {
+    const bool own_wait = own->end == since && own->is_wait;
+    const bool their_wait = theirs->end == since && theirs->is_wait && since <= wait.begin;
+    if ((own_wait && own->partner == wait.partner) ||
+        (their_wait && (theirs->partner == waiter.thread || (own_wait && own->partner == theirs->partner)))) {
       break;
     }
-    if (own->end == since && (theirs->end < since || !own_stall || their_stall)) {
-      last_own = {&sum_of(*own), own->begin, own->length() > Time{}, own->is_stall};
+    if (own->end == since && (theirs->end < since || !own_wait || their_wait)) {
+      last_own = {&sum_of(*own), own->begin, own->length() > Time{}, own->is_wait};
       last_own.sum->own += own->length();
       own.step();
     } else {
-      last_theirs = {add_partner(*theirs), theirs->begin, theirs->length() > Time{}, theirs->is_stall};
+      last_theirs = {add_partner(*theirs), theirs->begin, theirs->length() > Time{}, theirs->is_wait};
       theirs.step();
     }
   }
@@ -68,7 +68,7 @@ inline Comparison::Sum* Comparison::add_partner(const Piece& piece) {
   if (piece.length() == Time{}) return nullptr;
   Sum& sum = sum_of(piece);
   sum.partner += piece.length();
-  if (piece.is_stall) partner_stalls_.push_back(piece);
+  if (piece.is_wait) partner_waits_.push_back(piece);
   if (piece.length() > sum.longest_end - sum.longest_begin) {
     sum.longest_begin = piece.begin;
     sum.longest_end = piece.end;
@@ -81,17 +81,17 @@ inline void Comparison::cut_off(Time since, const Taken& own, const Taken& their
   if (own.has_length && own.begin < since) own.sum->own -= since - own.begin;
   if (!theirs.has_length || theirs.begin >= since) return;
   theirs.sum->partner -= since - theirs.begin;
-  if (theirs.is_stall) partner_stalls_.back().begin = since;
+  if (theirs.is_wait) partner_waits_.back().begin = since;
 }
 
 void Comparison::add_shares(std::vector<Share>& shares) {
   double excess = 0;
-  double in_stalls = 0;
+  double in_waits = 0;
   for (const std::size_t key : keys_) {
     excess += sums_[key].excess();
-    if (key % 2 != 0) in_stalls += sums_[key].excess();
+    if (key % 2 != 0) in_waits += sums_[key].excess();
   }
-  if (excess == 0) return shares.push_back({stall_.begin, stall_.end, 1});
+  if (excess == 0) return shares.push_back({wait_.begin, wait_.end, 1});
 
   double so_far = 0;
   for (const std::size_t key : keys_) {
@@ -100,16 +100,16 @@ void Comparison::add_shares(std::vector<Share>& shares) {
     so_far += sum.excess() / excess;
     shares.push_back({sum.longest_begin, sum.longest_end, so_far, static_cast<ActivityId>(key / 2)});
   }
-  const double least = partner_stalls_.size() > most_stalls_shared ? in_stalls / excess / most_stalls_shared : 0;
+  const double least = partner_waits_.size() > most_waits_shared ? in_waits / excess / most_waits_shared : 0;
   double given = so_far;
-  for (const Piece& theirs : partner_stalls_) {
+  for (const Piece& theirs : partner_waits_) {
     const Sum& sum = sums_[key_of(theirs)];
     if (sum.excess() == 0) continue;
     so_far +=
         sum.excess() / excess * static_cast<double>(theirs.length().count()) / static_cast<double>(sum.partner.count());
     if (so_far - given < least) continue;
     given = so_far;
-    // One that outlasts the stall which it seems to have ended shows only that the clocks are wrong.
+    // One that outlasts the wait which it seems to have ended shows only that the clocks are wrong.
     shares.push_back({theirs.begin, theirs.end, so_far, theirs.activity, !theirs.goes_on || theirs.end == until_});
   }
   shares.back().fraction_so_far = 1;

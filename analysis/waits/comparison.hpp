@@ -1,18 +1,18 @@
-// Compares a stalled thread with its partner, back to when they were last in step, after Böhme, Geimer, Wolf and
-// Arnold's delay costs. The stall's cost is shared among all that took the partner longer.
+// Compares a waiting thread with its partner, back to when they were last in step, after Böhme, Geimer, Wolf and
+// Arnold's delay costs. The wait's cost is shared among all that took the partner longer.
 #pragma once
 
+#include "analysis/waits/delay_graph.hpp"
 #include "analysis/waits/excerpt.hpp"
-#include "analysis/waits/stall_graph.hpp"
 
 namespace hpctrace::analysis::waits {
 
 class Comparison {
  public:
-  // The job has this many segments, on this many threads. Stalls are looked at up to `until`.
+  // The job has this many segments, on this many threads. Waits are looked at up to `until`.
   Comparison(const Run& run, std::uint64_t segments, std::uint64_t threads, Time until);
 
-  // `own` is at the stall. `theirs` is a Rewind or an ExcerptRewind from its end, and is left where it stopped.
+  // `own` is at the wait. `theirs` is a Rewind or an ExcerptRewind from its end, and is left where it stopped.
   template <class Theirs>
   void compare(const Timeline& waiter, Rewind own, Theirs& theirs);
   // Those of the last comparison. There is at least one.
@@ -33,11 +33,11 @@ class Comparison {
     Sum* sum = nullptr;
     Time begin{};
     bool has_length = false;
-    bool is_stall = false;
+    bool is_wait = false;
   };
 
-  // A stall is told apart from the rest of its call.
-  static std::size_t key_of(const Piece& piece) { return 2 * std::size_t{piece.activity} + (piece.is_stall ? 1 : 0); }
+  // A wait is told apart from the rest of its call.
+  static std::size_t key_of(const Piece& piece) { return 2 * std::size_t{piece.activity} + (piece.is_wait ? 1 : 0); }
   Sum& sum_of(const Piece& piece) {
     Sum& sum = sums_[key_of(piece)];
     if (!std::exchange(sum.is_used, true)) keys_.push_back(key_of(piece));
@@ -50,10 +50,10 @@ class Comparison {
   const Run& run_;
   double spare_steps_;  // For each thread.
   Time until_;
-  Piece stall_;
+  Piece wait_;
   std::vector<Sum> sums_;
   std::vector<std::size_t> keys_;
-  std::vector<Piece> partner_stalls_;
+  std::vector<Piece> partner_waits_;
 };
 
 }  // namespace hpctrace::analysis::waits

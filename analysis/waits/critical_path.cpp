@@ -30,9 +30,9 @@ Ending last_thread(const Run& run, trace::Workers& workers) {
   return *std::max_element(all.begin(), all.end());
 }
 
-// The thread's last stall that begins before `now`, if the windows so far hold it. The path only goes backwards, so
-// `passed` can keep how many of the lane's stalls it has left behind.
-const StallNode* stall_before(const StallGraph::Lane& lane, Time now, std::size_t& passed) {
+// The thread's last wait that begins before `now`, if the windows so far hold it. The path only goes backwards, so
+// `passed` can keep how many of the lane's waits it has left behind.
+const WaitNode* wait_before(const DelayGraph::Lane& lane, Time now, std::size_t& passed) {
   if (lane.next && lane.next->begin < now) return &*lane.next;
   while (passed < lane.nodes.size() && lane.nodes[passed].begin >= now) ++passed;
   return passed < lane.nodes.size() ? &lane.nodes[passed] : nullptr;
@@ -40,7 +40,7 @@ const StallNode* stall_before(const StallGraph::Lane& lane, Time now, std::size_
 
 }  // namespace
 
-PathWalk::PathWalk(const Run& run, const StallGraph& graph, trace::Workers& workers, const trace::Partition& partition,
+PathWalk::PathWalk(const Run& run, const DelayGraph& graph, trace::Workers& workers, const trace::Partition& partition,
                    const Homes& homes, const Selection& selection)
     : run_(run),
       graph_(graph),
@@ -60,7 +60,7 @@ void PathWalk::walk() {
     const std::size_t walker = homes_.of(place_.thread);
     while (!place_.is_done && !place_.rests && homes_.of(place_.thread) == workers_.index() &&
            walker == workers_.index()) {
-      const StallGraph::Lane* lane = graph_.lane(place_.thread);
+      const DelayGraph::Lane* lane = graph_.lane(place_.thread);
       if (lane != nullptr) step(*lane);
       if (lane == nullptr || place_.arrived <= selection_.from) place_.is_done = true;
     }
@@ -69,13 +69,13 @@ void PathWalk::walk() {
   hand_out_spans();
 }
 
-void PathWalk::step(const StallGraph::Lane& lane) {
+void PathWalk::step(const DelayGraph::Lane& lane) {
   constexpr std::size_t longest_chain = 1024;
   const Lifeline& thread = lane.lifeline;
   const Time seen_back_to = graph_.window().begin;
-  if (const StallNode* stall = stall_before(lane, place_.now, passed_[lane.number])) {
-    if (stall->end < place_.now || place_.jumps < longest_chain) return leave_for(stall->partner, thread, stall->end);
-    place_.now = stall->begin;
+  if (const WaitNode* wait = wait_before(lane, place_.now, passed_[lane.number])) {
+    if (wait->end < place_.now || place_.jumps < longest_chain) return leave_for(wait->partner, thread, wait->end);
+    place_.now = wait->begin;
     place_.jumps = 0;
   } else if (thread.begin >= seen_back_to || seen_back_to <= selection_.from) {
     // A thread that the program made itself goes back to its rank's first.
@@ -93,7 +93,7 @@ void PathWalk::leave_for(ThreadId next, const Lifeline& from, Time time) {
   place_ = {.thread = next, .arrived = time, .now = time, .jumps = time < place_.arrived ? 0 : place_.jumps + 1};
 }
 
-// Each goes to the worker that has the thread's timeline, and to the leader.
+// Each goes to the worker that has the thread's timeline, and to the root.
 void PathWalk::hand_out_spans() {
   trace::PackBuffers buffers(workers_.size());
   std::erase_if(spans_, [&](const Span& span) {

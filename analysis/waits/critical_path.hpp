@@ -1,9 +1,9 @@
-// The chain of activities, without any stall, that leads to the end of the run. It is walked from there backwards,
+// The chain of activities, without any wait, that leads to the end of the run. It is walked from there backwards,
 // by whichever worker is the home of the thread that it has reached.
 #pragma once
 
+#include "analysis/waits/delay_graph.hpp"
 #include "analysis/waits/path_outline.hpp"
-#include "analysis/waits/stall_graph.hpp"
 #include "analysis/waits/tally.hpp"
 #include "trace/workers/workers.hpp"
 
@@ -18,31 +18,31 @@ struct Path {
 // All workers make each call together.
 class PathWalk {
  public:
-  PathWalk(const Run& run, const StallGraph& graph, trace::Workers& workers, const trace::Partition& partition,
+  PathWalk(const Run& run, const DelayGraph& graph, trace::Workers& workers, const trace::Partition& partition,
            const Homes& homes, const Selection& selection);
 
   // Through the window that the graph holds.
   void walk();
-  // For the leader.
+  // For the root.
   Path finish();
 
  private:
   struct Place {
     ThreadId thread;
     Time arrived{};         // When the path came to this thread.
-    Time now{};             // Earlier only where it has passed through a stall.
+    Time now{};             // Earlier only where it has passed through a wait.
     std::size_t jumps = 0;  // Without getting further back. Only wrong clocks make threads wait in a circle.
     bool is_done = false;
     bool rests = false;  // Until an earlier window.
   };
 
-  void step(const StallGraph::Lane& lane);
+  void step(const DelayGraph::Lane& lane);
   void leave_for(ThreadId next, const Lifeline& from, Time time);
   void hand_out_spans();
   void tally_span(const Span& span);
 
   const Run& run_;
-  const StallGraph& graph_;
+  const DelayGraph& graph_;
   trace::Workers& workers_;
   const trace::Partition& partition_;
   const Homes& homes_;

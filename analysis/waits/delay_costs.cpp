@@ -28,13 +28,13 @@ void DelayCosts::settle() {
 
 void DelayCosts::open_accounts() {
   accounts_.assign(graph_.nodes().size(), {});
-  for (const StallGraph::Lane& lane : graph_.lanes()) {
+  for (const DelayGraph::Lane& lane : graph_.lanes()) {
     std::map<Time, Cost>& carried = carried_[lane.number];
     const auto due = carried.upper_bound(graph_.window().begin);
     for (const auto& [end, cost] : std::ranges::subrange(due, carried.end())) accounts_.at(find(lane, end)).cost = cost;
     carried.erase(due, carried.end());
     if (!selection_.has_rank(lane.lifeline.thread.rank)) continue;
-    for (const StallNode& node : lane.nodes) {
+    for (const WaitNode& node : lane.nodes) {
       Cost& cost = accounts_[&node - graph_.nodes().data()].cost;
       (node.kind == until_fork ? cost.idling : cost.waiting) += selection_.overlap(node.begin, node.end);
     }
@@ -43,10 +43,10 @@ void DelayCosts::open_accounts() {
 
 void DelayCosts::count_awaited() {
   trace::PackBuffers notices(workers_.size());
-  for (const StallNode& node : graph_.nodes()) {
+  for (const WaitNode& node : graph_.nodes()) {
     for (const Share& share : graph_.shares_of(node)) {
       if (!share.passes_on || share.end <= graph_.window().begin) continue;
-      if (const StallGraph::Lane* lane = graph_.lane(node.partner)) {
+      if (const DelayGraph::Lane* lane = graph_.lane(node.partner)) {
         ++accounts_.at(find(*lane, share.end)).awaited;
       } else {
         notices[homes_.of(node.partner)].put(Moment{share.end, node.partner});
@@ -55,8 +55,8 @@ void DelayCosts::count_awaited() {
   }
   for (trace::PackBuffer& buffer : workers_.all_to_all(std::move(notices))) {
     while (buffer.has_more()) {
-      const auto stall = buffer.take<Moment>();
-      ++accounts_.at(find(*graph_.lane(stall.thread), stall.time)).awaited;
+      const auto wait = buffer.take<Moment>();
+      ++accounts_.at(find(*graph_.lane(wait.thread), wait.time)).awaited;
     }
   }
 }
@@ -70,10 +70,10 @@ bool DelayCosts::pay_other_homes() {
   return true;
 }
 
-// Stalls that end at one instant may wait for each other in a circle, which only wrong clocks can make. They then
-// blame each other. False if no stall is left.
+// Waits that end at one instant may wait for each other in a circle, which only wrong clocks can make. They then
+// blame each other. False if no wait is left.
 bool DelayCosts::break_cycle() {
-  const std::vector<StallNode>& nodes = graph_.nodes();
+  const std::vector<WaitNode>& nodes = graph_.nodes();
   Time latest = Time::min();
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (accounts_[node].awaited > 0) latest = std::max(latest, nodes[node].end);
@@ -92,17 +92,17 @@ bool DelayCosts::break_cycle() {
 }
 
 void DelayCosts::share_out(std::size_t node) {
-  const StallNode& stall = graph_.nodes()[node];
+  const WaitNode& wait = graph_.nodes()[node];
   const Cost whole = accounts_[node].cost;
   Cost given;
-  for (const Share& share : graph_.shares_of(stall)) {
+  for (const Share& share : graph_.shares_of(wait)) {
     const Cost so_far{part_of(whole.waiting, share.fraction_so_far), part_of(whole.idling, share.fraction_so_far)};
     const Cost cost{so_far.waiting - given.waiting, so_far.idling - given.idling};
     given = so_far;
     if (share.passes_on) {
-      pay({stall.partner, share.end, cost});
+      pay({wait.partner, share.end, cost});
     } else if (cost.total() > Time{}) {
-      blame(stall, share, cost);
+      charge(wait, share, cost);
     }
   }
 }
@@ -110,7 +110,7 @@ void DelayCosts::share_out(std::size_t node) {
 void DelayCosts::pay(const Payment& payment) {
   const bool is_in_window = payment.end > graph_.window().begin;
   if (!is_in_window && payment.cost.total() == Time{}) return;
-  const StallGraph::Lane* lane = graph_.lane(payment.thread);
+  const DelayGraph::Lane* lane = graph_.lane(payment.thread);
   if (lane == nullptr) {
     payments_[homes_.of(payment.thread)].put(payment);
     has_payments_ = true;
@@ -123,15 +123,15 @@ void DelayCosts::pay(const Payment& payment) {
   }
 }
 
-void DelayCosts::blame(const StallNode& node, const Share& share, Cost cost) {
-  Blame& blamed = blames_[node.partner.key()][share.activity];
-  blamed.activity = share.activity;
-  blamed.costs.at(static_cast<std::size_t>(node.kind)) += cost;
-  blamed.worst.keep_worse({cost.total(), {node.partner, share.begin, share.end}});
+void DelayCosts::charge(const WaitNode& node, const Share& share, Cost cost) {
+  Delay& delay = delays_[node.partner.key()][share.activity];
+  delay.activity = share.activity;
+  delay.costs.at(static_cast<std::size_t>(node.kind)) += cost;
+  delay.worst.keep_worse({cost.total(), {node.partner, share.begin, share.end}});
 }
 
-std::size_t DelayCosts::find(const StallGraph::Lane& lane, Time end) const {
-  const auto found = std::ranges::lower_bound(lane.nodes, end, std::greater{}, &StallNode::end);
+std::size_t DelayCosts::find(const DelayGraph::Lane& lane, Time end) const {
+  const auto found = std::ranges::lower_bound(lane.nodes, end, std::greater{}, &WaitNode::end);
   return static_cast<std::size_t>(std::to_address(found) - graph_.nodes().data());
 }
 
@@ -139,9 +139,9 @@ bool DelayCosts::carries_any() const {
   return !std::ranges::all_of(carried_, [](const auto& costs) { return costs.empty(); });
 }
 
-std::vector<Blame> DelayCosts::blames() const {
-  std::vector<Blame> all;
-  for (const auto& [thread, of_thread] : blames_) {
+std::vector<Delay> DelayCosts::delays() const {
+  std::vector<Delay> all;
+  for (const auto& [thread, of_thread] : delays_) {
     for (const auto& [activity, one] : of_thread) all.push_back(one);
   }
   return all;

@@ -1,10 +1,10 @@
-// Follows the cost of each stall back to the work that started it.
+// Follows the cost of each wait back to the work that started it.
 //
-// A stall costs its own length, and what later stalls pass on to it. Once all of those have had their turn, it shares
+// A wait costs its own length, and what later waits pass on to it. Once all of those have had their turn, it shares
 // that out. Costs are whole nanoseconds, so none is lost, and the order of adding makes no difference.
 #pragma once
 
-#include "analysis/waits/stall_graph.hpp"
+#include "analysis/waits/delay_graph.hpp"
 #include "trace/workers/workers.hpp"
 
 namespace hpctrace::analysis::waits {
@@ -21,8 +21,9 @@ struct Cost {
   }
 };
 
-struct Blame {
-  // Where one stall cost most.
+// The cost of one activity on one thread.
+struct Delay {
+  // Where one wait cost most.
   struct Worst {
     Time cost{};
     Span span;
@@ -34,30 +35,30 @@ struct Blame {
   };
 
   ActivityId activity = Activities::unrecorded;
-  // By the kind of stall that it caused itself. The last is `until_fork`.
+  // By the kind of wait that it caused itself. The last is `until_fork`.
   std::array<Cost, wait_kinds + 1> costs{};
   Worst worst;  // Its span names the thread.
 };
 
-// For the stalls in the selection. Their causes may lie on any rank, and before its window.
+// For the waits in the selection. Their causes may lie on any rank, and before its window.
 class DelayCosts {
  public:
-  DelayCosts(StallGraph& graph, trace::Workers& workers, const Homes& homes, const Selection& selection)
+  DelayCosts(DelayGraph& graph, trace::Workers& workers, const Homes& homes, const Selection& selection)
       : graph_(graph), workers_(workers), homes_(homes), selection_(selection), carried_(graph.lanes().size()) {}
 
   // With the other workers, for the window that the graph holds.
   void settle();
   // Whether any cost is still on its way to an earlier window.
   [[nodiscard]] bool carries_any() const;
-  // One thread and activity may have a blame on several workers.
-  [[nodiscard]] std::vector<Blame> blames() const;
+  // One thread and activity may have a delay on several workers.
+  [[nodiscard]] std::vector<Delay> delays() const;
 
  private:
   struct Account {
     Cost cost;
-    std::uint32_t awaited = 0;  // Shares that later stalls still owe it.
+    std::uint32_t awaited = 0;  // Shares that later waits still owe it.
   };
-  // To a stall of another home.
+  // To a wait of another home.
   struct Payment {
     ThreadId thread;
     Time end;
@@ -70,10 +71,10 @@ class DelayCosts {
   bool break_cycle();
   void share_out(std::size_t node);
   void pay(const Payment& payment);
-  void blame(const StallNode& node, const Share& share, Cost cost);
-  [[nodiscard]] std::size_t find(const StallGraph::Lane& lane, Time end) const;
+  void charge(const WaitNode& node, const Share& share, Cost cost);
+  [[nodiscard]] std::size_t find(const DelayGraph::Lane& lane, Time end) const;
 
-  StallGraph& graph_;
+  DelayGraph& graph_;
   trace::Workers& workers_;
   const Homes& homes_;
   const Selection& selection_;
@@ -81,8 +82,8 @@ class DelayCosts {
   std::vector<std::size_t> ready_;
   trace::PackBuffers payments_;
   bool has_payments_ = false;
-  std::vector<std::map<Time, Cost>> carried_;  // By lane, and the end of a stall before this window.
-  NumberMap<NumberMap<Blame>> blames_;         // By thread and activity.
+  std::vector<std::map<Time, Cost>> carried_;  // By lane, and the end of a wait before this window.
+  NumberMap<NumberMap<Delay>> delays_;         // By thread and activity.
 };
 
 }  // namespace hpctrace::analysis::waits

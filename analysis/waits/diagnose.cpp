@@ -48,22 +48,22 @@ std::vector<WaitTotal> wait_totals(const Subject& run, std::span<const Tally> ta
   return largest_first(totals, &WaitTotal::time);
 }
 
-std::vector<Cause> causes(const Subject& run, std::span<const Blame> blames, Time Cost::* measure) {
+std::vector<Cause> causes(const Subject& run, std::span<const Delay> delays, Time Cost::* measure) {
   std::map<std::pair<ThreadId, ActivityId>, Cause> totals;
-  std::map<const Cause*, Blame::Worst> worst_ones;
-  for (const Blame& blame : blames) {
-    const Activities::Entry& entry = run.activities[blame.activity];
-    const ThreadId thread = blame.worst.span.thread;
+  std::map<const Cause*, Delay::Worst> worst_ones;
+  for (const Delay& delay : delays) {
+    const Activities::Entry& entry = run.activities[delay.activity];
+    const ThreadId thread = delay.worst.span.thread;
     Cause& total = totals[{thread, entry.plain}];
     total.thread = thread;
     total.activity = entry.activity;
-    for (std::size_t kind = 0; kind < blame.costs.size(); ++kind) {
-      const Time time = blame.costs.at(kind).*measure;
+    for (std::size_t kind = 0; kind < delay.costs.size(); ++kind) {
+      const Time time = delay.costs.at(kind).*measure;
       total.time += time;
       if (kind < wait_kinds) total.by_kind.at(kind) += time;
     }
-    Blame::Worst& worst = worst_ones[&total];
-    worst.keep_worse(blame.worst);
+    Delay::Worst& worst = worst_ones[&total];
+    worst.keep_worse(delay.worst);
     total.worst = worst.span;
   }
   return largest_first(totals, &Cause::time);
@@ -154,7 +154,7 @@ std::vector<std::vector<Row>> by_phase(const Subject& run, const std::vector<Row
   return groups;
 }
 
-std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies, const std::vector<Blame>& blames,
+std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies, const std::vector<Delay>& delays,
                           const Path& path, const PartsByThread& whole) {
   const std::vector<std::string>& names = run.activities.phase_names();
   if (names.size() == 1) return {};
@@ -163,14 +163,14 @@ std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies,
     add_to(parts[run.activities[one.activity].phase][one.worst.thread], one, run.activities);
   share_out_idling(run, parts);
   const auto own_tallies = by_phase(run, tallies);
-  const auto own_blames = by_phase(run, blames);
+  const auto own_delays = by_phase(run, delays);
   std::map<PhaseId, Phase> all;
   for (PhaseId id = 0; id < names.size(); ++id) {
     Phase& phase = all[id] = {.name = names[id],
                               .parts = {},
                               .efficiency = efficiencies_of(run, parts[id], whole).tree,
                               .waits = wait_totals(run, own_tallies[id]),
-                              .causes = causes(run, own_blames[id], &Cost::waiting)};
+                              .causes = causes(run, own_delays[id], &Cost::waiting)};
     for (const auto& [thread, own] : parts[id]) phase.parts += own;
   }
   for (const Tally& one : path.tallies) all[run.activities[one.activity].phase].critical_path += one.time;
@@ -181,7 +181,7 @@ std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies,
 }  // namespace
 
 Diagnosis diagnose(const Evidence& evidence, const Activities& activities, const Selection& selection) {
-  const auto& [threads, tallies, blames, path] = evidence;
+  const auto& [threads, tallies, delays, path] = evidence;
   const Subject run{activities, threads};
   PartsByThread parts;
   for (const Tally& one : tallies) add_to(parts[one.worst.thread], one, run.activities);
@@ -191,14 +191,14 @@ Diagnosis diagnose(const Evidence& evidence, const Activities& activities, const
   diagnosis.begin = selection.from;
   diagnosis.end = selection.to;
   diagnosis.waits = wait_totals(run, tallies);
-  diagnosis.causes = causes(run, blames, &Cost::waiting);
-  diagnosis.idle_causes = causes(run, blames, &Cost::idling);
+  diagnosis.causes = causes(run, delays, &Cost::waiting);
+  diagnosis.idle_causes = causes(run, delays, &Cost::idling);
   diagnosis.overheads = overheads(run, tallies);
   diagnosis.efficiency = efficiency.tree;
   diagnosis.load_balance = efficiency.load_balance;
   diagnosis.communication = efficiency.communication;
   diagnosis.critical_path = path_by_line(run, path);
-  diagnosis.phases = phases(run, tallies, blames, path, parts);
+  diagnosis.phases = phases(run, tallies, delays, path, parts);
   for (const auto& [id, own] : parts) {
     const Lifeline& thread = run.lifeline(id);
     diagnosis.threads.push_back({{id, selection.clip(thread.begin), selection.clip(thread.end)}, own});

@@ -1,6 +1,9 @@
 #include "analysis/waits/search.hpp"
 
-#include "analysis/waits/stall_finder.hpp"
+#include "analysis/waits/diagnose.hpp"
+#include "analysis/waits/mpi_waits.hpp"
+#include "analysis/waits/wait_states.hpp"
+#include "analysis/waits/wait_sweep.hpp"
 
 namespace hpctrace::analysis::waits {
 namespace {
@@ -44,10 +47,10 @@ std::vector<Value> send_home(Value own, trace::Workers& workers, const Homes& ho
   return arrived;
 }
 
-Stalls joined(std::vector<Stalls> parts) {
-  Stalls all = parts.empty() ? Stalls{} : std::exchange(parts.front(), {});
-  for (Stalls& part : parts) {
-    for (StallNode& node : part.nodes) node.first_share += static_cast<std::uint32_t>(all.shares.size());
+Waits joined(std::vector<Waits> parts) {
+  Waits all = parts.empty() ? Waits{} : std::exchange(parts.front(), {});
+  for (Waits& part : parts) {
+    for (WaitNode& node : part.nodes) node.first_share += static_cast<std::uint32_t>(all.shares.size());
     all.nodes.insert(all.nodes.end(), part.nodes.begin(), part.nodes.end());
     all.shares.insert(all.shares.end(), part.shares.begin(), part.shares.end());
   }
@@ -56,30 +59,42 @@ Stalls joined(std::vector<Stalls> parts) {
 
 }  // namespace
 
-Evidence search(const Run& run, const Selection& selection, trace::Workers& workers, const SearchPlan& plan) {
+CauseSearch::CauseSearch(Pass& pass) : run(pass.need<MpiWaits>().run), pass_(pass) {}
+
+void CauseSearch::finish() {
+  run.agreed = run.activities.agree(pass_.workers);
+  Selection within = pass_.selection;
+  within.from = std::clamp(within.from, run.begin, run.end);
+  within.to = std::clamp(within.to, run.begin, run.end);
+  search(within);
+  if (pass_.workers.is_root()) pass_.result<WaitStates>().diagnosis = diagnose(evidence, run.activities, within);
+}
+
+void CauseSearch::search(const Selection& selection) {
+  trace::Workers& workers = pass_.workers;
+  const trace::Partition& partition = pass_.work.partition;
   const Size size = size_of_job(run, workers);
-  const Homes homes(plan.partition, workers.size(), size.threads / plan.threads_per_home);
+  const Homes homes(partition, workers.size(), size.threads / pass_.tuning.threads_per_home);
   std::vector<Lifeline> threads;
   for (const auto& [thread, timeline] : run.timelines) threads.push_back(timeline.lifeline());
-  StallGraph graph;
+  DelayGraph graph;
   for (const std::vector<Lifeline>& some : send_home(threads, workers, homes)) graph.add_threads(some);
 
   Comparison comparison(run, size.segments, size.threads, selection.to);
-  StallFinder finder(run, workers, plan.partition, comparison, selection);
+  WaitSweep sweep(run, workers, partition, comparison, selection);
   DelayCosts costs(graph, workers, homes, selection);
-  PathWalk path(run, graph, workers, plan.partition, homes, selection);
-  for (const Window window : windows_of(run, selection, plan.milestones)) {
+  PathWalk path(run, graph, workers, partition, homes, selection);
+  for (const Window window : windows_of(run, selection, pass_.milestones())) {
     if (window.end <= selection.from && !workers.any(costs.carries_any())) break;
-    graph.load(window, joined(send_home(finder.find(window), workers, homes)));
+    graph.load(window, joined(send_home(sweep.find(window), workers, homes)));
     if (window.end <= selection.to) costs.settle();
     path.walk();
   }
 
-  Evidence evidence{workers.gather_rows(std::move(threads)), workers.gather_rows(finder.tallies()),
-                    workers.gather_rows(costs.blames()), path.finish()};
+  evidence = {workers.gather_rows(std::move(threads)), workers.gather_rows(sweep.tallies()),
+              workers.gather_rows(costs.delays()), path.finish()};
   std::ranges::sort(evidence.threads, {}, &Lifeline::thread);
   std::ranges::stable_sort(evidence.tallies, {}, [](const Tally& one) { return one.worst.thread; });
-  return evidence;
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -2,26 +2,33 @@
 // does not grow with the run's length.
 #pragma once
 
+#include "analysis/model/pass.hpp"
 #include "analysis/waits/critical_path.hpp"
 #include "analysis/waits/delay_costs.hpp"
 
 namespace hpctrace::analysis::waits {
 
-// Of all workers, for the leader.
+// Of all workers, for the root.
 struct Evidence {
   std::vector<Lifeline> threads;  // In order.
   std::vector<Tally> tallies;     // In the order of their threads.
-  std::vector<Blame> blames;
+  std::vector<Delay> delays;
   Path path;
 };
 
-struct SearchPlan {
-  const trace::Partition& partition;
-  std::vector<Time> milestones;  // Rising. They divide the run into windows.
-  std::size_t threads_per_home;
-};
+// Fills in the WaitStates.
+class CauseSearch final : public Analysis {
+ public:
+  explicit CauseSearch(Pass& pass);
+  void finish() override;
 
-// With the other workers. The selection must lie within the run.
-Evidence search(const Run& run, const Selection& selection, trace::Workers& workers, const SearchPlan& plan);
+  Run& run;  // Once finished, with all its waits and with the activities that all workers agree on.
+  Evidence evidence;
+
+ private:
+  void search(const Selection& selection);
+
+  Pass& pass_;
+};
 
 }  // namespace hpctrace::analysis::waits

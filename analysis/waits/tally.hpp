@@ -20,7 +20,7 @@ class Tallies {
   void add(ThreadId thread, const Piece& piece, Time from) {
     const Time begin = std::max(piece.begin, from);
     if (begin >= piece.end) return;
-    const WaitKind kind = piece.is_stall ? piece.kind : until_fork;
+    const WaitKind kind = piece.is_wait ? piece.kind : until_fork;
     Tally& sum = sums_[std::uint64_t{piece.activity} << 8 | static_cast<std::uint8_t>(kind)];
     if (sum.count++ == 0) {
       sum.activity = piece.activity;

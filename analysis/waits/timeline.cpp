@@ -25,44 +25,44 @@ std::size_t Timeline::count_before(Time time) const {
   return last_count_ = low;
 }
 
-StallId Timeline::append(const Stall& stall) {
-  stalls.push_back(stall);
-  return static_cast<StallId>(stalls.size());
+WaitId Timeline::append(const WaitState& wait) {
+  waits.push_back(wait);
+  return static_cast<WaitId>(waits.size());
 }
 
-void Timeline::add_stall(std::size_t segment, WaitKind kind, Moment release) {
+void Timeline::add_wait(std::size_t segment, WaitKind kind, Moment release) {
   const Segment waiting = segments[segment];
   if (release.thread == thread || release.time < waiting.begin) return;
-  Stall added{.end = std::min(release.time, end_of(segment)), .partner = release.thread, .kind = kind};
-  if (waiting.stall == no_stall) {
-    stalled += added.end - waiting.begin;
-    const StallId first = append(added);
-    segments.edit(segment).stall = first;
+  WaitState added{.end = std::min(release.time, end_of(segment)), .partner = release.thread, .kind = kind};
+  if (waiting.wait == no_wait) {
+    waited += added.end - waiting.begin;
+    const WaitId first = append(added);
+    segments.edit(segment).wait = first;
     return;
   }
 
-  // Waiting for a receiver counts only for the time that no other stall explains.
-  const auto is_weak = [](const Stall& stall) { return stall.kind == WaitKind::late_receiver; };
-  const auto beats = [&](const Stall& other) {
+  // Waiting for a receiver counts only for the time that no other wait explains.
+  const auto is_weak = [](const WaitState& wait) { return wait.kind == WaitKind::late_receiver; };
+  const auto beats = [&](const WaitState& other) {
     return std::tuple(added.end, !is_weak(added), added.partner, added.kind) >
            std::tuple(other.end, !is_weak(other), other.partner, other.kind);
   };
-  const Stall last = stalls[waiting.stall - 1];
+  const WaitState last = waits[waiting.wait - 1];
   if (beats(last)) {
-    stalled += added.end - last.end;
+    waited += added.end - last.end;
     if (is_weak(added) && !is_weak(last)) {
-      added.earlier = waiting.stall;
-      const StallId second = append(added);
-      segments.edit(segment).stall = second;
+      added.earlier = waiting.wait;
+      const WaitId second = append(added);
+      segments.edit(segment).wait = second;
       return;
     }
     if (is_weak(added)) added.earlier = last.earlier;
-    stalls.edit(waiting.stall - 1) = added;
-  } else if (is_weak(last) && !is_weak(added) && last.earlier == no_stall) {
-    const StallId first = append(added);
-    stalls.edit(waiting.stall - 1).earlier = first;
-  } else if (is_weak(last) && !is_weak(added) && beats(stalls[last.earlier - 1])) {
-    stalls.edit(last.earlier - 1) = added;
+    waits.edit(waiting.wait - 1) = added;
+  } else if (is_weak(last) && !is_weak(added) && last.earlier == no_wait) {
+    const WaitId first = append(added);
+    waits.edit(waiting.wait - 1).earlier = first;
+  } else if (is_weak(last) && !is_weak(added) && beats(waits[last.earlier - 1])) {
+    waits.edit(last.earlier - 1) = added;
   }
 }
 

@@ -1,9 +1,9 @@
-// Each thread's life as segments without gaps, each with one activity. A segment may begin with a stall: time in
-// which it could not go on until another thread had reached some point.
+// Each thread's life as segments without gaps, each with one activity. A segment may begin with a wait state: time
+// in which it could not go on until another thread had reached some point.
 //
-//   waiter    | work  | stall . . . . . . | rest of MPI_Recv | work
+//   waiter    | work  | wait  . . . . . . | rest of MPI_Recv | work
 //   partner   | work                      | MPI_Send | work
-//                                         ^ the stall's end
+//                                         ^ the wait's end
 #pragma once
 
 #include "analysis/model/selection.hpp"
@@ -12,30 +12,19 @@
 
 namespace hpctrace::analysis::waits {
 
-using StallId = std::uint32_t;  // From 1.
-inline constexpr StallId no_stall = 0;
-
-// A worker that has no region to work in is stalled too, but that is not one of the waits.
-inline constexpr auto until_fork = static_cast<WaitKind>(wait_kinds);
-
-// A point that a thread reached.
-struct Moment {
-  Time time = Time::min();
-  ThreadId thread;
-
-  auto operator<=>(const Moment&) const = default;
-};
+using WaitId = std::uint32_t;  // From 1.
+inline constexpr WaitId no_wait = 0;
 
 struct Segment {
   Time begin{};
   ActivityId activity = Activities::unrecorded;
-  StallId stall = no_stall;  // Its last.
+  WaitId wait = no_wait;  // Its last.
 };
 
-struct Stall {
+struct WaitState {
   Time end{};
   ThreadId partner;
-  StallId earlier = no_stall;  // In the same segment: a call may wait for a sender, and then for a receiver.
+  WaitId earlier = no_wait;  // In the same segment: a call may wait for a sender, and then for a receiver.
   WaitKind kind{};
 };
 
@@ -49,7 +38,7 @@ struct Lifeline {
 
 class Timeline {
  public:
-  Timeline(ThreadId of, PagePool& pool) : thread(of), segments(pool), stalls(pool) {}
+  Timeline(ThreadId of, PagePool& pool) : thread(of), segments(pool), waits(pool) {}
 
   [[nodiscard]] Time begin() const { return segments.size() == 0 ? end : segments[0].begin; }
   [[nodiscard]] Time end_of(std::size_t segment) const {
@@ -59,20 +48,27 @@ class Timeline {
   // How many segments begin before `time`. Quick if the last call asked about a time nearby.
   [[nodiscard]] std::size_t count_before(Time time) const;
   // The segment could not end before `release`. Of several such reasons the latest counts, in whatever order they come.
-  void add_stall(std::size_t segment, WaitKind kind, Moment release);
+  void add_wait(std::size_t segment, WaitKind kind, Moment release);
 
   const ThreadId thread;
   ThreadId first_of_rank;
   bool is_worker = false;
   Time end{};
-  Time stalled{};  // In all.
+  Time waited{};  // In all.
   PagedVector<Segment> segments;
-  PagedVector<Stall> stalls;
+  PagedVector<WaitState> waits;
 
  private:
-  StallId append(const Stall& stall);
+  WaitId append(const WaitState& wait);
 
   mutable std::size_t last_count_ = 0;
+};
+
+// The call that begins at `enter` needed `release`, whether or not it had to wait for it.
+struct Dependency {
+  ThreadId waiter;
+  Time enter{};
+  Moment release;
 };
 
 // The timelines of one worker's ranks.
@@ -86,10 +82,11 @@ struct Run {
   [[nodiscard]] Timeline* find(ThreadId thread) const { return index_[thread.key()]; }
 
   PagePool pool;
-  Activities activities;
+  Activities activities = Activities::for_reading();
   // Once all is read: for each activity in the segments, its number in `activities`, on which all workers agree.
   std::vector<ActivityId> agreed;
   std::map<ThreadId, Timeline> timelines;
+  PagedVector<Dependency> dependencies{pool};  // Of the calls that this worker matched, on whichever rank.
   // Of the whole job. Without MPI's start and end, unless the program does recorded work outside them.
   Time begin{};
   Time end{};
@@ -98,15 +95,15 @@ struct Run {
   mutable NumberMap<Timeline*> index_;
 };
 
-// A stall, or the rest of a segment.
+// A wait, or the rest of a segment.
 struct Piece {
   Time begin{};
   Time end{};
   ThreadId partner;
   ActivityId activity = Activities::unrecorded;
   WaitKind kind{};
-  bool is_stall = false;
-  bool goes_on = false;  // A stall that lasts beyond the time from which it is looked at.
+  bool is_wait = false;
+  bool goes_on = false;  // A wait that lasts beyond the time from which it is looked at.
 
   [[nodiscard]] Time length() const { return end - begin; }
 };
@@ -129,8 +126,8 @@ class Rewind {
 
   [[gnu::always_inline]] void step() {
     piece_.end = piece_.begin;
-    piece_.is_stall = false;
-    if (next_stall_ == no_stall && piece_.end == segment_begin_) {
+    piece_.is_wait = false;
+    if (next_wait_ == no_wait && piece_.end == segment_begin_) {
       if (left_ == 0) {
         piece_.begin = piece_.end = segment_begin_ = Time::min();
         return;
@@ -138,32 +135,32 @@ class Rewind {
       const Segment segment = timeline_->segments.read_backwards(--left_);
       segment_begin_ = segment.begin;
       piece_.activity = agreed_[segment.activity];
-      next_stall_ = segment.stall;
+      next_wait_ = segment.wait;
     }
     piece_.begin = segment_begin_;
-    if (next_stall_ != no_stall) meet_stall();
+    if (next_wait_ != no_wait) meet_wait();
   }
 
  private:
-  [[gnu::always_inline]] void meet_stall() {
-    const Stall stall = timeline_->stalls.read_backwards(next_stall_ - 1);
-    if (stall.end < piece_.end) {
-      piece_.begin = stall.end;
+  [[gnu::always_inline]] void meet_wait() {
+    const WaitState wait = timeline_->waits.read_backwards(next_wait_ - 1);
+    if (wait.end < piece_.end) {
+      piece_.begin = wait.end;
       return;
     }
-    if (stall.earlier != no_stall) piece_.begin = std::min(timeline_->stalls[stall.earlier - 1].end, piece_.end);
-    next_stall_ = stall.earlier;
-    piece_.is_stall = true;
-    piece_.goes_on = stall.end > piece_.end;
-    piece_.partner = stall.partner;
-    piece_.kind = stall.kind;
+    if (wait.earlier != no_wait) piece_.begin = std::min(timeline_->waits[wait.earlier - 1].end, piece_.end);
+    next_wait_ = wait.earlier;
+    piece_.is_wait = true;
+    piece_.goes_on = wait.end > piece_.end;
+    piece_.partner = wait.partner;
+    piece_.kind = wait.kind;
   }
 
   const Timeline* timeline_;
   const ActivityId* agreed_;
   std::size_t left_;
   Time segment_begin_{};
-  StallId next_stall_ = no_stall;
+  WaitId next_wait_ = no_wait;
   Piece piece_;
 };
 

@@ -24,6 +24,7 @@ class Traffic final : public EventSink {
   // With a router it is one of a group's, and takes the events of some ranks. Each match is then told on one worker.
   explicit Traffic(Listeners listeners, Router* router = nullptr) : listeners_(std::move(listeners)), router_(router) {}
 
+  void listen(TrafficListener& listener) { listeners_.push_back(&listener); }
   void add(const Event& event) override;
   // With the other workers, now and then.
   void trade();

@@ -28,7 +28,7 @@ analysis::Report report_of(SyntheticTrace& trace, const Selection& selection, co
 Diagnosis diagnose(SyntheticTrace& trace, const Selection& selection = {}) {
   const analysis::Report whole = report_of(trace, selection, {.threads = 1});
   const analysis::Report shared = report_of(trace, selection, {.threads = 3, .round = 17, .threads_per_home = 1});
-  EXPECT_EQ(views::report_json(shared), views::report_json(whole));
+  EXPECT_EQ(output::report_json(shared), output::report_json(whole));
   return whole.diagnosis;
 }
 

@@ -5,6 +5,7 @@
 #include "core/events/core.hpp"
 #include "core/events/mpi.hpp"
 #include "core/events/openmp.hpp"
+#include "core/events/user.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::test {
@@ -17,23 +18,23 @@ constexpr int lines = 100;
 
 std::string schema() {
   std::string text = schema_text(core::provider, core::events) + schema_text(omp::provider, omp::events) +
-                     schema_text(pmpi::provider, pmpi::events) +
-                     "1 hpctrace_user:region_enter user region:u64\n2 hpctrace_user:region_exit user region:u64\n";
+                     schema_text(pmpi::provider, pmpi::events) + schema_text(user::provider, user::events);
   const std::map<std::string, std::pair<std::string, std::string>> calls{
       {"Init", {}},
       {"Finalize", {}},
-      {"Send", {"dest:s32", ""}},
-      {"Recv", {"source:s32", "status_source:s32"}},
-      {"Sendrecv", {"dest:s32 source:s32", "status_source:s32"}},
-      {"Irecv", {"source:s32", "request:x64"}},
+      {"Send", {"dest:s32 tag:s32", ""}},
+      {"Recv", {"source:s32 tag:s32", "status_source:s32"}},
+      {"Sendrecv", {"dest:s32 sendtag:s32 source:s32 recvtag:s32", "status_source:s32"}},
+      {"Irecv", {"source:s32 tag:s32", "request:x64"}},
       {"Test", {"request:x64", ""}},
       {"Barrier", {}},
       {"Scan", {}},
       {"Bcast", {"root:s32", ""}},
       {"Reduce", {"root:s32", ""}}};
   for (const auto& [name, fields] : calls) {
-    text += fmt::format("1 hpctrace_mpi:MPI_{0}_enter other comm:x64 {1}\n2 hpctrace_mpi:MPI_{0}_exit other {2}\n",
-                        name, fields.first, fields.second);
+    text += fmt::format(
+        "1 hpctrace_mpi:MPI_{0}_enter other comm:x64 {1}\n2 hpctrace_mpi:MPI_{0}_exit other return_value:s32 {2}\n",
+        name, fields.first, fields.second);
   }
   return text;
 }
@@ -101,7 +102,7 @@ trace::Integrity SyntheticTrace::read_ranks(const std::vector<int>& ranks, trace
   std::array<std::string_view, max_variable_fields> texts{};
   for (const Stored* stored : own) {
     trace::Event event = stored->event;
-    texts[0] = event.type->name == "failed_polls" ? "MPI_Test" : "";
+    texts[0] = event.is(pmpi::failed_polls) ? "MPI_Test" : "";
     event.values = {stored->scalars.data(), texts.data()};
     event.label = stored->label;
     sink.add(event);

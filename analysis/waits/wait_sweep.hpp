@@ -1,4 +1,4 @@
-// Goes back through one worker's timelines, a window at a time. It gives each stall with its shares, and
+// Goes back through one worker's timelines, a window at a time. It gives each wait with its shares, and
 // tallies all that it passes.
 #pragma once
 
@@ -8,14 +8,14 @@
 
 namespace hpctrace::analysis::waits {
 
-class StallFinder {
+class WaitSweep {
  public:
-  // Stalls after the selection get no shares. One that goes on over its end is given in two parts.
-  StallFinder(const Run& run, trace::Workers& workers, const trace::Partition& partition, Comparison& comparison,
-              const Selection& selection);
+  // Waits after the selection get no shares. One that goes on over its end is given in two parts.
+  WaitSweep(const Run& run, trace::Workers& workers, const trace::Partition& partition, Comparison& comparison,
+            const Selection& selection);
 
   // With the other workers. Each window ends where the last began, and the selection ends inside none.
-  Stalls find(Window window);
+  Waits find(Window window);
   [[nodiscard]] std::vector<Tally> tallies() const;
 
  private:
@@ -24,25 +24,25 @@ class StallFinder {
     Rewind piece;
     Tallies tallies{};
   };
-  // A stall whose partner is another worker's.
+  // A wait whose partner is another worker's.
   struct Deferred {
     const Timeline* waiter;
     Rewind piece;
     std::size_t node;
   };
   struct Partner {
-    std::vector<Deferred> stalls;
+    std::vector<Deferred> waits;
     std::size_t reach = 64;
   };
   using Requests = std::vector<std::vector<Excerpt::Request>>;  // By worker.
 
   void start_from(Time time);
-  void share_out(const Sweep& sweep, Stalls& stalls);
-  bool follows_teammate(Stalls& stalls);
-  void take_shares(StallNode& node, Stalls& stalls);
+  void share_out(const Sweep& sweep, Waits& waits);
+  bool follows_first_worker(Waits& waits);
+  void take_shares(WaitNode& node, Waits& waits);
   [[nodiscard]] Requests next_requests() const;
   trace::PackBuffers answer(const Requests& requests);
-  void compare_deferred(ThreadId thread, const Excerpt& excerpt, Stalls& stalls);
+  void compare_deferred(ThreadId thread, const Excerpt& excerpt, Waits& waits);
 
   const Run& run_;
   trace::Workers& workers_;
@@ -50,7 +50,7 @@ class StallFinder {
   Comparison& comparison_;
   const Selection& selection_;
   std::vector<Sweep> sweeps_;
-  std::vector<StallNode> sleeps_;  // In this window, of the last thread 1 that has any.
+  std::vector<WaitNode> sleeps_;  // In this window, of the last thread 1 that has any.
   std::map<ThreadId, Partner> partners_;
 };
 

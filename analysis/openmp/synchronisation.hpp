@@ -3,45 +3,40 @@
 
 #include <unordered_map>
 
-#include "analysis/waits/timeline.hpp"
+#include "analysis/model/diagnosis.hpp"
 
-namespace hpctrace::analysis::waits {
+namespace hpctrace::analysis::openmp {
 
-// What one type of OpenMP event means here, and where its fields are.
-struct OpenMpForm {
-  enum class Kind : std::uint8_t {
-    other,
-    region,
-    member,
-    barrier,
-    task,
-    taskwait,
-    taskgroup,
-    taskgroup_wait,
-    lock_wait,
-    task_create,
-    task_edge,
-    task_fulfill,
-    lock_acquired,
-    lock_released,
-    lock_destroy,
-  };
-
-  explicit OpenMpForm(const trace::Type& type);
-
-  [[nodiscard]] bool synchronises() const {
-    return kind == Kind::barrier || kind == Kind::taskwait || kind == Kind::taskgroup_wait || kind == Kind::lock_wait;
-  }
-
-  Kind kind = Kind::other;
-  const Field* subject = nullptr;  // The region, task or lock.
-  const Field* detail = nullptr;   // The team's size, the task's status or the edge's sink.
+// What an event is part of. The last is for instants that concern tasks or locks.
+enum class Construct : std::uint8_t {
+  other,
+  region,
+  member,
+  task,
+  taskgroup,
+  barrier,
+  taskwait,
+  taskgroup_wait,
+  lock_wait,
+  mark
 };
 
-class OpenMpStalls {
+Construct construct_of(const trace::Type& type);
+inline bool synchronises(Construct kind) { return kind >= Construct::barrier && kind <= Construct::lock_wait; }
+
+// A thread's part in a parallel or teams region.
+struct Member {
+  std::uint64_t team = 0;
+  std::uint32_t place = 0;
+  std::uint32_t size = 0;
+};
+// From the event that enters a Construct::member.
+Member member_of(const Event& event);
+
+class Synchronisation {
  public:
   struct Outcome {
-    // What ended the time before this event, if the thread spent it stalled.
+    // What ended the time before this event, if the thread spent it waiting.
     WaitKind kind{};
     Moment release;
     // Teams and tasks work in the phase of the thread that made them.
@@ -49,7 +44,7 @@ class OpenMpStalls {
   };
   // What a thread is inside.
   struct Scope {
-    OpenMpForm::Kind kind{};
+    Construct kind{};
     std::uint32_t depth = 0;
     std::uint64_t team = 0;
     std::uint64_t barriers = 0;  // Those that this member has entered.
@@ -59,7 +54,7 @@ class OpenMpStalls {
   };
   using Scopes = std::vector<Scope>;
 
-  Outcome add(const Event& event, const OpenMpForm& form, ThreadId thread, PhaseId phase, Scopes& scopes);
+  Outcome add(const Event& event, Construct kind, ThreadId thread, PhaseId phase, Scopes& scopes);
 
  private:
   struct Barrier {
@@ -89,12 +84,12 @@ class OpenMpStalls {
     Time released = Time::min();  // `never` while it is held.
   };
 
-  void enter(const Event& event, const OpenMpForm& form, Moment now, Scopes& scopes, Outcome& outcome);
-  void leave(const Event& event, const OpenMpForm& form, Moment now, Scopes& scopes, Outcome& outcome);
-  void end_scope(const Event& event, const OpenMpForm& form, Moment now, const Scopes& scopes, Outcome& outcome);
-  void note(const Event& event, const OpenMpForm& form, Moment now, PhaseId phase, const Scope& scope);
+  void enter(const Event& event, Construct kind, Moment now, Scopes& scopes, Outcome& outcome);
+  void leave(const Event& event, Construct kind, Moment now, Scopes& scopes, Outcome& outcome);
+  void end_scope(const Event& event, Moment now, const Scopes& scopes, Outcome& outcome);
+  void note(const Event& event, Moment now, PhaseId phase, const Scope& scope);
   void arrive(Scopes& scopes, Scope& scope, Moment now);
-  void stop_task(std::uint64_t id, std::string_view status, Moment now);
+  void stop_task(std::uint64_t id, omp::TaskStatus status, Moment now);
   Team* team(std::uint64_t id);
   Barrier* barrier(const Scope& scope);
 
@@ -105,4 +100,4 @@ class OpenMpStalls {
   std::uint64_t families_ = 0;
 };
 
-}  // namespace hpctrace::analysis::waits
+}  // namespace hpctrace::analysis::openmp

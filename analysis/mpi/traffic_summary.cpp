@@ -1,4 +1,6 @@
-#include "analysis/report/traffic_summary.hpp"
+#include "analysis/mpi/traffic_summary.hpp"
+
+#include "analysis/mpi/matching.hpp"
 
 namespace hpctrace::analysis {
 namespace {
@@ -43,9 +45,7 @@ std::vector<Description> in_order_of_definition(const std::vector<Part>& parts) 
   return all;
 }
 
-}  // namespace
-
-void summarise_traffic(const Traffic& traffic, Volumes volumes, trace::Workers& workers, Report& report) {
+void summarise(const Traffic& traffic, Volumes volumes, trace::Workers& workers, TrafficSummary& summary) {
   Part own{{},
            std::move(volumes),
            traffic.messages().unmatched(),
@@ -57,19 +57,47 @@ void summarise_traffic(const Traffic& traffic, Volumes volumes, trace::Workers& 
 
   std::map<std::uint64_t, std::uint32_t> ids;
   for (const Description& one : in_order_of_definition(parts)) {
-    const std::uint32_t id = ids[one.identity] = static_cast<std::uint32_t>(report.communicators.size());
-    report.communicators.push_back(
+    const std::uint32_t id = ids[one.identity] = static_cast<std::uint32_t>(summary.communicators.size());
+    summary.communicators.push_back(
         {Communicator{.id = id, .given_name = one.given_name}.name(), one.size, one.is_inter});
   }
   for (const Part& part : parts) {
     std::vector<std::uint32_t> own_ids(part.communicators.size());
     std::ranges::transform(part.communicators, own_ids.begin(),
                            [&](const Description& one) { return ids.at(one.identity); });
-    report.volumes.include(part.volumes, own_ids);
-    report.unmatched_messages += part.unmatched;
-    report.unknown_messages += part.unknown;
-    report.mismatched_collectives += part.mismatched;
+    summary.volumes.include(part.volumes, own_ids);
+    summary.unmatched_messages += part.unmatched;
+    summary.unknown_messages += part.unknown;
+    summary.mismatched_collectives += part.mismatched;
   }
 }
+
+class TrafficVolumes final : public Analysis {
+ public:
+  explicit TrafficVolumes(Pass& pass)
+      : pass_(pass),
+        matching_(pass.need<Matching>()),
+        matched_(volumes_, pass.selection),
+        accesses_(volumes_, matching_.traffic().communicators(), pass.selection) {
+    matching_.listen(matched_);
+  }
+
+  [[nodiscard]] bool takes(const trace::Type& type) const override { return AccessVolumes::takes(type); }
+  void add(const Event& event) override { accesses_.add(event); }
+  void finish() override {
+    summarise(matching_.traffic(), std::move(volumes_), pass_.workers, pass_.result<TrafficSummary>());
+  }
+
+ private:
+  Pass& pass_;
+  Matching& matching_;
+  Volumes volumes_;
+  MatchedVolumes matched_;
+  AccessVolumes accesses_;
+};
+
+}  // namespace
+
+void analyse(Pass& pass, TrafficSummary& /*result*/) { pass.need<TrafficVolumes>(); }
 
 }  // namespace hpctrace::analysis

@@ -1,4 +1,4 @@
-// The stalls that end in one window of time, each with the shares of its cost that go to its partner's work and stalls.
+// The waits that end in one window of time, each with the shares of its cost that go to its partner's work and waits.
 // One worker, their home, holds those of a run of ranks.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace hpctrace::analysis::waits {
 
-// A stall lies in the window if it ends after `begin`, and by `end`.
+// A wait lies in the window if it ends after `begin`, and by `end`.
 struct Window {
   Time begin{};
   Time end{};
@@ -22,10 +22,10 @@ struct Share {
   Time end{};
   double fraction_so_far = 0;  // Of the cost: with those of the shares before it.
   ActivityId activity = Activities::unrecorded;
-  bool passes_on = false;  // It is a stall, which shares out its part in turn. Otherwise it is to blame.
+  bool passes_on = false;  // It is a wait, which shares out its part in turn. Otherwise it is to blame.
 };
 
-struct StallNode {
+struct WaitNode {
   Time begin{};
   Time end{};
   ThreadId thread;
@@ -35,15 +35,15 @@ struct StallNode {
   WaitKind kind{};
 };
 
-// Each thread's stalls lie together, the latest first.
-struct Stalls {
-  std::vector<StallNode> nodes;
+// Each thread's waits lie together, the latest first.
+struct Waits {
+  std::vector<WaitNode> nodes;
   std::vector<Share> shares;
 
   static auto members(auto& self) { return std::tie(self.nodes, self.shares); }
 };
 
-// Each step of a chain of stalls from one home to another takes an exchange. So a small job has few homes.
+// Each step of a chain of waits from one home to another takes an exchange. So a small job has few homes.
 class Homes {
  public:
   Homes(const trace::Partition& partition, std::size_t workers, std::size_t wanted)
@@ -58,14 +58,14 @@ class Homes {
   std::size_t group_;
 };
 
-class StallGraph {
+class DelayGraph {
  public:
   // One thread's part of it.
   struct Lane {
     Lifeline lifeline;
     std::size_t number = 0;
-    std::span<const StallNode> nodes{};
-    std::optional<StallNode> next{};  // The first one after this window.
+    std::span<const WaitNode> nodes{};
+    std::optional<WaitNode> next{};  // The first one after this window.
   };
 
   void add_threads(std::span<const Lifeline> threads) {
@@ -73,12 +73,12 @@ class StallGraph {
   }
 
   // Moves on to an earlier window.
-  void load(Window window, Stalls stalls);
+  void load(Window window, Waits waits);
 
   [[nodiscard]] Window window() const { return window_; }
-  [[nodiscard]] const std::vector<StallNode>& nodes() const { return stalls_.nodes; }
-  std::span<Share> shares_of(const StallNode& node) {
-    return std::span(stalls_.shares).subspan(node.first_share, node.shares);
+  [[nodiscard]] const std::vector<WaitNode>& nodes() const { return waits_.nodes; }
+  std::span<Share> shares_of(const WaitNode& node) {
+    return std::span(waits_.shares).subspan(node.first_share, node.shares);
   }
   // Null for a thread that has another home.
   [[nodiscard]] const Lane* lane(ThreadId thread) const { return index_[thread.key()]; }
@@ -86,20 +86,20 @@ class StallGraph {
 
  private:
   Window window_;
-  Stalls stalls_;
+  Waits waits_;
   std::deque<Lane> lanes_;
   mutable NumberMap<Lane*> index_;
 };
 
-inline void StallGraph::load(Window window, Stalls stalls) {
+inline void DelayGraph::load(Window window, Waits waits) {
   for (Lane& lane : lanes_) {
     if (!lane.nodes.empty()) lane.next = std::exchange(lane.nodes, {}).back();
   }
   window_ = window;
-  stalls_ = std::move(stalls);
+  waits_ = std::move(waits);
   for (auto first = nodes().begin(); first != nodes().end();) {
     const auto last =
-        std::find_if(first, nodes().end(), [&](const StallNode& node) { return node.thread != first->thread; });
+        std::find_if(first, nodes().end(), [&](const WaitNode& node) { return node.thread != first->thread; });
     index_[first->thread.key()]->nodes = {first, last};
     first = last;
   }

@@ -1,0 +1,34 @@
+// Puts one rank's OpenMP constructs on its timelines, with their wait states.
+#pragma once
+
+#include "analysis/openmp/synchronisation.hpp"
+#include "analysis/waits/timeline_writer.hpp"
+
+namespace hpctrace::analysis::waits {
+
+class OpenMpSegments {
+ public:
+  struct Thread {
+    openmp::Synchronisation::Scopes scopes;
+    std::vector<std::pair<std::uint64_t, ActivityId>> locks;
+  };
+
+  OpenMpSegments(const Activities& activities, ActivityNames& names) : activities_(activities), names_(names) {}
+
+  void add(const Event& event, openmp::Construct kind, TimelineWriter& writer, Thread& thread);
+  // After a gap, when teams, tasks and locks may have changed unseen.
+  void forget() { synchronisation_ = {}; }
+
+  Time workers_since{};
+  bool hides_tasks = false;
+
+ private:
+  void enter(const Event& event, openmp::Construct kind, TimelineWriter& writer);
+  void add_lock(const Event& event, TimelineWriter& writer, Thread& thread);
+
+  const Activities& activities_;
+  ActivityNames& names_;
+  openmp::Synchronisation synchronisation_;
+};
+
+}  // namespace hpctrace::analysis::waits

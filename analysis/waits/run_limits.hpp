@@ -1,0 +1,33 @@
+// The time that is analysed: from MPI's start to its end, widened to hold any recorded work outside them.
+#pragma once
+
+#include "analysis/model/prelude.hpp"
+
+namespace hpctrace::analysis::waits {
+
+struct RunLimits {
+  void note_work(Time time) {
+    first_work = std::min(first_work, time);
+    last_work = std::max(last_work, time);
+  }
+  void include(const RunLimits& other) {
+    first = std::min(first, other.first);
+    first_initialized = std::min(first_initialized, other.first_initialized);
+    first_work = std::min(first_work, other.first_work);
+    last_work = std::max(last_work, other.last_work);
+    last_finalization = std::max(last_finalization, other.last_finalization);
+  }
+
+  [[nodiscard]] Time end() const { return std::max(last_finalization, last_work); }
+  [[nodiscard]] Time begin() const {
+    return std::min(first_initialized == trace::never ? first : std::min(first_initialized, first_work), end());
+  }
+
+  Time first = trace::never;
+  Time first_initialized = trace::never;
+  Time first_work = trace::never;
+  Time last_work{};
+  Time last_finalization{};
+};
+
+}  // namespace hpctrace::analysis::waits
