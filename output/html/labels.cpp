@@ -1,20 +1,17 @@
 #include "output/html/labels.hpp"
 
+#include "core/events/mpi_meanings.hpp"
 #include "output/html/embedded_json.hpp"
 
 namespace hpctrace::output::html {
 
 Colour colour_of(const trace::Type& enter) {
-  const std::string& stem = enter.stem;
   if (enter.is_core()) return Colour::unrecorded;
-  if (enter.is_mpi()) {
-    const bool waits =
-        stem.starts_with("MPI_Wait") || stem == "MPI_Barrier" || stem == "MPI_Probe" || stem == "MPI_Mprobe";
-    return waits ? Colour::waiting : Colour::mpi;
-  }
-  if (!enter.is_openmp()) return Colour::work;
-  if (stem == "barrier" || stem.ends_with("wait")) return Colour::waiting;
-  const bool is_runtime = stem == "parallel" || stem == "teams" || stem == "reduction" || stem.starts_with("target");
+  if (enter.is_mpi()) return mpi::meaning_of(enter.stem).only_waits ? Colour::waiting : Colour::mpi;
+  if (enter.is(omp::barrier_enter, omp::taskwait_enter, omp::taskgroup_wait_enter, omp::lock_wait_enter))
+    return Colour::waiting;
+  const bool is_runtime =
+      enter.is(omp::parallel_enter, omp::teams_enter, omp::reduction_enter, omp::target_enter, omp::target_data_enter);
   return is_runtime ? Colour::openmp : Colour::work;
 }
 

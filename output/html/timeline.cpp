@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "output/slices/event_kinds.hpp"
+#include "core/events/mpi_meanings.hpp"
 
 namespace hpctrace::output::html {
 namespace {
@@ -14,17 +14,6 @@ constexpr std::size_t most_counters = 48;
 constexpr std::size_t longest_thread_name = 48;
 
 }  // namespace
-
-Timeline::Handling::Handling(const trace::Type& type) : colour(colour_of(type)) {
-  if (is_counter(type)) kind = Kind::counter;
-  if (names_thread(type)) kind = Kind::thread_name;
-  if (type.is_mpi() && type.name == "failed_polls") kind = Kind::failed_polls;
-  if (type.is_openmp() && type.name == "thread_begin") kind = Kind::thread_begin;
-  if (!type.is_core()) return;
-  if (type.name == "thread_stop" || type.name == "process_end") kind = Kind::stop;
-  if (type.name == "recording_paused") kind = Kind::pause;
-  if (type.name == "recording_resumed") kind = Kind::resume;
-}
 
 Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection)
     : end_(selection.clip(report.integrity.end)),
@@ -67,27 +56,20 @@ void Timeline::leave(const SliceEnd& end) {
 }
 
 void Timeline::instant(const trace::Event& event) {
-  const Handling::Kind kind = handling_[*event.type].kind;
-  if (kind == Handling::Kind::other && !event.type->is_core()) return;
+  if (!event.type->is_core() && !event.is(user::counter, user::thread_name, pmpi::failed_polls, omp::thread_begin))
+    return;
   Thread* thread = advance({event.rank, event.thread}, event.time);
   if (thread == nullptr) return;
-  switch (kind) {
-    case Handling::Kind::counter:
-      if (thread->row) add_counter(event);
-      return;
-    case Handling::Kind::thread_name:
-      if (thread->row) rows_[*thread->row].name = event.text("text").substr(0, longest_thread_name);
-      return;
-    case Handling::Kind::failed_polls: return name_polls(event, *thread);
-    case Handling::Kind::thread_begin:
-      thread->is_worker = event.label_of("kind") == "worker";
-      if (thread->row) rows_[*thread->row].is_worker = thread->is_worker;
-      return;
-    case Handling::Kind::stop: thread->has_stopped = true; return;
-    case Handling::Kind::pause: return set_unrecorded(event.rank, event.time, true);
-    case Handling::Kind::resume: return set_unrecorded(event.rank, event.time, false);
-    case Handling::Kind::other: return;
-  }
+  if (event.is(pmpi::failed_polls)) name_polls(event, *thread);
+  if (const auto begin = event.get_if<omp::thread_begin>()) thread->is_worker = begin->kind == omp::ThreadKind::worker;
+  if (event.is(core::thread_stop, core::process_end)) thread->has_stopped = true;
+  if (event.is(core::recording_paused, core::recording_resumed))
+    set_unrecorded(event.rank, event.time, event.is(core::recording_paused));
+  if (!thread->row) return;
+  rows_[*thread->row].is_worker = thread->is_worker;
+  if (event.is(user::counter)) add_counter(event);
+  if (const auto name = event.get_if<user::thread_name>())
+    rows_[*thread->row].name = name->text.substr(0, longest_thread_name);
 }
 
 void Timeline::add(const Arrow& arrow) {
@@ -156,18 +138,19 @@ void Timeline::set_unrecorded(int rank, Time time, bool is_unrecorded) {
 }
 
 // Polls with work between them are not waiting, and neither are calls to the clock.
-void Timeline::name_polls(const trace::Event& polls, Thread& thread) {
+void Timeline::name_polls(const trace::Event& event, Thread& thread) {
   if (thread.open.empty() || labels_.colour(thread.open.back().label) == Colour::waiting) return;
-  const std::string function(polls.text("function"));
+  const auto polls = event.as<pmpi::failed_polls>();
+  const std::string function(polls.function);
   constexpr Time least_work = std::chrono::microseconds(1);  // Between two polls, as for the report's waits.
-  const Time between = trace::duration_of(polls.bits("span")) - trace::duration_of(polls.bits("busy"));
-  const bool spins = function != "MPI_Wtime" && between / least_work < static_cast<std::int64_t>(polls.bits("count"));
-  thread.open.back().label = spins ? labels_.find("polling with " + function, polls.site, Colour::waiting)
-                                   : labels_.find("work between calls to " + function, polls.site, Colour::work);
+  const bool spins = mpi::meaning_of(function).role != mpi::Role::clock &&
+                     (polls.span - polls.busy) / least_work < static_cast<std::int64_t>(polls.count);
+  thread.open.back().label = spins ? labels_.find("polling with " + function, event.site, Colour::waiting)
+                                   : labels_.find("work between calls to " + function, event.site, Colour::work);
 }
 
 void Timeline::add_counter(const trace::Event& event) {
-  const auto [name, value] = counter_sample(event);
+  const auto [name, value] = event.as<user::counter>();
   if (!std::isfinite(value)) return;
   const std::pair key(std::string(name), event.rank);
   if (counters_.size() < most_counters || counters_.contains(key)) return counters_[key].add(event.time, value);

@@ -55,9 +55,7 @@ class Timeline final : public SliceSink {
     [[nodiscard]] bool is_shown() const { return row || group; }
   };
   struct Handling {
-    enum class Kind : std::uint8_t { other, counter, thread_name, failed_polls, thread_begin, stop, pause, resume };
-    explicit Handling(const trace::Type& type);
-    Kind kind = Kind::other;
+    explicit Handling(const trace::Type& type) : colour(colour_of(type)) {}
     Colour colour;
   };
 
@@ -65,7 +63,7 @@ class Timeline final : public SliceSink {
   void give_rows(ThreadId id, Time time, Thread& thread);
   void account(Thread& thread, Time until);
   void set_unrecorded(int rank, Time time, bool is_unrecorded);
-  void name_polls(const trace::Event& polls, Thread& thread);
+  void name_polls(const trace::Event& event, Thread& thread);
   void add_counter(const trace::Event& event);
 
   Time end_;

@@ -45,27 +45,26 @@ trace::Integrity read_slices(trace::Trace& trace, const analysis::Selection& sel
 }
 
 void TaskArrows::add(const Event& event) {
-  const trace::Type& type = *event.type;
-  if (!type.is_openmp() || !type.name.starts_with("task_")) return;
+  if (!event.is(omp::task_create, omp::task_edge, omp::task_enter, omp::task_exit)) return;
   Rank& rank = ranks_[event.rank];
   const Arrow::End here{{event.rank, event.thread}, event.time};
-  if (type.name == "task_create") {
-    rank.tasks[event.bits("task")].created = here;
+  if (const auto created = event.get_if<omp::task_create>()) {
+    rank.tasks[created->task].created = here;
     return;
   }
-  const auto found = rank.tasks.find(event.bits(type.name == "task_edge" ? "sink" : "task"));
+  const auto edge = event.get_if<omp::task_edge>();
+  const auto exit = event.get_if<omp::task_exit>();
+  const auto found = rank.tasks.find(edge ? edge->sink : exit ? exit->task : event.as<omp::task_enter>().task);
   if (found == rank.tasks.end()) return;
   Task& task = found->second;
-  if (type.name == "task_enter") {
-    start(rank, task, here);
-  } else if (type.name == "task_edge") {
-    if (const auto source = rank.tasks.find(event.bits("source")); source != rank.tasks.end()) {
+  if (edge) {
+    if (const auto source = rank.tasks.find(edge->source); source != rank.tasks.end()) {
       ++source->second.users;
       task.predecessors.push_back(source->first);
     }
-  } else if (type.name == "task_exit") {
-    const std::string_view status = event.label_of("status");
-    if (status == "suspended" || status == "yielded" || task.ended) return;
+  } else if (!exit) {
+    start(rank, task, here);
+  } else if (exit->status != omp::TaskStatus::suspended && exit->status != omp::TaskStatus::yielded && !task.ended) {
     task.ended = {here.thread, last_moment(task.resumed, event.time)};
     rank.just_ended.push_back(found->first);
     constexpr std::size_t remembered = 1024;

@@ -1,6 +1,5 @@
 #include "output/slices/cut.hpp"
 
-#include "output/slices/event_kinds.hpp"
 #include "trace/matching/call_form.hpp"
 #include "trace/model/whole_rank_gap.hpp"
 
@@ -8,15 +7,13 @@ namespace hpctrace::output {
 
 using Reason = SliceEnd::Reason;
 
-bool is_definition(const trace::Type& type) {
-  if (type.shape != Shape::instant) return false;
-  if (type.is_core()) return type.name != "buffer_wait";
-  if (type.is_openmp()) return type.name == "thread_begin" || type.name == "thread_end";
-  if (names_thread(type) || is_user_event(type, "region_name") || is_user_event(type, "metadata")) return true;
-  return trace::CallForm(type).kind == trace::CallForm::Kind::definition;
+Cut::Traits::Traits(const trace::Type& type) {
+  if (type.shape != Shape::instant || type.is(core::buffer_wait)) return;
+  defines = type.is_core() || trace::CallForm(type).kind == trace::CallForm::Kind::definition ||
+            type.is(omp::thread_begin, omp::thread_end, user::thread_name, user::region_name, user::metadata);
 }
 
-bool is_gap_of_rank(const Event& event) { return event.type->is_core() && event.label == trace::whole_rank_gap; }
+bool is_gap_of_rank(const Event& event) { return event.is(core::lost_enter) && event.label == trace::whole_rank_gap; }
 
 void Cut::HeldEvent::hold(const Event& original) {
   event = original;

@@ -35,9 +35,6 @@ class SliceSink {
   virtual void instant(const Event& event) = 0;
 };
 
-// Whether it tells what a process, thread or handle is, so that later events cannot be read without it.
-bool is_definition(const trace::Type& type);
-
 // Whether it stands for packets missing from a rank's file, which may have held events of any of its threads.
 bool is_gap_of_rank(const Event& event);
 
@@ -77,8 +74,8 @@ class Cut final : public trace::EventSink {
     trace::RecentMap<std::uint32_t, Thread> threads;
   };
   struct Traits {
-    explicit Traits(const trace::Type& type) : defines(is_definition(type)) {}
-    bool defines;
+    explicit Traits(const trace::Type& type);
+    bool defines = false;  // It tells what a process, thread or handle is, and later events need that.
   };
 
   void enter(Rank& rank, const Event& event);

@@ -4,7 +4,6 @@
 #include "core/events/core.hpp"
 #include "core/job/trace_folder.hpp"
 #include "core/support/installation.hpp"
-#include "core/support/text.hpp"
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
 #include "output/slices/cut.hpp"
@@ -84,13 +83,12 @@ class CtfWriter final : public SliceSink {
   // Messages pair by their order, which the copy's reader cannot know. Without this it would pair the wrong ones.
   void mark_unknown_past(ctf::StreamWriter& writer, int rank) {
     const Scalars zeros{};
-    writer.add(
-        {.type = &types_.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::overwritten}))),
-         .time = selection_.from,
-         .rank = rank,
-         .label = {},
-         .context = {},
-         .values = {zeros.data(), blanks.data()}});
+    writer.add({.type = &types_.add_type(core::overwritten),
+                .time = selection_.from,
+                .rank = rank,
+                .label = {},
+                .context = {},
+                .values = {zeros.data(), blanks.data()}});
   }
 
   [[nodiscard]] trace::Integrity part_of(const trace::Integrity& whole) const {

@@ -3,16 +3,27 @@
 #include <fmt/compile.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
-#include "output/export/json/json_text.hpp"
 #include "output/slices/arrows.hpp"
 #include "output/slices/event_kinds.hpp"
 
 namespace hpctrace::output::exports {
 namespace {
+
+// Takes any bytes. What is not UTF-8 becomes U+FFFD.
+void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](unsigned char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) [[likely]] {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  }
+}
 
 class TraceEventWriter final : public SliceSink {
  public:
@@ -42,12 +53,12 @@ class TraceEventWriter final : public SliceSink {
   void instant(const Event& event) override {
     const ThreadId thread{event.rank, event.thread};
     std::string& thread_name = thread_names_[thread];
-    if (names_thread(*event.type)) thread_name = event.text("text");
+    if (const auto name = event.get_if<user::thread_name>()) thread_name = name->text;
     // JSON has no number for the others, so they go as instants.
-    if (is_counter(*event.type) && std::isfinite(counter_sample(event).value)) {
+    if (const auto sample = event.get_if<user::counter>(); sample && std::isfinite(sample->value)) {
       begin_record('C', thread, event.time);
-      name_record(counter_sample(event).name, family_of(*event.type));
-      fmt::format_to(std::back_inserter(out_), R"(,"args":{{"value":{}}}}})", counter_sample(event).value);
+      name_record(sample->counter, family_of(*event.type));
+      fmt::format_to(std::back_inserter(out_), R"(,"args":{{"value":{}}}}})", sample->value);
       return;
     }
     begin_record('i', thread, event.time);
@@ -137,10 +148,10 @@ class TraceEventWriter final : public SliceSink {
         return;
       }
       case FieldKind::list: {
-        const std::string_view list = event.text(&field);
+        const StoredList list{event.text(&field)};
         out_ += '[';
-        for (std::size_t at = 0; at + 8 <= list.size(); at += 8)
-          append(FMT_COMPILE(R"({}"{:#x}")"), at == 0 ? "" : ",", load<std::uint64_t>(list.data() + at));
+        for (std::size_t at = 0; at < list.size(); ++at)
+          append(FMT_COMPILE(R"({}"{:#x}")"), at == 0 ? "" : ",", list[at]);
         out_ += ']';
         return;
       }

@@ -10,65 +10,54 @@
 namespace hpctrace::output::exports::otf2 {
 namespace {
 
-struct Collective {
-  OTF2_CollectiveOp operation;
-  OTF2_RegionRole role;
-};
-
-const std::map<std::string_view, Collective>& collectives() {
-  static const std::map<std::string_view, Collective> all{
-      {"Barrier", {OTF2_COLLECTIVE_OP_BARRIER, OTF2_REGION_ROLE_BARRIER}},
-      {"Bcast", {OTF2_COLLECTIVE_OP_BCAST, OTF2_REGION_ROLE_COLL_ONE2ALL}},
-      {"Scatter", {OTF2_COLLECTIVE_OP_SCATTER, OTF2_REGION_ROLE_COLL_ONE2ALL}},
-      {"Scatterv", {OTF2_COLLECTIVE_OP_SCATTERV, OTF2_REGION_ROLE_COLL_ONE2ALL}},
-      {"Gather", {OTF2_COLLECTIVE_OP_GATHER, OTF2_REGION_ROLE_COLL_ALL2ONE}},
-      {"Gatherv", {OTF2_COLLECTIVE_OP_GATHERV, OTF2_REGION_ROLE_COLL_ALL2ONE}},
-      {"Reduce", {OTF2_COLLECTIVE_OP_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE}},
-      {"Allgather", {OTF2_COLLECTIVE_OP_ALLGATHER, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Allgatherv", {OTF2_COLLECTIVE_OP_ALLGATHERV, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Alltoall", {OTF2_COLLECTIVE_OP_ALLTOALL, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Alltoallv", {OTF2_COLLECTIVE_OP_ALLTOALLV, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Alltoallw", {OTF2_COLLECTIVE_OP_ALLTOALLW, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Allreduce", {OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Reduce_scatter", {OTF2_COLLECTIVE_OP_REDUCE_SCATTER, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Reduce_scatter_block", {OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK, OTF2_REGION_ROLE_COLL_ALL2ALL}},
-      {"Scan", {OTF2_COLLECTIVE_OP_SCAN, OTF2_REGION_ROLE_COLL_OTHER}},
-      {"Exscan", {OTF2_COLLECTIVE_OP_EXSCAN, OTF2_REGION_ROLE_COLL_OTHER}}};
-  return all;
-}
-
-OTF2_RegionRole mpi_role(const std::string& function) {
-  const mpi::Meaning meaning = mpi::meaning_of(function);
-  if (meaning.role == mpi::Role::collective) {
-    const auto found = collectives().find(meaning.operation);
-    if (found == collectives().end()) return OTF2_REGION_ROLE_COLL_OTHER;
-    return found->second.role;
+OTF2_RegionRole mpi_role(const mpi::Meaning& meaning) {
+  switch (meaning.pattern) {
+    case mpi::Pattern::none: break;
+    case mpi::Pattern::barrier: return OTF2_REGION_ROLE_BARRIER;
+    case mpi::Pattern::from_root: return OTF2_REGION_ROLE_COLL_ONE2ALL;
+    case mpi::Pattern::to_root: return OTF2_REGION_ROLE_COLL_ALL2ONE;
+    case mpi::Pattern::all_to_all:
+    case mpi::Pattern::reduce_scatter: return OTF2_REGION_ROLE_COLL_ALL2ALL;
+    default: return OTF2_REGION_ROLE_COLL_OTHER;
   }
   if (meaning.role == mpi::Role::one_sided) return OTF2_REGION_ROLE_RMA;
   if (meaning.role == mpi::Role::file_access) return OTF2_REGION_ROLE_FILE_IO;
   return meaning.group == "point-to-point" ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION;
 }
 
-OTF2_RegionRole openmp_role(std::string_view construct) {
-  static const std::map<std::string_view, OTF2_RegionRole> roles{
-      {"parallel", OTF2_REGION_ROLE_PARALLEL},      {"teams", OTF2_REGION_ROLE_PARALLEL},
-      {"sections", OTF2_REGION_ROLE_SECTIONS},      {"single", OTF2_REGION_ROLE_SINGLE},
-      {"single_skipped", OTF2_REGION_ROLE_SINGLE},  {"workshare", OTF2_REGION_ROLE_WORKSHARE},
-      {"masked", OTF2_REGION_ROLE_MASTER},          {"task", OTF2_REGION_ROLE_TASK},
-      {"taskwait", OTF2_REGION_ROLE_TASK_WAIT},     {"taskgroup_wait", OTF2_REGION_ROLE_TASK_WAIT},
-      {"barrier", OTF2_REGION_ROLE_BARRIER},        {"explicit_barrier", OTF2_REGION_ROLE_BARRIER},
-      {"critical_wait", OTF2_REGION_ROLE_CRITICAL}, {"atomic_wait", OTF2_REGION_ROLE_ATOMIC},
-      {"ordered_wait", OTF2_REGION_ROLE_ORDERED}};
-  if (const auto found = roles.find(construct); found != roles.end()) return found->second;
-  if (construct.ends_with("barrier")) return OTF2_REGION_ROLE_IMPLICIT_BARRIER;
-  return construct.ends_with("loop") ? OTF2_REGION_ROLE_LOOP : OTF2_REGION_ROLE_CODE;
+OTF2_RegionRole openmp_role(const Event& enter) {
+  if (enter.is(omp::parallel_enter, omp::teams_enter)) return OTF2_REGION_ROLE_PARALLEL;
+  if (enter.is(omp::masked_enter)) return OTF2_REGION_ROLE_MASTER;
+  if (enter.is(omp::task_enter)) return OTF2_REGION_ROLE_TASK;
+  if (enter.is(omp::taskwait_enter, omp::taskgroup_wait_enter)) return OTF2_REGION_ROLE_TASK_WAIT;
+  if (const auto barrier = enter.get_if<omp::barrier_enter>()) {
+    const bool is_explicit =
+        barrier->kind == omp::BarrierKind::barrier || barrier->kind == omp::BarrierKind::explicit_barrier;
+    return is_explicit ? OTF2_REGION_ROLE_BARRIER : OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+  }
+  if (const auto wait = enter.get_if<omp::lock_wait_enter>()) {
+    if (wait->kind == omp::LockKind::critical) return OTF2_REGION_ROLE_CRITICAL;
+    if (wait->kind == omp::LockKind::atomic) return OTF2_REGION_ROLE_ATOMIC;
+    if (wait->kind == omp::LockKind::ordered) return OTF2_REGION_ROLE_ORDERED;
+  }
+  if (!enter.is(omp::work_enter)) return OTF2_REGION_ROLE_CODE;
+  switch (enter.as<omp::work_enter>().kind) {
+    case omp::WorkKind::sections: return OTF2_REGION_ROLE_SECTIONS;
+    case omp::WorkKind::single:
+    case omp::WorkKind::single_skipped: return OTF2_REGION_ROLE_SINGLE;
+    case omp::WorkKind::workshare: return OTF2_REGION_ROLE_WORKSHARE;
+    case omp::WorkKind::distribute:
+    case omp::WorkKind::scope: return OTF2_REGION_ROLE_CODE;
+    default: return OTF2_REGION_ROLE_LOOP;
+  }
 }
 
-std::pair<OTF2_Paradigm, OTF2_RegionRole> classify(const trace::Type& type, const std::string& name) {
-  if (type.is_mpi()) return {OTF2_PARADIGM_MPI, mpi_role(name)};
-  if (type.is_openmp()) return {OTF2_PARADIGM_OPENMP, openmp_role(name.substr(0, name.find(' ')))};
+std::pair<OTF2_Paradigm, OTF2_RegionRole> classify(const Event& enter) {
+  const trace::Type& type = *enter.type;
+  if (type.is_mpi()) return {OTF2_PARADIGM_MPI, mpi_role(mpi::meaning_of(type.stem))};
+  if (type.is_openmp()) return {OTF2_PARADIGM_OPENMP, openmp_role(enter)};
   if (type.is_core()) return {OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL};
-  if (family_of(type) == "user") return {OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE};
+  if (type.is_user_region()) return {OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE};
   return {OTF2_PARADIGM_NONE, OTF2_REGION_ROLE_WRAPPER};
 }
 
@@ -82,15 +71,10 @@ std::vector<std::uint64_t> world_ranks(const trace::Group& group) {
 
 }  // namespace
 
-std::optional<OTF2_CollectiveOp> collective_named(std::string_view operation) {
-  const auto found = collectives().find(operation);
-  return found == collectives().end() ? std::nullopt : std::optional(found->second.operation);
-}
-
 OTF2_RegionRef Definitions::region(const Event& enter) {
   const std::tuple key(enter.type->index, enter.site, enter.label);
   if (const auto known = region_numbers_.find(key); known != region_numbers_.end()) return known->second;
-  regions_.push_back({std::string(enter.label), enter.type, enter.site});
+  regions_.push_back({std::string(enter.label), classify(enter), enter.site});
   return region_numbers_.emplace(key, regions_.size() - 1).first->second;
 }
 
@@ -174,7 +158,7 @@ void Definitions::write_regions() {
   OTF2_RegionRef number = 0;
   for (const Region& region : regions_) {
     const SourceLine& site = catalog_.site(region.site);
-    const auto [paradigm, role] = classify(*region.type, region.name);
+    const auto [paradigm, role] = region.kind;
     const OTF2_StringRef name = string(region.name);
     const OTF2_StringRef description = string(site.full());
     Archive::check(OTF2_GlobalDefWriter_WriteRegion(writer_, number++, name, name, description, role, paradigm,

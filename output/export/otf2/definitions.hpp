@@ -26,7 +26,7 @@ class Definitions {
  private:
   struct Region {
     std::string name;
-    const trace::Type* type;
+    std::pair<OTF2_Paradigm, OTF2_RegionRole> kind;
     trace::SiteId site;
   };
   // A communicator, or else a team.
@@ -55,8 +55,5 @@ class Definitions {
   std::map<std::string, OTF2_StringRef> strings_;
   OTF2_GroupRef groups_ = 0;
 };
-
-// Empty for those that OTF2 has no name for: the neighbourhood collectives.
-std::optional<OTF2_CollectiveOp> collective_named(std::string_view operation);
 
 }  // namespace hpctrace::output::exports::otf2

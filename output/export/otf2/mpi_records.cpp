@@ -1,9 +1,36 @@
 #include "output/export/otf2/mpi_records.hpp"
 
 namespace hpctrace::output::exports::otf2 {
+namespace {
 
 using Kind = Operation::Kind;
 using State = Operation::State;
+
+// Empty for those that OTF2 has no name for: the neighbourhood collectives.
+std::optional<OTF2_CollectiveOp> collective_named(std::string_view operation) {
+  static const std::map<std::string_view, OTF2_CollectiveOp> all{
+      {"Barrier", OTF2_COLLECTIVE_OP_BARRIER},
+      {"Bcast", OTF2_COLLECTIVE_OP_BCAST},
+      {"Scatter", OTF2_COLLECTIVE_OP_SCATTER},
+      {"Scatterv", OTF2_COLLECTIVE_OP_SCATTERV},
+      {"Gather", OTF2_COLLECTIVE_OP_GATHER},
+      {"Gatherv", OTF2_COLLECTIVE_OP_GATHERV},
+      {"Reduce", OTF2_COLLECTIVE_OP_REDUCE},
+      {"Allgather", OTF2_COLLECTIVE_OP_ALLGATHER},
+      {"Allgatherv", OTF2_COLLECTIVE_OP_ALLGATHERV},
+      {"Alltoall", OTF2_COLLECTIVE_OP_ALLTOALL},
+      {"Alltoallv", OTF2_COLLECTIVE_OP_ALLTOALLV},
+      {"Alltoallw", OTF2_COLLECTIVE_OP_ALLTOALLW},
+      {"Allreduce", OTF2_COLLECTIVE_OP_ALLREDUCE},
+      {"Reduce_scatter", OTF2_COLLECTIVE_OP_REDUCE_SCATTER},
+      {"Reduce_scatter_block", OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK},
+      {"Scan", OTF2_COLLECTIVE_OP_SCAN},
+      {"Exscan", OTF2_COLLECTIVE_OP_EXSCAN}};
+  const auto found = all.find(operation);
+  return found == all.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
 
 LooseEnds::Key LooseEnds::key_of(const Operation& operation) {
   return {
@@ -99,7 +126,7 @@ bool MpiRecords::is_shown(const Operation& operation) const {
     return false;
   }
   if (operation.kind == Kind::collective) return true;
-  if (operation.peer == analysis::wildcard) return operation.kind == Kind::receive;
+  if (operation.peer == trace::wildcard) return operation.kind == Kind::receive;
   return operation.peer >= 0 && selection_.has_rank(operation.peer);
 }
 
@@ -111,9 +138,7 @@ OTF2_CommRef MpiRecords::comm_of(const Operation& operation) {
 std::uint32_t MpiRecords::peer_of(const Operation& operation) {
   if (operation.kind == Kind::collective && operation.in.communicator->is_inter()) {
     if (operation.peer == operation.rank) return OTF2_COLLECTIVE_ROOT_SELF;
-    const auto has_root = [&](std::string_view start) { return operation.collective.starts_with(start); };
-    const bool is_rooted =
-        has_root("Bcast") || has_root("Gather") || has_root("Scatter") || operation.collective == "Reduce";
+    const bool is_rooted = operation.pattern == mpi::Pattern::from_root || operation.pattern == mpi::Pattern::to_root;
     if (operation.peer < 0 && is_rooted) return OTF2_COLLECTIVE_ROOT_THIS_GROUP;
   }
   const trace::Group& peers = *operation.in.peers;

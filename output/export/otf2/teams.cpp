@@ -1,13 +1,22 @@
 #include "output/export/otf2/teams.hpp"
 
 namespace hpctrace::output::exports::otf2 {
+namespace {
+
+// Its region, and its number in that.
+std::pair<omp::Id, std::uint32_t> place_of(const Event& member) {
+  if (const auto team = member.get_if<omp::team_enter>()) return {team->parallel, team->team};
+  return {member.as<omp::implicit_task_enter>().parallel, member.as<omp::implicit_task_enter>().omp_thread};
+}
+
+}  // namespace
 
 void Teams::enter(const Event& event) {
   if (!is_member_slice(*event.type)) return;
   Rank& rank = ranks_[event.rank];
-  Region& region = rank.open[event.bits("parallel")];
+  Region& region = rank.open[place_of(event).first];
   if (region.inside++ == 0) region.ordinal = rank.regions++;
-  region.members[event.bits(event.type->stem == "team" ? "team" : "omp_thread")] = {event.rank, event.thread};
+  region.members[place_of(event).second] = {event.rank, event.thread};
 }
 
 void Teams::leave(const SliceEnd& end) {
@@ -25,9 +34,9 @@ void Teams::rewind() {
   for (auto& [number, rank] : ranks_) rank.regions = 0;
 }
 
-std::uint32_t Teams::team_of(int rank_number, std::uint64_t parallel) {
-  Rank& rank = ranks_[rank_number];
-  const Region& region = rank.open[parallel];
+std::uint32_t Teams::team_of(const Event& member) {
+  Rank& rank = ranks_[member.rank];
+  const Region& region = rank.open[place_of(member).first];
   // A running job's trace may have grown since the first reading.
   return region.ordinal < rank.team_of_region.size() ? rank.team_of_region[region.ordinal] : number_of(region);
 }

@@ -12,9 +12,7 @@ class Teams final : public SliceSink {
  public:
   using Members = std::vector<ThreadId>;  // By their number in the team.
 
-  static bool is_member_slice(const trace::Type& type) {
-    return type.is_openmp() && (type.stem == "implicit_task" || type.stem == "team");
-  }
+  static bool is_member_slice(const trace::Type& type) { return type.is(omp::implicit_task_enter, omp::team_enter); }
 
   void enter(const Event& event) override;
   void leave(const SliceEnd& end) override;
@@ -23,7 +21,7 @@ class Teams final : public SliceSink {
   // Between the two readings.
   void rewind();
   // In the second reading, of a region that has been entered and not left.
-  [[nodiscard]] std::uint32_t team_of(int rank, std::uint64_t parallel);
+  [[nodiscard]] std::uint32_t team_of(const Event& member);
   [[nodiscard]] const std::vector<const Members*>& all() const { return teams_; }
 
  private:

@@ -2,14 +2,11 @@
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
 #include "output/export/otf2/mpi_records.hpp"
-#include "output/slices/event_kinds.hpp"
 #include "trace/matching/traffic.hpp"
 
 namespace hpctrace::output::exports {
 namespace otf2 {
 namespace {
-
-bool forks(const trace::Type& type) { return type.is_openmp() && (type.stem == "parallel" || type.stem == "teams"); }
 
 class SliceRecords final : public SliceSink {
  public:
@@ -22,14 +19,14 @@ class SliceRecords final : public SliceSink {
     Visit visit{.region = definitions_.region(event), .team = {}};
     if (Teams::is_member_slice(*event.type)) {
       teams_.enter(event);
-      visit.team = definitions_.team(teams_.team_of(event.rank, event.bits("parallel")));
+      visit.team = definitions_.team(teams_.team_of(event));
       location.write(OTF2_EvtWriter_ThreadTeamBegin, event.time, *visit.team);
     }
     location.write(OTF2_EvtWriter_Enter, event.time, visit.region);
-    if (forks(*event.type)) {
-      location.write(OTF2_EvtWriter_ThreadFork, event.time, OTF2_PARADIGM_OPENMP,
-                     event.integer(event.type->stem == "teams" ? "requested_teams" : "requested_threads"));
-    }
+    if (const auto region = event.get_if<omp::parallel_enter>())
+      location.write(OTF2_EvtWriter_ThreadFork, event.time, OTF2_PARADIGM_OPENMP, region->requested_threads);
+    if (const auto league = event.get_if<omp::teams_enter>())
+      location.write(OTF2_EvtWriter_ThreadFork, event.time, OTF2_PARADIGM_OPENMP, league->requested_teams);
     visits_[thread].push_back(visit);
   }
 
@@ -37,28 +34,27 @@ class SliceRecords final : public SliceSink {
     Location& location = archive_.location(end.thread);
     const Visit visit = visits_[end.thread].back();
     visits_[end.thread].pop_back();
-    if (forks(*end.entered)) location.write(OTF2_EvtWriter_ThreadJoin, end.time, OTF2_PARADIGM_OPENMP);
+    if (end.entered->is(omp::parallel_enter, omp::teams_enter))
+      location.write(OTF2_EvtWriter_ThreadJoin, end.time, OTF2_PARADIGM_OPENMP);
     location.write(OTF2_EvtWriter_Leave, end.time, visit.region);
     if (visit.team) location.write(OTF2_EvtWriter_ThreadTeamEnd, end.time, *visit.team);
     teams_.leave(end);
   }
 
   void instant(const Event& event) override {
-    const trace::Type& type = *event.type;
     Location& location = archive_.location({event.rank, event.thread});
-    if (is_counter(type)) {
-      const CounterSample sample = counter_sample(event);
+    if (const auto sample = event.get_if<user::counter>()) {
       const OTF2_Type value_type = OTF2_TYPE_DOUBLE;
-      const OTF2_MetricValue value{.floating_point = sample.value};
-      location.write(OTF2_EvtWriter_Metric, event.time, definitions_.counter(sample.name), std::uint8_t{1}, &value_type,
-                     &value);
+      const OTF2_MetricValue value{.floating_point = sample->value};
+      location.write(OTF2_EvtWriter_Metric, event.time, definitions_.counter(sample->counter), std::uint8_t{1},
+                     &value_type, &value);
     }
-    if (names_thread(type)) definitions_.set_thread_name({event.rank, event.thread}, event.text("text"));
-    if (!type.is_core()) return;
-    if (type.name == "process_start") definitions_.set_host(event.rank, event.text("host"));
-    if (type.name == "recording_paused")
+    if (const auto name = event.get_if<user::thread_name>())
+      definitions_.set_thread_name({event.rank, event.thread}, name->text);
+    if (const auto start = event.get_if<core::process_start>()) definitions_.set_host(event.rank, start->host);
+    if (event.is(core::recording_paused))
       location.write(OTF2_EvtWriter_MeasurementOnOff, event.time, OTF2_MEASUREMENT_OFF);
-    if (type.name == "recording_resumed")
+    if (event.is(core::recording_resumed))
       location.write(OTF2_EvtWriter_MeasurementOnOff, event.time, OTF2_MEASUREMENT_ON);
   }
 
