@@ -1,4 +1,6 @@
-hpctrace_folder(USES core/job LINKS fmt::fmt PkgConfig::lttng_ctl)
+add_subdirectory(common)
+
+hpctrace_folder(USES collector/lttng/common LINKS fmt::fmt PkgConfig::lttng_ctl)
 
 add_library(hpctrace-lttng-privacy SHARED shim/pace.cpp shim/privacy.cpp)
 hpctrace_place(hpctrace-lttng-privacy lib/hpctrace)

@@ -7,8 +7,9 @@
 #include <cstdlib>
 #include <memory>
 #include <span>
+#include <string_view>
 
-#include "core/support/file.hpp"
+#include "collector/lttng/common/stream_file.hpp"
 
 namespace hpctrace {
 namespace {
@@ -70,13 +71,13 @@ void start_packet_session(const char* output, BufferPlan buffers) {
   while (lttng_session_daemon_alive() != 1) usleep(1000);
   check(lttng_create_session(session_name, output));
   const Handle handle = user_space_of(session_name);
-  enable_channel(*handle, "packets", buffers);
+  enable_channel(*handle, channel_name, buffers);
 
   const std::unique_ptr<lttng_event, decltype(&lttng_event_destroy)> rule(lttng_event_create(), lttng_event_destroy);
   std::string_view("hpctrace:packet").copy(rule->name, sizeof rule->name);
   rule->type = LTTNG_EVENT_TRACEPOINT;
   rule->loglevel = -1;
-  check(lttng_enable_event(handle.get(), rule.get(), "packets"));
+  check(lttng_enable_event(handle.get(), rule.get(), channel_name));
   check(lttng_start_tracing(session_name));
 }
 

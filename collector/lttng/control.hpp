@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <string_view>
 
 namespace hpctrace {
 
@@ -15,9 +14,6 @@ struct BufferPlan {
 
 // A buffer that holds anything is passed on after this long, full or not.
 inline constexpr std::chrono::microseconds flush_interval{20'000};
-
-// All packets go through the first CPU's buffers, and so into this file.
-inline constexpr std::string_view stream_file_name = "packets_0";
 
 // Waits for the daemon, then starts a session that records hpctrace:packet to a folder or URL. Throws Error.
 void start_packet_session(const char* output, BufferPlan buffers);

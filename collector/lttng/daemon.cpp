@@ -10,8 +10,8 @@
 #include <array>
 #include <csignal>
 
+#include "collector/lttng/common/user.hpp"
 #include "collector/lttng/shim/privacy.hpp"
-#include "collector/lttng/user.hpp"
 #include "core/job/collector_start.hpp"
 
 namespace hpctrace {

@@ -1,1 +1,1 @@
-hpctrace_folder(USES collector/lttng)
+hpctrace_folder(USES collector/lttng/common)

@@ -19,8 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto welcome_deadline = 5s;
-constexpr auto dismissal_deadline = 4s;
+constexpr auto accept_deadline = 5s;
+constexpr auto done_deadline = 4s;
 constexpr auto mirroring_interval = 100ms;
 constexpr int unknown_host = 255;
 
@@ -72,7 +72,7 @@ void RelayLink::exchange() {
     while (const auto message = connection_->receive()) handle(*message);
     if (!connection_->is_open()) fail("has gone away");
   }
-  if (!session_url_ && Clock::now() - started_ > welcome_deadline) {
+  if (!session_url_ && Clock::now() - started_ > accept_deadline) {
     fail("did not answer in 5 s");
     connecting_.reset();
   }
@@ -86,19 +86,19 @@ void RelayLink::finish_connecting() {
     return fail(
         fmt::format("cannot be reached ({})", *outcome == unknown_host ? "no such host" : describe_errno(*outcome)));
   }
-  connection_.emplace(std::move(socket_)).send(Topic::hello, hello_.text());
+  connection_.emplace(std::move(socket_)).send(MessageType::hello, hello_.text());
 }
 
 void RelayLink::handle(const Message& message) {
-  switch (message.topic) {
-    case Topic::welcome:
+  switch (message.type) {
+    case MessageType::accepted:
       session_url_ = fmt::format("net://{}:{}:{}/{}", in_digits(peer_of(connection_->descriptor())),
                                  address_.control_port(), address_.data_port(), hello_.session);
       break;
-    case Topic::refusal: fail(printable(message.body)); break;
-    case Topic::receipt: receipts_ += parse_number<std::size_t>(message.body).value_or(0); break;
-    case Topic::call: replace_file(node_.trace().checkpoint_request(), message.body); break;
-    case Topic::dismissal: is_dismissed_ = true; break;
+    case MessageType::refused: fail(printable(message.body)); break;
+    case MessageType::ack: acks_ += parse_number<std::size_t>(message.body).value_or(0); break;
+    case MessageType::checkpoint_request: replace_file(node_.trace().checkpoint_request(), message.body); break;
+    case MessageType::done_ack: is_done_ = true; break;
     default: fail("is not one of this hpctrace");
   }
 }
@@ -112,7 +112,7 @@ void RelayLink::mirror_files() {
                                               status.st_mtim.tv_nsec};
     if (std::exchange(mirrored_[file], version) == version) continue;
     const std::string body = file.filename().string() + "\n" + read_file(file).value_or("");
-    if (body.size() <= Connection::largest_body) connection_->send(Topic::file, body);
+    if (body.size() <= Connection::largest_body) connection_->send(MessageType::file, body);
   }
 }
 
@@ -125,20 +125,20 @@ void RelayLink::check() const {
 }
 
 void RelayLink::announce(std::string_view packet) {
-  connection_->send(Topic::packet, packet.substr(0, sizeof(PacketHeader)));
+  connection_->send(MessageType::packet, packet.substr(0, sizeof(PacketHeader)));
 }
 
 void RelayLink::hand_over(std::size_t ranks_on_node) {
   const auto seal = holds_packets() ? std::nullopt : read_file(node_.seal());
   if (session_url_) {
     mirror_files();
-    if (seal) connection_->send(Topic::seal, *seal);
-    connection_->send(Topic::farewell, fmt::format("{} {}", ranks_on_node, ranks_in_job_));
+    if (seal) connection_->send(MessageType::seal, *seal);
+    connection_->send(MessageType::done, fmt::format("{} {}", ranks_on_node, ranks_in_job_));
     // Without a seal to confirm, only the notes are at stake.
-    const auto deadline = Clock::now() + (seal ? dismissal_deadline : 1s);
-    for (; !is_dismissed_ && connection_->is_open() && Clock::now() < deadline; usleep(1000)) exchange();
+    const auto deadline = Clock::now() + (seal ? done_deadline : 1s);
+    for (; !is_done_ && connection_->is_open() && Clock::now() < deadline; usleep(1000)) exchange();
   }
-  if (seal && is_dismissed_) return remove_folder();
+  if (seal && is_done_) return remove_folder();
   say(fmt::format("node {} keeps what the relay did not take. On the relay's host, with DIR for the trace, run: {}",
                   hello_.host, hello_.command_to_fetch("DIR")));
 }

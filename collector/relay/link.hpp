@@ -22,7 +22,7 @@ class RelayLink {
   [[nodiscard]] const std::optional<std::string>& session_url() const { return session_url_; }
   void announce(std::string_view packet);
   // How many more of the announced packets, oldest first, the relay has stored.
-  std::size_t take_receipts() { return std::exchange(receipts_, 0); }
+  std::size_t take_acks() { return std::exchange(acks_, 0); }
 
   // For a sealed node. Removes its folder if the relay has everything, and else says how to bring that over.
   void hand_over(std::size_t ranks_on_node);
@@ -49,8 +49,8 @@ class RelayLink {
   std::optional<Connection> connection_;
   std::optional<std::string> session_url_;
   std::optional<std::string> failure_;
-  std::size_t receipts_ = 0;
-  bool is_dismissed_ = false;
+  std::size_t acks_ = 0;
+  bool is_done_ = false;
 
   // The inode, size and time of each file when it was last sent.
   std::map<fs::path, std::array<std::int64_t, 3>> mirrored_;

@@ -14,8 +14,8 @@
 namespace hpctrace {
 namespace {
 
-constexpr std::string_view greeting = "hpctrace relay 1";
-// The topic, then the size of the body.
+constexpr std::string_view protocol_version = "hpctrace relay 1";
+// The type, then the size of the body.
 constexpr std::size_t prefix_size = 1 + sizeof(std::uint32_t);
 
 bool is_plain_name(std::string_view name) {
@@ -33,7 +33,7 @@ sockaddr_in endpoint(in_addr host, int port) {
 }  // namespace
 
 std::string Hello::text() const {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", greeting, run_id.empty() ? "none" : run_id, job, host, session,
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", protocol_version, run_id.empty() ? "none" : run_id, job, host, session,
                      printable(raw.native()));
 }
 
@@ -45,7 +45,8 @@ std::string Hello::command_to_fetch(const fs::path& folder) const {
 std::optional<Hello> Hello::parse(std::string_view text) {
   const auto views = split(text, "\n");
   const std::vector<std::string> lines(views.begin(), views.end());
-  if (lines.size() != 6 || lines[0] != greeting || !is_plain_name(lines[3]) || !is_plain_name(lines[4])) return {};
+  if (lines.size() != 6 || lines[0] != protocol_version || !is_plain_name(lines[3]) || !is_plain_name(lines[4]))
+    return {};
   return Hello{.run_id = lines[1], .job = lines[2], .host = lines[3], .session = lines[4], .raw = printable(lines[5])};
 }
 
@@ -58,9 +59,9 @@ Connection::Connection(Descriptor socket) : socket_(std::move(socket)) {
   set_option(socket_, IPPROTO_TCP, TCP_USER_TIMEOUT, 8000);
 }
 
-void Connection::send(Topic topic, std::string_view body) {
+void Connection::send(MessageType type, std::string_view body) {
   if (!is_open_) return;
-  std::array<char, prefix_size> prefix{static_cast<char>(topic)};
+  std::array<char, prefix_size> prefix{static_cast<char>(type)};
   store(prefix.data() + 1, static_cast<std::uint32_t>(body.size()));
   outgoing_.append(prefix.data(), prefix.size()).append(body);
 }
@@ -93,12 +94,12 @@ std::optional<Message> Connection::receive() {
 std::optional<Message> Connection::take_message() {
   const std::string_view rest = std::string_view(incoming_).substr(taken_);
   if (rest.size() < prefix_size) return std::nullopt;
-  const auto topic = static_cast<Topic>(rest.front());
+  const auto type = static_cast<MessageType>(rest.front());
   const std::size_t size = load<std::uint32_t>(rest.data() + 1);
-  if (topic < Topic::hello || topic > Topic::dismissal || size > largest_body) is_open_ = false;
+  if (type < MessageType::hello || type > MessageType::done_ack || size > largest_body) is_open_ = false;
   if (!is_open_ || rest.size() < prefix_size + size) return std::nullopt;
   taken_ += prefix_size + size;
-  return Message{topic, std::string(rest.substr(prefix_size, size))};
+  return Message{type, std::string(rest.substr(prefix_size, size))};
 }
 
 Descriptor tcp_socket() {

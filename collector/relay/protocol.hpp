@@ -2,10 +2,10 @@
 //
 //   collector ── packets ──► lttng-sessiond ──► lttng-relayd ──► raw/NODE/lttng-N/
 //       │ ▲                                                            │ looked for
-//       │ └────────────── receipts, calls ───────── hpctrace ◄─────────┘
+//       │ └──────── acks, checkpoint requests ───── hpctrace ◄─────────┘
 //       └──── packet headers, notes, the seal ────────►
 //
-// LTTng tells a sender neither what arrived nor what it dropped, so a receipt is given for what is seen in the file.
+// LTTng tells a sender neither what arrived nor what it dropped, so we acknowledge what is seen in the file.
 #pragma once
 
 #include <netinet/in.h>
@@ -16,23 +16,23 @@
 
 namespace hpctrace {
 
-enum class Topic : std::uint8_t {
+enum class MessageType : std::uint8_t {
   // From the collector.
   hello = 1,  // A Hello.
   packet,     // The header of a packet that was handed to LTTng.
   file,       // One of `mirrored_files`: its name, a newline, its content.
   seal,       // The content of the node's seal. Sent only if the relay has every packet.
-  farewell,   // How many ranks ran on the node, a space, and how many the job has.
+  done,       // How many ranks ran on the node, a space, and how many the job has.
   // From the relay.
-  welcome,
-  refusal,   // Why it takes no more packets, in words that read on after "the relay at ADDRESS".
-  receipt,   // How many more packets are stored.
-  call,      // The new content of raw/call.
-  dismissal  // All before the farewell is stored.
+  accepted,
+  refused,             // Why it takes no more packets, in words that read on after "the relay at ADDRESS".
+  ack,                 // How many more packets are stored.
+  checkpoint_request,  // The new content of raw/call.
+  done_ack             // All that came before `done` is stored.
 };
 
 struct Message {
-  Topic topic;
+  MessageType type;
   std::string body;
 };
 
@@ -63,7 +63,7 @@ class Connection {
   explicit Connection(Descriptor socket);
 
   // Only queues it.
-  void send(Topic topic, std::string_view body = {});
+  void send(MessageType type, std::string_view body = {});
   void flush();
   std::optional<Message> receive();
 

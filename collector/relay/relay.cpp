@@ -18,8 +18,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // For a node that starts late, and for the collector that replaces a dead one.
-constexpr auto patience_with_missing_ranks = 10s;
-constexpr auto call_interval = 100ms;
+constexpr auto missing_ranks_timeout = 10s;
+constexpr auto request_interval = 100ms;
 
 in_addr find_host(const std::string& name) {
   const auto host = resolve(name);
@@ -56,29 +56,29 @@ Relay::Relay(const RelayAddress& address, TraceFolder folder, std::optional<std:
 Relay::~Relay() { unlink(folder_.relay_mark().c_str()); }
 
 void Relay::serve() {
-  wait_for_news();
+  poll_sockets();
   while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
     nodes_.emplace_back(std::move(socket), folder_, run_id_);
     // Each node takes two descriptors. Raised only now, so that the user's command does not inherit the limit.
     allow_all_descriptors();
   }
-  if (Clock::now() >= next_look_for_call_) {
-    next_look_for_call_ = Clock::now() + call_interval;
-    call_ = read_file(folder_.checkpoint_request()).value_or("");
+  if (Clock::now() >= next_look_for_request_) {
+    next_look_for_request_ = Clock::now() + request_interval;
+    request_ = read_file(folder_.checkpoint_request()).value_or("");
   }
   const bool is_daemon_running = daemon_.is_running();
   for (auto node = nodes_.begin(); node != nodes_.end();) {
-    node->serve(call_, is_daemon_running);
+    node->serve(request_, is_daemon_running);
     if (!node->is_over()) {
       ++node;
       continue;
     }
-    note_departure(*node);
+    note_disconnect(*node);
     node = nodes_.erase(node);
   }
 }
 
-void Relay::wait_for_news() const {
+void Relay::poll_sockets() const {
   std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}};
   for (const RemoteNode& node : nodes_) {
     const Connection& connection = node.connection();
@@ -89,10 +89,10 @@ void Relay::wait_for_news() const {
   poll(watched.data(), watched.size(), std::ranges::any_of(nodes_, &RemoteNode::awaits_packets) ? 1 : 20);
 }
 
-void Relay::note_departure(const RemoteNode& node) {
+void Relay::note_disconnect(const RemoteNode& node) {
   if (!node.identity()) return;
   nodes_seen_[node.identity()->host] = *node.identity();
-  last_departure_ = Clock::now();
+  last_disconnect_ = Clock::now();
   if (!node.ranks()) return;
   ranks_done_ += node.ranks()->on_node;
   ranks_in_job_ = node.ranks()->in_job;
@@ -126,9 +126,8 @@ bool Relay::has_connected_nodes() const {
 }
 
 bool Relay::is_job_over() const {
-  if (!last_departure_ || has_connected_nodes()) return false;
-  return (ranks_in_job_ && ranks_done_ >= *ranks_in_job_) ||
-         Clock::now() - *last_departure_ > patience_with_missing_ranks;
+  if (!last_disconnect_ || has_connected_nodes()) return false;
+  return (ranks_in_job_ && ranks_done_ >= *ranks_in_job_) || Clock::now() - *last_disconnect_ > missing_ranks_timeout;
 }
 
 void Relay::name_unsealed_nodes() const {

@@ -1,5 +1,4 @@
-// Receives one job's raw data from nodes that share no folder with this host. collector/relay/protocol.hpp says
-// how.
+// Receives one job's raw data from nodes that share no folder with this host. protocol.hpp says how.
 #pragma once
 
 #include <list>
@@ -36,8 +35,8 @@ class Relay {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void wait_for_news() const;
-  void note_departure(const RemoteNode& node);
+  void poll_sockets() const;
+  void note_disconnect(const RemoteNode& node);
   [[nodiscard]] bool has_connected_nodes() const;
 
   TraceFolder folder_;
@@ -47,13 +46,13 @@ class Relay {
   Descriptor listener_;
   RelayDaemon daemon_;
   std::list<RemoteNode> nodes_;
-  std::string call_;
-  Clock::time_point next_look_for_call_;
+  std::string request_;
+  Clock::time_point next_look_for_request_;
 
   std::map<std::string, Hello> nodes_seen_;
   int ranks_done_ = 0;
   std::optional<int> ranks_in_job_;
-  std::optional<Clock::time_point> last_departure_;
+  std::optional<Clock::time_point> last_disconnect_;
 };
 
 }  // namespace hpctrace::relay

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "collector/lttng/user.hpp"
+#include "collector/lttng/common/user.hpp"
 #include "core/support/process.hpp"
 
 namespace hpctrace::relay {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "collector/lttng/user.hpp"
+#include "collector/lttng/common/user.hpp"
 #include "core/job/checkpoint.hpp"
 #include "core/support/text.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto hello_deadline = 5s;
-constexpr auto metadata_patience = 300ms;
+constexpr auto metadata_timeout = 300ms;
 
 }  // namespace
 
@@ -30,13 +30,13 @@ bool RemoteNode::is_over() const {
   return identity_ ? ranks_ && !connection_.has_unsent() : is_refused_ || Clock::now() - connected_ > hello_deadline;
 }
 
-void RemoteNode::serve(const std::string& call, bool is_daemon_running) {
+void RemoteNode::serve(const std::string& request, bool is_daemon_running) {
   try {
     while (const auto message = connection_.receive()) {
       if (identity_) {
         handle(*message);
       } else if (!is_refused_) {
-        let_in(*message);
+        authorize(*message);
       }
     }
   } catch (const std::exception& error) {
@@ -44,15 +44,15 @@ void RemoteNode::serve(const std::string& call, bool is_daemon_running) {
     is_broken_ = true;
   }
   if (identity_) {
-    give_receipts();
+    send_acks();
     if (!is_daemon_running) refuse("has lost its lttng-relayd");
-    if (call != call_) connection_.send(Topic::call, call_ = call);
+    if (request != request_) connection_.send(MessageType::checkpoint_request, request_ = request);
   }
   connection_.flush();
 }
 
-void RemoteNode::let_in(const Message& first) {
-  const auto hello = first.topic == Topic::hello ? Hello::parse(first.body) : std::nullopt;
+void RemoteNode::authorize(const Message& first) {
+  const auto hello = first.type == MessageType::hello ? Hello::parse(first.body) : std::nullopt;
   if (!hello) return refuse("is from another version of hpctrace");
   if ((run_id_ && hello->run_id != *run_id_) || !trace_.claim_job(hello->job)) return refuse("serves another job");
   const NodeFolder node = trace_.node(hello->host);
@@ -62,21 +62,21 @@ void RemoteNode::let_in(const Message& first) {
   unlink(node.disconnect_mark().c_str());
   stream_file_.emplace(node.path() / hello->session);
   identity_ = hello;
-  connection_.send(Topic::welcome);
+  connection_.send(MessageType::accepted);
 }
 
 void RemoteNode::handle(const Message& message) {
-  if (message.topic == Topic::packet && message.body.size() == sizeof(PacketHeader)) {
+  if (message.type == MessageType::packet && message.body.size() == sizeof(PacketHeader)) {
     if (!first_announced_) first_announced_ = Clock::now();
     if (!is_refused_) announced_.push_back(message.body);
-  } else if (message.topic == Topic::file) {
+  } else if (message.type == MessageType::file) {
     store_file(message.body);
-  } else if (message.topic == Topic::seal) {
+  } else if (message.type == MessageType::seal) {
     if (!replace_file(folder().seal(), message.body)) fail_on("write", folder().seal());
     unlink(folder().checkpoint().c_str());
-  } else if (const auto words = split(message.body, " "); message.topic == Topic::farewell && words.size() == 2) {
+  } else if (const auto words = split(message.body, " "); message.type == MessageType::done && words.size() == 2) {
     ranks_ = {.on_node = parse_number<int>(words[0]).value_or(0), .in_job = parse_number<int>(words[1]).value_or(0)};
-    connection_.send(Topic::dismissal);
+    connection_.send(MessageType::done_ack);
   } else {
     throw Error("it got a message that it does not know");
   }
@@ -89,17 +89,17 @@ void RemoteNode::store_file(std::string_view name_and_content) const {
   }
 }
 
-void RemoteNode::give_receipts() {
+void RemoteNode::send_acks() {
   if (announced_.empty() || !stream_file_->refresh()) return;
-  // The node ends its session with the last receipt, whether or not the metadata has come.
-  if (Clock::now() - *first_announced_ < metadata_patience && !stream_file_->has_metadata()) return;
+  // The node ends its session with the last ack, whether or not the metadata has come.
+  if (Clock::now() - *first_announced_ < metadata_timeout && !stream_file_->has_metadata()) return;
   std::size_t stored = 0;
   for (; !announced_.empty() && stream_file_->find_next(announced_.front()); announced_.pop_front()) ++stored;
-  if (stored > 0) connection_.send(Topic::receipt, std::to_string(stored));
+  if (stored > 0) connection_.send(MessageType::ack, std::to_string(stored));
 }
 
 void RemoteNode::refuse(std::string_view reason) {
-  if (!std::exchange(is_refused_, true)) connection_.send(Topic::refusal, reason);
+  if (!std::exchange(is_refused_, true)) connection_.send(MessageType::refused, reason);
   announced_.clear();
 }
 

@@ -4,42 +4,42 @@
 #include <chrono>
 #include <deque>
 
-#include "collector/lttng/stream_file.hpp"
+#include "collector/lttng/common/stream_file.hpp"
 #include "collector/relay/protocol.hpp"
 
 namespace hpctrace::relay {
 
 class RemoteNode {
  public:
-  // With a `run_id`, only the collectors of that run are let in.
+  // With a `run_id`, only the collectors of that run are accepted.
   RemoteNode(Descriptor socket, TraceFolder trace, std::optional<std::string> run_id);
   RemoteNode(const RemoteNode&) = delete;
   RemoteNode& operator=(const RemoteNode&) = delete;
   ~RemoteNode();
 
-  // Takes what has come, and gives receipts. `call` is the content of raw/call.
-  void serve(const std::string& call, bool is_daemon_running);
+  // Takes what has come, and acknowledges packets. `request` is the content of raw/call.
+  void serve(const std::string& request, bool is_daemon_running);
 
   [[nodiscard]] const Connection& connection() const { return connection_; }
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool awaits_packets() const { return !announced_.empty(); }
-  // Empty until it has been let in.
+  // Empty until it has been accepted.
   [[nodiscard]] const std::optional<Hello>& identity() const { return identity_; }
 
   struct Ranks {
     int on_node = 0;
     int in_job = 0;
   };
-  // Empty until its farewell.
+  // Empty until it is done.
   [[nodiscard]] const std::optional<Ranks>& ranks() const { return ranks_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void let_in(const Message& first);
+  void authorize(const Message& first);
   void handle(const Message& message);
   void store_file(std::string_view name_and_content) const;
-  void give_receipts();
+  void send_acks();
   void refuse(std::string_view reason);
   [[nodiscard]] NodeFolder folder() const { return trace_.node(identity_->host); }
 
@@ -51,7 +51,7 @@ class RemoteNode {
   std::optional<Ranks> ranks_;
   bool is_refused_ = false;
   bool is_broken_ = false;
-  std::string call_;
+  std::string request_;
 
   std::optional<StreamFile> stream_file_;
   // The headers of the packets that are on their way.

@@ -1,1 +1,1 @@
-hpctrace_folder(USES collector/relay)
+hpctrace_folder(USES collector/lttng collector/relay)

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "collector/sinks/lttng_channel.hpp"
+#include "collector/sinks/lttng_sink.hpp"
 #include "core/ring/ring_reader.hpp"
 
 namespace hpctrace {
@@ -13,10 +13,10 @@ std::string try_lttng(const Installation& installation, const fs::path& shm_dir)
   try {
     if (mkdtemp(folder.data()) == nullptr) fail_on("create a folder in", shm_dir);
     const std::string packet = end_of_stream({}, 0, 0, ClockKind::monotonic);
-    LttngChannel channel(installation, fs::path(folder) / "home", fs::path(folder) / "output");
-    while (!channel.try_connect()) usleep(1000);
-    channel.send(packet);
-    while (channel.confirm_stored() == 0) usleep(1000);
+    LttngSink sink(installation, fs::path(folder) / "home", fs::path(folder) / "output");
+    while (!sink.try_start()) usleep(1000);
+    sink.send(packet);
+    while (sink.confirm_stored() == 0) usleep(1000);
   } catch (const std::exception& error) {
     outcome = error.what();
   }

@@ -1,61 +1,62 @@
-// Puts packets on disk: through LTTng, and into a plain file where LTTng cannot run or stops working.
-// With a relay, LTTng writes to the relay's disk, and the plain file stays on this node.
+// Moves packets from rings into a sink, and into a plain file where that cannot start or stops working.
 // A packet is released from its ring only once it is stored.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <memory>
 
-#include "collector/sinks/lttng_channel.hpp"
-#include "core/job/settings.hpp"
-#include "core/job/shm_folder.hpp"
-#include "core/job/trace_folder.hpp"
+#include "collector/relay/link.hpp"
+#include "collector/sinks/file_sink.hpp"
 #include "core/ring/ring_reader.hpp"
+#include "core/support/installation.hpp"
 
 namespace hpctrace {
 
 class PacketStore {
  public:
-  PacketStore(const ShmFolder& shm, NodeFolder node, const Settings& settings, const Installation& installation,
+  // With a `relay`, the sink writes to the relay's disk, and the plain file stays on this node.
+  PacketStore(const ShmFolder& shm, const NodeFolder& node, const Settings& settings, const Installation& installation,
               RelayLink* relay);
+  PacketStore(NodeFolder node, const std::function<std::unique_ptr<Sink>()>& open_sink, RelayLink* relay = nullptr);
 
   [[nodiscard]] bool accepts(const RingReader& ring) const;
   void put(std::string_view packet, RingReader& ring);
   // For a packet that lies in no ring.
-  void put_aside(std::string_view packet);
+  void put_aside(std::string_view packet) { file_.put_aside(packet); }
 
-  // Releases what LTTng has stored since, and notices if it has failed. True if anything moved.
+  // Releases what the sink has stored since, and notices if it has failed. True if anything moved.
   bool settle(bool has_writers);
-  [[nodiscard]] bool is_starting() const { return lttng_ && !lttng_is_ready_; }
+  [[nodiscard]] bool is_starting() const { return sink_ == nullptr; }
   [[nodiscard]] bool is_handing_over() const;
-  [[nodiscard]] bool is_busy() const;
+  [[nodiscard]] bool is_busy() const { return is_starting() || !in_flight_.empty() || backlog_ || sink_->is_busy(); }
   void seal();
 
  private:
-  [[nodiscard]] fs::path file(std::string_view prefix) const { return node_.path() / (std::string(prefix) + suffix_); }
-  bool forward();
+  struct InFlight {
+    std::string_view packet;
+    RingReader* ring;  // Null for a packet from the backlog.
+  };
+
+  bool try_start();
+  void send(Sink& sink, InFlight sent);
+  bool release_stored(Sink& sink);
   bool hand_over_backlog();
-  void give_up_on_lttng(const std::string& reason);
-  void write_to_file(std::string_view packet);
+  void fall_back(const std::string& reason);
 
   NodeFolder node_;
-  std::string suffix_;
-  bool verbose_;
   RelayLink* relay_;
-  std::unique_ptr<LttngChannel> lttng_;
-  bool lttng_is_ready_ = false;
-  // For each packet that LTTng holds: its ring, or null for one from the backlog.
-  std::deque<RingReader*> in_flight_;
+  bool verbose_ = false;
+  FileSink file_;
+  std::unique_ptr<Sink> preferred_;
+  Sink* sink_ = nullptr;  // One of those two, once it has started.
+  std::deque<InFlight> in_flight_;
 
-  // What could not wait in a ring while LTTng was starting.
+  // What could not wait in a ring while the sink was starting.
   Descriptor backlog_file_;
   Mapping backlog_;
   std::string_view backlog_left_;
   std::chrono::steady_clock::time_point backlog_waits_until_;
-
-  Descriptor fallback_;
-  bool said_full_ = false;
-  // Disk space set aside, so that a full disk still takes definitions and the count of what is missing.
-  Descriptor reserve_;
 };
 
 }  // namespace hpctrace

@@ -5,11 +5,13 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <string_view>
 
 namespace {
 
+constexpr useconds_t longest_poll = 2000;
 constexpr off64_t writing_lag = off64_t{128} << 20;
 constexpr off64_t waiting_lag = writing_lag + (off64_t{64} << 20);
 
@@ -28,11 +30,10 @@ bool is_local(int fd) {
 
 #pragma GCC visibility push(default)
 
-// The consumer looks every 100 ms whether its threads have started, and every 200 whether its metadata is written.
+// The consumer sleeps only in loops that poll without limit, for its threads to start or its metadata to be written.
 extern "C" int usleep(useconds_t useconds) {
-  const bool is_polling = (useconds == 100'000 || useconds == 200'000) &&
-                          std::string_view(program_invocation_short_name) == "lttng-consumerd";
-  return next_sleep(is_polling ? 2000 : useconds);
+  const bool is_consumer = std::string_view(program_invocation_short_name) == "lttng-consumerd";
+  return next_sleep(is_consumer ? std::min(useconds, longest_poll) : useconds);
 }
 
 // The consumer sends each buffer to the disk at once, waits until the one before is there, and drops that from the page

@@ -6,30 +6,23 @@
 
 #include <deque>
 
+#include "collector/lttng/common/stream_file.hpp"
 #include "collector/lttng/daemon.hpp"
 #include "collector/lttng/provider/packet_tracepoint.hpp"
-#include "collector/lttng/stream_file.hpp"
 #include "collector/relay/link.hpp"
+#include "collector/sinks/sink.hpp"
 
 namespace hpctrace {
 
-// Its constructor, `try_connect` and `confirm_stored` throw Error, with a reason that reads on after "because".
-class LttngChannel {
+class LttngSink final : public Sink {
  public:
-  LttngChannel(Installation installation, fs::path home, fs::path output, RelayLink* relay = nullptr);
+  LttngSink(Installation installation, fs::path home, fs::path output, RelayLink* relay = nullptr);
 
-  // False while the session is still starting.
-  bool try_connect();
-
-  [[nodiscard]] bool has_room() const { return bytes_in_flight_ + flushed_space() + max_packet_size <= window_; }
-  [[nodiscard]] bool is_under_half_full() const { return bytes_in_flight_ + flushed_space() < window_ / 2; }
-  // The bytes must stay as they are until the packet is confirmed.
-  void send(std::string_view packet);
-  // How many more packets, oldest first, are now on disk.
-  std::size_t confirm_stored();
-  [[nodiscard]] const std::deque<std::string_view>& unconfirmed() const { return unconfirmed_; }
-
-  [[nodiscard]] bool awaits_metadata() const;
+  bool try_start() override;
+  [[nodiscard]] double fullness() const override;
+  void send(std::string_view packet) override;
+  std::size_t confirm_stored() override;
+  [[nodiscard]] bool is_busy() const override;
 
  private:
   [[nodiscard]] std::size_t flushed_space() const;

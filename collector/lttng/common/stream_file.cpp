@@ -1,15 +1,15 @@
-#include "collector/lttng/stream_file.hpp"
+#include "collector/lttng/common/stream_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "collector/lttng/control.hpp"
 #include "core/format/record.hpp"
 
 namespace hpctrace {
 
 bool StreamFile::refresh() {
-  if (!file_) file_ = try_open(locate(stream_file_name), O_RDONLY);
+  // All packets go through the first CPU's buffers.
+  if (!file_) file_ = try_open(locate(std::string(channel_name) + "_0"), O_RDONLY);
   size_ = size_of(file_);
   return exists();
 }

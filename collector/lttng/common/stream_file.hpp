@@ -6,6 +6,8 @@
 
 namespace hpctrace {
 
+inline constexpr const char* channel_name = "packets";
+
 class StreamFile {
  public:
   explicit StreamFile(fs::path session_folder) : folder_(std::move(session_folder)) {}

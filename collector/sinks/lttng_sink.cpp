@@ -1,4 +1,4 @@
-#include "collector/sinks/lttng_channel.hpp"
+#include "collector/sinks/lttng_sink.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -35,7 +35,7 @@ BufferPlan plan_buffers(const fs::path& home) {
 
 }  // namespace
 
-LttngChannel::LttngChannel(Installation installation, fs::path home, fs::path output, RelayLink* relay)
+LttngSink::LttngSink(Installation installation, fs::path home, fs::path output, RelayLink* relay)
     : installation_(std::move(installation)),
       home_(std::move(home)),
       output_(std::move(output)),
@@ -47,7 +47,7 @@ LttngChannel::LttngChannel(Installation installation, fs::path home, fs::path ou
   if (relay_ == nullptr) daemon_.emplace(installation_, home_, output_, buffers_, std::nullopt);
 }
 
-bool LttngChannel::try_connect() {
+bool LttngSink::try_start() {
   if (relay_ != nullptr) relay_->check();
   if (!daemon_) {
     // Not before the relay has accepted this job: lttng-relayd itself would take anyone's packets.
@@ -70,7 +70,11 @@ bool LttngChannel::try_connect() {
   return false;
 }
 
-void LttngChannel::send(std::string_view packet) {
+double LttngSink::fullness() const {
+  return static_cast<double>(bytes_in_flight_ + flushed_space() + max_packet_size) / static_cast<double>(window_);
+}
+
+void LttngSink::send(std::string_view packet) {
   if (unconfirmed_.empty()) last_progress_ = steady_clock::now();
   const StreamId stream = load<PacketHeader>(packet.data()).stream;
   tracepoint_->fire(stream.rank, stream.thread, packet);
@@ -83,13 +87,13 @@ void LttngChannel::send(std::string_view packet) {
 
 // While a relay is slow to answer, LTTng's timer goes on closing buffers that are nearly empty. So the time since the
 // last packet takes up space too, a whole buffer at most.
-std::size_t LttngChannel::flushed_space() const {
+std::size_t LttngSink::flushed_space() const {
   if (relay_ == nullptr || unconfirmed_.empty()) return 0;
   const double flushes = std::min(1.0, Seconds(steady_clock::now() - last_sent_) / flush_interval);
   return static_cast<std::size_t>(flushes * static_cast<double>(buffers_.size - max_packet_size));
 }
 
-std::size_t LttngChannel::confirm_stored() {
+std::size_t LttngSink::confirm_stored() {
   if (relay_ != nullptr) relay_->check();
   if (unconfirmed_.empty()) return 0;
   const std::size_t confirmed = count_stored();
@@ -108,15 +112,15 @@ std::size_t LttngChannel::confirm_stored() {
   return confirmed;
 }
 
-std::size_t LttngChannel::count_stored() {
-  if (relay_ != nullptr) return std::min(relay_->take_receipts(), unconfirmed_.size());
+std::size_t LttngSink::count_stored() {
+  if (relay_ != nullptr) return std::min(relay_->take_acks(), unconfirmed_.size());
   stream_file_.refresh();
   std::size_t count = 0;
   while (count < unconfirmed_.size() && stream_file_.find_next(unconfirmed_[count])) ++count;
   return count;
 }
 
-bool LttngChannel::awaits_metadata() const {
+bool LttngSink::is_busy() const {
   return stream_file_.exists() && steady_clock::now() - last_progress_ <= 300ms && !stream_file_.has_metadata();
 }
 

@@ -1,4 +1,4 @@
-#include "collector/lttng/user.hpp"
+#include "collector/lttng/common/user.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
