@@ -13,10 +13,7 @@ namespace hpctrace::cli {
 namespace {
 
 void check_job_is_over(const TraceFolder& folder) {
-  std::error_code ignored;
-  if (!fs::exists(folder.owner(), ignored) && !fs::exists(folder.ctf() / "metadata", ignored)) {
-    throw not_a_trace(folder.path());
-  }
+  if (!is_finished(folder) && !has_raw_data(folder)) throw not_a_trace(folder.path());
   wait_for_collector(folder);
   if (!request_checkpoints(folder).empty()) throw still_running(folder);
 }

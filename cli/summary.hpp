@@ -8,7 +8,7 @@ namespace hpctrace::cli {
 // Finishes the trace, with progress on a terminal, and says on stderr where it is, how whole, and what to do next.
 // False if the job recorded nothing.
 bool finish_and_summarise(const TraceFolder& folder, bool keep_raw);
-// The same with the other processes. The leader speaks.
+// The same with the other processes. The root speaks.
 bool finish_and_summarise(const TraceFolder& folder, bool keep_raw, trace::Workers& processes);
 
 }  // namespace hpctrace::cli

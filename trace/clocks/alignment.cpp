@@ -135,7 +135,7 @@ class Solver {
   std::vector<std::vector<Link>> links_;
 };
 
-// For the leader: those of all workers.
+// For the root: those of all workers.
 Delays find_delays(const trace::WorkShare& work, const std::map<int, std::size_t>& node_of_rank) {
   Causality causality(node_of_rank);
   trace::Router router(work.workers, work.partition, work.trace.catalog());

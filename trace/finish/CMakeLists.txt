@@ -1,1 +1,1 @@
-hpctrace_folder(USES trace/clocks trace/ctf)
+hpctrace_folder(USES trace/open)

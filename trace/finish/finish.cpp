@@ -8,7 +8,6 @@
 #include <algorithm>
 
 #include "core/job/checkpoint.hpp"
-#include "core/job/salvage.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 #include "trace/ctf/durable_file.hpp"
@@ -110,28 +109,6 @@ Error still_running(const TraceFolder& folder) {
       fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
                   "'hpctrace where' and 'hpctrace report' read it as it stands.",
                   folder.path().string())};
-}
-
-bool is_job_running(const TraceFolder& folder) {
-  return std::ranges::any_of(folder.nodes(), [](const NodeFolder& node) {
-    const auto shm = node.shm();
-    return shm && has_running_process(*shm);
-  });
-}
-
-void wait_for_collector(const TraceFolder& folder) {
-  // The collector removes its shm folder before it finishes the trace, so this never waits for our own process.
-  for (const NodeFolder& node : folder.nodes()) {
-    for (auto shm = node.shm(); shm && is_locked(shm->collector_lock()) && !has_running_process(*shm);) {
-      usleep(2000);
-    }
-  }
-}
-
-Descriptor hold_folder(const TraceFolder& folder) {
-  Descriptor handle = try_open(folder.path(), O_RDONLY | O_DIRECTORY);
-  lock(handle);
-  return handle;
 }
 
 std::optional<trace::Integrity> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,

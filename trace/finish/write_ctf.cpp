@@ -32,7 +32,7 @@ class Pass {
   ctf::Widths narrowest_widths();
   // False if they are too narrow.
   bool write_streams(const ctf::Widths& widths);
-  // For the leader.
+  // For the root.
   ctf::Contents contents(ctf::Widths widths);
 
  private:

@@ -8,8 +8,8 @@
 #include "trace/clocks/alignment.hpp"
 #include "trace/ctf/finished_trace.hpp"
 #include "trace/ctf/metadata.hpp"
-#include "trace/finish/finish.hpp"
 #include "trace/lttng/direct_trace.hpp"
+#include "trace/raw/job_state.hpp"
 
 namespace hpctrace {
 namespace {
@@ -29,17 +29,22 @@ std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent)
 
 }  // namespace
 
+bool is_finished(const TraceFolder& folder) {
+  std::error_code ignored;
+  return fs::exists(folder.analysis_xml(), ignored) ? fs::exists(folder.ctf(), ignored)
+                                                    : ctf::is_our_metadata(folder.ctf() / "metadata");
+}
+
+bool has_raw_data(const TraceFolder& folder) { return access(folder.owner().c_str(), F_OK) == 0; }
+
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
   const TraceFolder folder(path);
   std::error_code ignored;
   if (!fs::is_directory(path, ignored) || access(path.c_str(), R_OK | X_OK) != 0) throw not_a_trace(path);
   wait_for_collector(folder);
   const Descriptor held = hold_folder(folder);
-  if (fs::exists(folder.analysis_xml(), ignored) ? fs::exists(folder.ctf(), ignored)
-                                                 : ctf::is_our_metadata(folder.ctf() / "metadata")) {
-    return std::make_unique<ctf::FinishedTrace>(folder.ctf());
-  }
-  if (fs::exists(folder.owner(), ignored)) return open_raw(folder, extent);
+  if (is_finished(folder)) return std::make_unique<ctf::FinishedTrace>(folder.ctf());
+  if (has_raw_data(folder)) return open_raw(folder, extent);
   if (ctf::is_our_metadata(path / "metadata")) return std::make_unique<ctf::FinishedTrace>(path);
   if (auto found = direct::DirectTrace::find(path); !found.empty()) {
     return std::make_unique<direct::DirectTrace>(std::move(found));

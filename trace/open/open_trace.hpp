@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/job/trace_folder.hpp"
 #include "trace/model/trace.hpp"
 #include "trace/workers/workers.hpp"
 
@@ -16,8 +17,12 @@ enum class Extent : bool {
 
 // Throws Error if `path` is no trace.
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent = Extent::whole);
-// With the other processes. Only a finished trace can be shared: of any other, all but the leader get null.
+// With the other processes. Only a finished trace can be shared: of any other, all but the root get null.
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, trace::Workers& processes);
+
+// A trace folder may be both.
+bool is_finished(const TraceFolder& folder);
+bool has_raw_data(const TraceFolder& folder);
 
 Error not_a_trace(const fs::path& path);
 
