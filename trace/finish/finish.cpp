@@ -12,56 +12,50 @@
 #include "core/support/text.hpp"
 #include "trace/ctf/durable_file.hpp"
 #include "trace/ctf/finished_trace.hpp"
+#include "trace/finish/scratch.hpp"
+#include "trace/open/open_trace.hpp"
 
 namespace hpctrace {
 namespace {
 
-// Of folders that are half made or half removed.
-constexpr std::string_view scratch_prefix = ".hpctrace-scratch-";
-
-fs::path scratch_folder(const TraceFolder& folder) {
-  return folder.path() / fmt::format("{}{}-{}", scratch_prefix, host_name(), getpid());
+// A damaged file may yet be restored, and a missing node's folder copied in.
+bool may_improve(const trace::Integrity& integrity) {
+  return !integrity.damage.empty() || !integrity.missing_ranks().empty();
 }
 
-void remove_scratch(const TraceFolder& folder) {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder.path(), ignored)) {
-    if (entry.path().filename().native().starts_with(scratch_prefix)) fs::remove_all(entry.path(), ignored);
-  }
+std::optional<trace::Integrity> last_pass(const TraceFolder& folder) {
+  if (!fs::exists(folder.ctf())) return std::nullopt;
+  return ctf::FinishedTrace(folder.ctf()).stored_integrity();
 }
 
-// Replaces an `earlier` pass only with one that has at least as much.
-trace::Integrity publish(raw::RawTrace& raw, const trace::Integrity& earlier, const TraceFolder& folder,
-                         const Installation& installation, trace::Workers& processes, const Progress& progress) {
+// Replaces an earlier pass only with one that has at least as much. Another host may have made one since we began.
+trace::Integrity publish(const trace::Integrity& integrity, const TraceFolder& folder,
+                         const Installation& installation) {
+  const auto earlier = last_pass(folder);
+  if (earlier && (integrity.events < earlier->events || !may_improve(*earlier))) return *earlier;
+  if (const auto analysis = read_file(installation.analysis_xml())) write_file(folder.analysis_xml(), *analysis);
+  if (earlier && !discard(folder, folder.ctf())) fail_on("replace", folder.ctf());
+  if (rename(scratch_folder(folder).c_str(), folder.ctf().c_str()) != 0) fail_on("create", folder.ctf());
+  ctf::make_durable(folder.path());
+  return integrity;
+}
+
+trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const Installation& installation,
+                           trace::Workers& processes, const Progress& progress) {
   try {
     const fs::path scratch = scratch_folder(folder);
     if (processes.is_root() && mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
-    trace::Integrity integrity = write_ctf(raw, processes.broadcast(scratch.string()), processes, progress);
-    if (!processes.is_root()) return integrity;
-    if (integrity.events < earlier.events) {
-      remove_scratch(folder);
-      return earlier;
-    }
-    if (const auto analysis = read_file(installation.analysis_xml())) write_file(folder.analysis_xml(), *analysis);
-    const fs::path outdated = scratch.string() + "-outdated";
-    if (fs::exists(folder.ctf()) && rename(folder.ctf().c_str(), outdated.c_str()) != 0)
-      fail_on("replace", folder.ctf());
-    if (rename(scratch.c_str(), folder.ctf().c_str()) != 0) fail_on("create", folder.ctf());
-    ctf::make_durable(folder.path());
-    remove_scratch(folder);
-    return integrity;
+    const trace::Integrity integrity = write_ctf(raw, processes.broadcast(scratch.string()), processes, progress);
+    return processes.is_root() ? publish(integrity, folder, installation) : integrity;
   } catch (const Error& error) {
     if (processes.is_root()) remove_scratch(folder);
+    if (is_finished(folder) && !has_raw_data(folder))
+      throw Error(folder.path().string() + " was finished meanwhile by another process, and is ready to be read.");
     throw Error(
         fmt::format("{0}. The raw data is kept, and 'hpctrace report' reads it. Once that is mended, run: "
                     "hpctrace finish {1}",
                     error.what(), shell_word(folder.path().string())));
   }
-}
-
-// A damaged file may yet be restored, and a missing node's folder copied in.
-bool may_improve(const trace::Integrity& integrity) {
-  return !integrity.damage.empty() || !integrity.missing_ranks().empty();
 }
 
 // Only once ctf/ is safely written.
@@ -74,10 +68,13 @@ void clear_raw(const TraceFolder& folder, bool keep) {
     if (keep) raw::store_shm(node, *shm);
     shm->remove();
   }
-  if (keep) return;
-  std::error_code ignored;
-  fs::rename(folder.raw(), scratch_folder(folder), ignored);
-  remove_scratch(folder);
+  if (!keep) discard(folder, folder.raw());
+}
+
+void clean_up(const TraceFolder& folder, bool keep_raw) {
+  clear_raw(folder, keep_raw);
+  for (const fs::path& other : remove_scratch(folder))
+    say(fmt::format("{} is another finisher's. Remove it, unless that one still runs.", printable(other.native())));
 }
 
 void wait_for_job(const TraceFolder& folder) {
@@ -122,21 +119,22 @@ std::optional<trace::Integrity> finish_trace(const TraceFolder& folder, const In
     wait_for_other_nodes(folder);
     held = hold_folder(folder);
     remove_scratch(folder);
-    if (fs::exists(folder.ctf())) integrity = ctf::FinishedTrace(folder.ctf()).stored_integrity();
+    const auto earlier = last_pass(folder);
+    if (earlier) integrity = *earlier;
     // The raw data of an incomplete trace is kept, and may have been added to since.
-    needs_pass = !fs::exists(folder.ctf()) || (may_improve(integrity) && fs::exists(folder.owner()));
+    needs_pass = !earlier || (may_improve(integrity) && has_raw_data(folder));
   }
   if (processes.broadcast(needs_pass)) {
     raw::RawTrace raw(folder, processes);
     if (processes.broadcast(raw.is_empty() && integrity.events == 0)) {
-      if (processes.is_root()) clear_raw(folder, !folder.nodes().empty());
+      if (processes.is_root()) clean_up(folder, !folder.nodes().empty());
       return std::nullopt;
     }
-    integrity = publish(raw, integrity, folder, installation, processes, progress);
+    integrity = make_pass(raw, folder, installation, processes, progress);
   }
   if (!processes.is_root()) return integrity;
   if (keep_raw) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
-  clear_raw(folder, may_improve(integrity));
+  clean_up(folder, may_improve(integrity));
   return integrity;
 }
 

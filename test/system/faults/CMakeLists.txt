@@ -1,3 +1,4 @@
+traced_program(libother_host.so programs/other_host.c PLAIN FLAGS -shared -fPIC)
 traced_program(load programs/load.c MPIS mpich FLAGS -pthread)
 traced_program(endings programs/endings.c)
 traced_program(hangs programs/hangs.c FLAGS -fopenmp)

@@ -102,6 +102,20 @@ TEST(Damage, ANewerFormatIsRefusedByName) {
   EXPECT_THAT(job.run("rm -r trace/ctf; hpctrace finish trace").err, HasSubstr("is in trace format 8"));
 }
 
+TEST(Finishing, OnTwoHostsAtOnceNeitherHarmsTheOther) {
+  const Job job("hybrid", {.options = "--keep-raw"});
+  const json expected = job.report();
+  job.must("rm -r trace/ctf trace/raw/keep");
+  Running other = job.start("LD_PRELOAD=$PLAIN/libother_host.so hpctrace finish trace");
+  ASSERT_TRUE(eventually([&] { return fs::exists(job.path() / "held"); }));
+  EXPECT_THAT(job.must("hpctrace finish trace").err, HasSubstr("is another finisher's"));
+  job.must("ls trace/.hpctrace-scratch-elsewhere-*/rank_* && touch go");
+  const Result result = other.wait();
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_EQ(job.must("ls -A trace").out, "ctf\nhpctrace.xml\n");
+  EXPECT_EQ(job.report()["calls"], expected["calls"]);
+}
+
 // Changes bytes and then mends the checksum, so that the change reaches the decoders and the analyses.
 class Fuzzer {
  public:
