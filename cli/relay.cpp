@@ -82,7 +82,9 @@ Command relay_command() {
   return {
       .name = "relay",
       .summary = "Receive one job from nodes that share no folder, and finish its trace",
-      .operand = {"ADDRESS", "HOST[:PORT] of this host. The link is neither encrypted nor authenticated"},
+      .operand = {"ADDRESS",
+                  "HOST[:PORT] of this host. The link is not encrypted. Give the relay and the job the same "
+                  "HPCTRACE_RELAY_SECRET"},
       .options = {{"output", "DIR", "Folder for the trace (default: hpctrace-trace, numbered if that is taken)", 'o'},
                   {"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them"}},
       .examples = {"hpctrace relay -o trace login1", "mpiexec -n 64 hpctrace run --relay login1 -- ./app"},

@@ -54,7 +54,8 @@ RelayLink::RelayLink(RelayAddress address, NodeFolder node, const Environment& e
              .job = node_.trace().job(),
              .host = host_name(),
              .session = std::string(NodeFolder::lttng_prefix) + std::to_string(getpid()),
-             .raw = node_.trace().raw()},
+             .raw = node_.trace().raw(),
+             .secret = relay_secret(environment)},
       ranks_in_job_(launched_ranks(environment)) {
   try {
     socket_ = tcp_socket();

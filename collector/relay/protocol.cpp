@@ -32,9 +32,13 @@ sockaddr_in endpoint(in_addr host, int port) {
 
 }  // namespace
 
+std::string relay_secret(const Environment& environment) {
+  return printable(trim(environment.get(relay_secret_variable).value_or("")));
+}
+
 std::string Hello::text() const {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", protocol_version, run_id.empty() ? "none" : run_id, job, host, session,
-                     printable(raw.native()));
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", protocol_version, run_id.empty() ? "none" : run_id, job, host,
+                     session, printable(raw.native()), secret);
 }
 
 std::string Hello::command_to_fetch(const fs::path& folder) const {
@@ -44,10 +48,16 @@ std::string Hello::command_to_fetch(const fs::path& folder) const {
 
 std::optional<Hello> Hello::parse(std::string_view text) {
   const auto views = split(text, "\n");
-  const std::vector<std::string> lines(views.begin(), views.end());
-  if (lines.size() != 6 || lines[0] != protocol_version || !is_plain_name(lines[3]) || !is_plain_name(lines[4]))
+  std::vector<std::string> lines(views.begin(), views.end());
+  if (lines.size() == 6) lines.emplace_back();
+  if (lines.size() != 7 || lines[0] != protocol_version || !is_plain_name(lines[3]) || !is_plain_name(lines[4]))
     return {};
-  return Hello{.run_id = lines[1], .job = lines[2], .host = lines[3], .session = lines[4], .raw = printable(lines[5])};
+  return Hello{.run_id = lines[1],
+               .job = lines[2],
+               .host = lines[3],
+               .session = lines[4],
+               .raw = printable(lines[5]),
+               .secret = lines[6]};
 }
 
 Connection::Connection(Descriptor socket) : socket_(std::move(socket)) {
@@ -78,9 +88,9 @@ void Connection::flush() {
   sent_ = 0;
 }
 
-std::optional<Message> Connection::receive() {
+std::optional<Message> Connection::receive(std::size_t largest) {
   while (is_open_) {
-    if (auto message = take_message()) return message;
+    if (auto message = take_message(largest)) return message;
     incoming_.erase(0, std::exchange(taken_, 0));
     std::array<char, 16384> block;
     const ssize_t count = recv(socket_.get(), block.data(), block.size(), MSG_DONTWAIT);
@@ -91,12 +101,12 @@ std::optional<Message> Connection::receive() {
   return std::nullopt;
 }
 
-std::optional<Message> Connection::take_message() {
+std::optional<Message> Connection::take_message(std::size_t largest) {
   const std::string_view rest = std::string_view(incoming_).substr(taken_);
   if (rest.size() < prefix_size) return std::nullopt;
   const auto type = static_cast<MessageType>(rest.front());
   const std::size_t size = load<std::uint32_t>(rest.data() + 1);
-  if (type < MessageType::hello || type > MessageType::done_ack || size > largest_body) is_open_ = false;
+  if (type < MessageType::hello || type > MessageType::done_ack || size > largest) is_open_ = false;
   if (!is_open_ || rest.size() < prefix_size + size) return std::nullopt;
   taken_ += prefix_size + size;
   return Message{type, std::string(rest.substr(prefix_size, size))};

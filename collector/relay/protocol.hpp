@@ -13,6 +13,7 @@
 #include <array>
 
 #include "core/job/trace_folder.hpp"
+#include "core/support/environment.hpp"
 
 namespace hpctrace {
 
@@ -36,12 +37,20 @@ struct Message {
   std::string body;
 };
 
+// A relay takes only the job that has the same. It is no option, because ps shows those to everyone.
+inline constexpr std::string_view relay_secret_variable = "HPCTRACE_RELAY_SECRET";
+// Empty if there is none.
+std::string relay_secret(const Environment& environment);
+
 struct Hello {
+  static constexpr std::size_t largest = std::size_t{16} << 10;
+
   std::string run_id;  // Of the `hpctrace run` around the launcher, if there is one.
   std::string job;
   std::string host;
   std::string session;  // The folder in raw/HOST to which lttng-relayd is to write.
   fs::path raw;         // The node's own raw/.
+  std::string secret;
 
   [[nodiscard]] std::string text() const;
   // What brings the data that the node keeps into the trace in `folder`.
@@ -65,7 +74,8 @@ class Connection {
   // Only queues it.
   void send(MessageType type, std::string_view body = {});
   void flush();
-  std::optional<Message> receive();
+  // A larger body closes the connection before it is read.
+  std::optional<Message> receive(std::size_t largest = largest_body);
 
   [[nodiscard]] int descriptor() const { return socket_.get(); }
   [[nodiscard]] bool has_unsent() const { return !outgoing_.empty(); }
@@ -73,7 +83,7 @@ class Connection {
   [[nodiscard]] bool is_open() const { return is_open_; }
 
  private:
-  std::optional<Message> take_message();
+  std::optional<Message> take_message(std::size_t largest);
 
   Descriptor socket_;
   bool is_open_ = true;

@@ -34,6 +34,14 @@ in_addr find_host(const std::string& name) {
   return *host;
 }
 
+std::string read_secret() {
+  constexpr std::size_t longest = 1024;
+  std::string secret = relay_secret(Environment::current());
+  if (secret.size() > longest)
+    throw Error(fmt::format("{} is too long. Give it {} bytes at most.", relay_secret_variable, longest));
+  return secret;
+}
+
 Descriptor listen_for_collectors(const RelayAddress& address, in_addr host) {
   Descriptor listener = take_port(address, host, address.receipt_port());
   if (listen(listener.get(), SOMAXCONN) != 0) fail_on("listen on", address.text());
@@ -45,12 +53,17 @@ Descriptor listen_for_collectors(const RelayAddress& address, in_addr host) {
 
 Relay::Relay(const RelayAddress& address, TraceFolder folder, std::optional<std::string> run_id)
     : folder_(std::move(folder)),
-      run_id_(std::move(run_id)),
+      wanted_{std::move(run_id), read_secret()},
       host_(find_host(address.host)),
       port_(address.port),
       listener_(listen_for_collectors(address, host_)),
       daemon_(address, host_, folder_.raw()) {
   write_file(folder_.relay_mark(), "");
+  if (wanted_.run_id || !wanted_.secret.empty()) return;
+  say(
+      fmt::format("this relay takes the first job that comes, whoever started it. To keep others out, export the same "
+                  "{} here and for the job.",
+                  relay_secret_variable));
 }
 
 Relay::~Relay() { unlink(folder_.relay_mark().c_str()); }
@@ -58,7 +71,7 @@ Relay::~Relay() { unlink(folder_.relay_mark().c_str()); }
 void Relay::serve() {
   poll_sockets();
   while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-    nodes_.emplace_back(std::move(socket), folder_, run_id_);
+    nodes_.emplace_back(std::move(socket), folder_, wanted_);
     // Each node takes two descriptors. Raised only now, so that the user's command does not inherit the limit.
     allow_all_descriptors();
   }

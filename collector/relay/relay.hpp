@@ -11,7 +11,8 @@ namespace hpctrace::relay {
 
 class Relay {
  public:
-  // Returns once it listens. It takes the first job that comes, and with a `run_id` only one of that run. Throws Error.
+  // Returns once it listens. It takes the first job that has our environment's secret, and with a `run_id` only one of
+  // that run. Throws Error.
   Relay(const RelayAddress& address, TraceFolder folder, std::optional<std::string> run_id);
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
@@ -40,7 +41,7 @@ class Relay {
   [[nodiscard]] bool has_connected_nodes() const;
 
   TraceFolder folder_;
-  std::optional<std::string> run_id_;
+  Credentials wanted_;
   in_addr host_;
   int port_;
   Descriptor listener_;

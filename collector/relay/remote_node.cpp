@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "collector/lttng/common/user.hpp"
 #include "core/job/checkpoint.hpp"
 #include "core/support/text.hpp"
@@ -16,10 +18,18 @@ using namespace std::chrono_literals;
 constexpr auto hello_deadline = 5s;
 constexpr auto metadata_timeout = 300ms;
 
+// Its time does not tell how much was right.
+bool is_same_secret(std::string_view given, std::string_view wanted) {
+  unsigned difference = given.size() != wanted.size() ? 1 : 0;
+  for (std::size_t i = 0; i < std::min(given.size(), wanted.size()); ++i)
+    difference |= static_cast<unsigned char>(given[i] ^ wanted[i]);
+  return difference == 0;
+}
+
 }  // namespace
 
-RemoteNode::RemoteNode(Descriptor socket, TraceFolder trace, std::optional<std::string> run_id)
-    : connection_(std::move(socket)), trace_(std::move(trace)), run_id_(std::move(run_id)) {}
+RemoteNode::RemoteNode(Descriptor socket, TraceFolder trace, Credentials wanted)
+    : connection_(std::move(socket)), trace_(std::move(trace)), wanted_(std::move(wanted)) {}
 
 RemoteNode::~RemoteNode() {
   if (identity_ && access(folder().seal().c_str(), F_OK) != 0) try_open(folder().disconnect_mark(), O_WRONLY | O_CREAT);
@@ -32,13 +42,9 @@ bool RemoteNode::is_over() const {
 
 void RemoteNode::serve(const std::string& request, bool is_daemon_running) {
   try {
-    while (const auto message = connection_.receive()) {
-      if (identity_) {
-        handle(*message);
-      } else if (!is_refused_) {
-        authorize(*message);
-      }
-    }
+    // A peer gets one small message to say who it is.
+    if (const auto first = identity_ ? std::nullopt : connection_.receive(Hello::largest)) authorize(*first);
+    for (std::optional<Message> message; identity_ && (message = connection_.receive());) handle(*message);
   } catch (const std::exception& error) {
     refuse(fmt::format("has failed ({})", error.what()));
     is_broken_ = true;
@@ -54,7 +60,10 @@ void RemoteNode::serve(const std::string& request, bool is_daemon_running) {
 void RemoteNode::authorize(const Message& first) {
   const auto hello = first.type == MessageType::hello ? Hello::parse(first.body) : std::nullopt;
   if (!hello) return refuse("is from another version of hpctrace");
-  if ((run_id_ && hello->run_id != *run_id_) || !trace_.claim_job(hello->job)) return refuse("serves another job");
+  if (!is_same_secret(hello->secret, wanted_.secret))
+    return refuse(fmt::format("and this job do not have the same {}", relay_secret_variable));
+  if ((wanted_.run_id && hello->run_id != *wanted_.run_id) || !trace_.claim_job(hello->job))
+    return refuse("serves another job");
   const NodeFolder node = trace_.node(hello->host);
   if (node.is_sealed()) return refuse("already has this node's part of the job");
   // The folder is there already if the node's first collector died.

@@ -9,10 +9,15 @@
 
 namespace hpctrace::relay {
 
+// What a collector must present to be accepted.
+struct Credentials {
+  std::optional<std::string> run_id;  // Without one, any will do.
+  std::string secret;
+};
+
 class RemoteNode {
  public:
-  // With a `run_id`, only the collectors of that run are accepted.
-  RemoteNode(Descriptor socket, TraceFolder trace, std::optional<std::string> run_id);
+  RemoteNode(Descriptor socket, TraceFolder trace, Credentials wanted);
   RemoteNode(const RemoteNode&) = delete;
   RemoteNode& operator=(const RemoteNode&) = delete;
   ~RemoteNode();
@@ -45,7 +50,7 @@ class RemoteNode {
 
   Connection connection_;
   TraceFolder trace_;
-  std::optional<std::string> run_id_;
+  Credentials wanted_;
   Clock::time_point connected_ = Clock::now();
   std::optional<Hello> identity_;
   std::optional<Ranks> ranks_;

@@ -84,6 +84,24 @@ TEST_F(Relay, TheRelayCommandServesOneJobAndEndsWithIt) {
   EXPECT_EQ(sandbox.report("other")["complete"], true);
 }
 
+TEST_F(Relay, WithASecretItTakesOnlyTheJobThatHasIt) {
+  const std::string secret = "open-sesame-7351";
+  sandbox.set("SECRET", secret);
+  const std::string stranger = "mpiexec.openmpi -n 1 hpctrace run -o other --relay login -- $OPENMPI/ring_exchange 1\n";
+  const Result result =
+      start("export HPCTRACE_RELAY_SECRET=$SECRET HPCTRACE_KEEP_RAW=1\n" + start_relay + "HPCTRACE_RELAY_SECRET= " +
+            stranger + "rm -r other\nHPCTRACE_RELAY_SECRET=open-sesame-7352 " + stranger + open_mpi +
+            "-x HPCTRACE_RELAY_SECRET hpctrace run -o trace --relay login -- $OPENMPI/ring_exchange 1\n"
+            "wait; cat relay.log >&2; ls -d trace/raw/*/")
+          .wait();
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, EndsWith("trace/raw/n1/\ntrace/raw/n2/\ntrace/raw/n3/\n"));
+  EXPECT_THAT(result.err, AllOf(testing::ContainsRegex("(do not have the same HPCTRACE_RELAY_SECRET.*){2}"),
+                                Not(HasSubstr("whoever started it")), Not(HasSubstr(secret))));
+  EXPECT_EQ(sandbox.report()["complete"], true);
+  EXPECT_EQ(sandbox.run("grep -rl $SECRET trace other").out, "");
+}
+
 TEST_F(Relay, AKilledRelayLeavesTheRestOnTheNodes) {
   Running job = start(held + "hpctrace run -o trace --relay login -- " + open_mpi + busy_ring + fetch_from("n1 n2 n3"));
   wait_until_all_nodes_stream();
@@ -123,7 +141,7 @@ TEST_F(Relay, ItListensOnOneAddressAndEndsWhenInterrupted) {
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.out,
               testing::MatchesRegex("10.77.0.254:5342\n10.77.0.254:5343\n10.77.0.254:5344\n127.0.0.1:[0-9]+\n"));
-  EXPECT_THAT(result.err, HasSubstr("nothing reached the relay"));
+  EXPECT_THAT(result.err, AllOf(HasSubstr("whoever started it"), HasSubstr("nothing reached the relay")));
   EXPECT_EQ(sandbox.run("ls -d trace hpctrace-*").out, "");
 }
 
@@ -132,6 +150,7 @@ TEST_F(Relay, BadInputIsRefusedBeforeTheProgramStarts) {
       {"hpctrace run --relay login:http -- touch ran", "--relay cannot be 'login:http'. Give a host name"},
       {"hpctrace relay login:65534", "address cannot be 'login:65534'"},
       {"hpctrace run --relay n1 -- touch ran", "n1, which is not an address of this host (login)"},
+      {"HPCTRACE_RELAY_SECRET=$(seq 400) hpctrace relay login", "HPCTRACE_RELAY_SECRET is too long"},
       {"hpctrace relay 0.0.0.0", "listens on one address"},
       {"hpctrace run --relay login --mode direct -- touch ran", "does not go with --mode direct"},
       {"PATH=$PREFIX/bin hpctrace run --relay login -- /bin/touch ran", "not in PATH. Install lttng-tools."},
@@ -140,7 +159,7 @@ TEST_F(Relay, BadInputIsRefusedBeforeTheProgramStarts) {
   for (const auto& [command, message] : cases) script += command + " || echo $?\n";
   const Result result = start(script).wait();
   for (const auto& [command, message] : cases) EXPECT_THAT(result.err, HasSubstr(message));
-  EXPECT_EQ(result.out, "2\n2\n2\n2\n2\n2\n");
+  EXPECT_EQ(result.out, "2\n2\n2\n2\n2\n2\n2\n");
   EXPECT_EQ(sandbox.run("ls -d ran hpctrace-*").out, "");
 }
 
