@@ -7,18 +7,14 @@ namespace {
 
 using trace::Operation;
 using trace::Time;
+using mpi::Pattern;
 
-enum class Flow : std::uint8_t { unknown, all_to_all, from_root, to_root };
-
-// Where counts may differ by rank, a member may have nothing to wait for.
-Flow flow_of(const Operation& part) {
-  const std::string_view name = part.collective;
-  if (part.in.communicator->is_inter()) return Flow::unknown;
-  if (name == "Barrier") return Flow::all_to_all;
-  if (part.sent_bytes + part.received_bytes == 0) return Flow::unknown;
-  if (name == "Allreduce" || name == "Allgather" || name == "Alltoall") return Flow::all_to_all;
-  if (name == "Bcast" || name == "Scatter") return Flow::from_root;
-  return name == "Reduce" || name == "Gather" ? Flow::to_root : Flow::unknown;
+// None where a member may have nothing to wait for.
+Pattern flow_of(const Operation& part) {
+  if (part.in.communicator->is_inter() || part.has_counts) return Pattern::none;
+  if (part.pattern == Pattern::barrier) return Pattern::all_to_all;
+  const bool is_plain = part.pattern == Pattern::all_to_all || part.pattern == Pattern::from_root || part.pattern == Pattern::to_root;
+  return is_plain && part.sent_bytes + part.received_bytes != 0 ? part.pattern : Pattern::none;
 }
 
 }  // namespace
@@ -28,15 +24,15 @@ void Causality::on_message(const Operation& send, const Operation& receive, bool
 }
 
 void Causality::on_collective(std::span<const trace::OperationPtr> parts) {
-  const Flow flow = flow_of(*parts.front());
-  if (flow == Flow::unknown) return;
+  const Pattern flow = flow_of(*parts.front());
+  if (flow == Pattern::none) return;
   std::map<std::size_t, Time> last_cause;
   std::map<std::size_t, Time> first_effect;
   for (const trace::OperationPtr& part : parts) {
     const std::size_t node = node_of_rank_[part->rank];
     const bool is_root = part->peer == part->rank;
-    if (flow != Flow::from_root || is_root) last_cause[node] = std::max(last_cause[node], part->posted.enter);
-    if (flow == Flow::to_root && !is_root) continue;
+    if (flow != Pattern::from_root || is_root) last_cause[node] = std::max(last_cause[node], part->posted.enter);
+    if (flow == Pattern::to_root && !is_root) continue;
     Time& effect = first_effect.try_emplace(node, trace::never).first->second;
     effect = std::min(effect, part->completed.exit);
   }

@@ -1,25 +1,16 @@
 #include "trace/ctf/finished_trace.hpp"
 
-#include "core/support/text.hpp"
 #include "trace/ctf/metadata.hpp"
 #include "trace/ctf/stream_reader.hpp"
 #include "trace/model/merge.hpp"
 
 namespace hpctrace::ctf {
 
-namespace {
-
-const trace::Type* add_core_type(trace::Catalog& catalog, const Declaration& event) {
-  return &catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{event})));
-}
-
-}  // namespace
-
 FinishedTrace::FinishedTrace(fs::path folder)
     : folder_(std::move(folder)),
       contents_(read_metadata(folder_ / "metadata", catalog_)),
-      gap_(add_core_type(catalog_, core::lost_enter)),
-      gap_end_(add_core_type(catalog_, core::lost_exit)) {}
+      gap_(&catalog_.add_type(core::lost_enter)),
+      gap_end_(&catalog_.add_type(core::lost_exit)) {}
 
 trace::Integrity FinishedTrace::stored_integrity() const {
   trace::Integrity integrity = contents_.integrity;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include "core/support/text.hpp"
 #include "trace/lttng/babeltrace_graph.hpp"
 #include "trace/lttng/event_class.hpp"
 #include "trace/symbols/assembler.hpp"
@@ -16,7 +15,7 @@ class Importer {
       : catalog_(catalog),
         sink_(sink),
         unknown_past_(
-            catalog.add_type(trim(schema_text(core::provider, std::array<Declaration, 1>{core::overwritten})))) {
+            catalog.add_type(core::overwritten)) {
     integrity_.transport = "direct";
   }
 
@@ -47,7 +46,7 @@ class Importer {
     for (std::uint64_t i = 0; i < bt_stream_class_get_event_class_count(stream_class); ++i) {
       const bt_event_class* event_class = bt_stream_class_borrow_event_class_by_index_const(stream_class, i);
       const trace::Type* type = classes_.try_emplace(event_class, event_class, catalog_).first->second.type();
-      if (type != nullptr && type->name == "process_start") expects_starts_ = true;
+      if (type != nullptr && type->is(core::process_start)) expects_starts_ = true;
     }
   }
 
@@ -61,7 +60,7 @@ class Importer {
     integrity_.end = trace::Time(time - integrity_.origin);
 
     const auto [rank, thread, values] = event_class.decode(event);
-    const bool starts = event_class.type()->name == "process_start";
+    const bool starts = event_class.type()->is(core::process_start);
     if (starts && !started_.insert(rank).second) {
       integrity_.notes.emplace("the LTTng session holds more than one run, and they are added together.");
       ranks_.erase(rank);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/events/mpi_meanings.hpp"
+#include "trace/symbols/assembler.hpp"
+
 namespace hpctrace::direct {
 namespace {
 
@@ -44,7 +47,7 @@ std::string code_of(std::string_view name, const bt_field_class* field) {
   if (is(field, BT_FIELD_CLASS_TYPE_UNSIGNED_ENUMERATION)) return enumeration_code(field);
   if (is(field, BT_FIELD_CLASS_TYPE_SIGNED_ENUMERATION)) return signed_enumeration_code(field);
   if (!is(field, BT_FIELD_CLASS_TYPE_INTEGER)) return "unknown";
-  if (name == "site") return "site";
+  if (name == mpi::field::site) return "site";
   const bool is_hex = bt_field_class_integer_get_preferred_display_base(field) ==
                       BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL;
   const char letter = is(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER) ? 's' : is_hex ? 'x' : 'u';
@@ -83,7 +86,7 @@ EventClass::EventClass(const bt_event_class* event_class, trace::Catalog& catalo
   }
   if (outline.is_user_region() && outline.shape == Shape::enter) {
     // The name's definition may be missing too, so each event's own copy serves.
-    line += " label:text";
+    line += fmt::format(" {}:text", trace::region_label_field);
     members_.push_back(first - 1);
   }
   type_ = &catalog.add_type(line);

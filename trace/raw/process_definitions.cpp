@@ -5,7 +5,7 @@
 namespace hpctrace::raw {
 
 TypeTable::TypeTable(trace::Catalog& catalog) : catalog_(catalog) {
-  add_schema_text(schema_text(core::provider, std::array<Declaration, 1>{core::schema}));
+  add_schema_text(schema_line(core::schema) + "\n");
   add_schema_text(schema_text(core::provider, core::events));
 }
 
@@ -27,9 +27,9 @@ void TypeTable::add_schema_text(std::string_view text) {
   unfinished_line_.erase(0, whole);
 }
 
-const trace::Type* TypeTable::named(std::string_view name) const {
+const trace::Type* TypeTable::find(const Declaration& event) const {
   const auto found =
-      std::ranges::find_if(types_, [name](const trace::Type* type) { return type != nullptr && type->name == name; });
+      std::ranges::find_if(types_, [&](const trace::Type* type) { return type != nullptr && type->is(event); });
   return found == types_.end() ? nullptr : *found;
 }
 
@@ -42,13 +42,12 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
     threads = std::max({threads, threads_opened, thread + 1});
   }
   for_each([this](const trace::Event& event) {
-    const std::string& name = event.type->name;
-    if (name == "schema") types.add_schema_text(event.text("text"));
+    if (const auto schema = event.get_if<core::schema>()) types.add_schema_text(schema->text);
     // MPI's own word holds for the events before MPI_Init too.
-    if (name == "world") rank = event.integer("world_rank");
-    if (name == "process_start") {
-      started = {Ticks{event.bits("ticks")}, static_cast<std::int64_t>(event.bits("monotonic_time"))};
-      started_wall_time = static_cast<std::int64_t>(event.bits("wall_time") % INT64_MAX);
+    if (const auto world = event.get_if<core::world>()) rank = world->world_rank;
+    if (const auto start = event.get_if<core::process_start>()) {
+      started = {Ticks{start->ticks}, start->monotonic_time};
+      started_wall_time = std::max<std::int64_t>(start->wall_time, 0);
     }
   });
   rank = std::max(rank, 0);

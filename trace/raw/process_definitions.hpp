@@ -15,7 +15,7 @@ class TypeTable {
 
   void add_schema_text(std::string_view text);
   const trace::Type* operator()(EventId id) const { return id < types_.size() ? types_[id] : nullptr; }
-  [[nodiscard]] const trace::Type* named(std::string_view name) const;
+  [[nodiscard]] const trace::Type* find(const Declaration& event) const;
 
  private:
   trace::Catalog& catalog_;

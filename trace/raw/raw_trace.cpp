@@ -47,7 +47,7 @@ class RawTrace::RankSource final : public trace::EventSource {
   void add_streams(ProcessReading& process, std::uint32_t first_thread) {
     const ProcessDefinitions& definitions = process.definitions;
     definitions.for_each([&](const trace::Event& event) {
-      if (event.type->name == "module") process.assembler.add_module(event);
+      if (event.is(core::module)) process.assembler.add_module(event);
     });
     // Definitions have the highest thread number, and must come first among events of the same time.
     for (const auto& [thread, stream] : std::views::reverse(definitions.streams)) {

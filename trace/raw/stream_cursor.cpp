@@ -13,9 +13,8 @@ StreamCursor::StreamCursor(ProcessReading& process, const Stream& stream, std::u
       next_packet_(stream.begin()),
       end_(stream.end()),
       is_definitions_(stream.begin()->second.header().stream.thread == definitions_thread),
-      failed_polls_(types_.named("failed_polls")),
-      polling_enter_(types_.named("polling_enter")),
-      polling_exit_(types_.named("polling_exit")) {
+      polling_enter_(types_.find(pmpi::polling_enter)),
+      polling_exit_(types_.find(pmpi::polling_exit)) {
   if (!is_definitions_ && process.last_packets != 0 && stream.size() > process.last_packets) {
     next_packet_ = std::prev(end_, static_cast<std::ptrdiff_t>(process.last_packets));
     starts_late_ = true;
@@ -62,15 +61,14 @@ void StreamCursor::advance_slowly(bool decoded) {
   }
   ++events_seen_;
   type_ = types_(decoder_.id());
-  if (type_ != failed_polls_) end_polling();
+  if (!type_->is(pmpi::failed_polls)) end_polling();
   time_ = std::max(time_, process_.clock.time(decoder_.ticks()));
   values_ = decoder_.values();
   convert_durations();
-  if (type_ != failed_polls_) return;
+  if (!type_->is(pmpi::failed_polls)) return;
 
   if (!polling_until_) mark(polling_enter_, time_);
-  const Field* span = type_->find("span");
-  const Time until = time_ + Time(span != nullptr && span->kind == FieldKind::duration ? converted_.at(span->slot) : 0);
+  const Time until = time_ + values_.as<pmpi::failed_polls>().span;
   polling_until_ = std::max(polling_until_.value_or(until), until);
 }
 

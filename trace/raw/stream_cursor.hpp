@@ -62,7 +62,6 @@ class StreamCursor final : public trace::EventSource {
   Values values_;
   std::deque<Mark> marks_;
 
-  const trace::Type* failed_polls_;
   const trace::Type* polling_enter_;
   const trace::Type* polling_exit_;
   std::optional<trace::Time> polling_until_;

@@ -2,27 +2,22 @@
 
 #include <fmt/core.h>
 
+#include "core/events/mpi_meanings.hpp"
 #include "core/format/correlation.hpp"
 #include "trace/model/construct_name.hpp"
 
 namespace hpctrace::trace {
 
 Assembler::Handling::Handling(const Type& type)
-    : kind(type.find("kind")), label(type.find("label")), correlation(correlation_field(type)) {
-  if (type.is_core()) {
-    special = type.name == "lost_enter" || type.name == "recording_paused" ? Special::gap : Special::core;
-  } else if (type.name == "MPI_Abort_enter") {
-    special = Special::abort;
-  } else if (type.rules.is_user_region) {
-    special = Special::user_region;
-  } else if (type.full_name() == "hpctrace_user:region_name") {
-    special = Special::region_name;
-  } else if (type.is_openmp()) {
-    if (type.stem == "parallel" || type.stem == "teams") special = Special::region;
-    if (type.stem == "implicit_task" || type.stem == "team") special = Special::member;
-    if (type.stem == "task") special = Special::task;
-    if (type.stem == "task_create") special = Special::task_create;
-  }
+    : label(type.find(region_label_field)), correlation(correlation_field(type)) {
+  if (type.is_core()) special = type.is(core::lost_enter, core::recording_paused) ? Special::gap : Special::core;
+  if (type.is_mpi() && mpi::meaning_of(type.stem).aborts) special = Special::abort;
+  if (type.rules.is_user_region) special = Special::user_region;
+  if (type.is(user::region_name)) special = Special::region_name;
+  if (type.is_slice(omp::parallel_enter, omp::teams_enter)) special = Special::region;
+  if (type.is(omp::implicit_task_enter, omp::team_enter)) special = Special::member;
+  if (type.is_slice(omp::task_enter)) special = Special::task;
+  if (type.is(omp::task_create)) special = Special::task_create;
 }
 
 Assembler::Assembler(Catalog& catalog, Symbolizer& symbolizer, int rank, Integrity& integrity)
@@ -55,14 +50,14 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
   const Handling& handling = handling_[type];
   if (handling.special >= Special::region_name) [[unlikely]] {
     if (handling.special == Special::gap) end_slices_down_to(0, thread, time, sink);
-    if (handling.special == Special::region_name) region_names_[event.bits("region")] = event.text("text");
+    if (handling.special == Special::abort) is_aborting_ = true;
     end_user_regions(event, thread, sink);
     take_note(event);
   }
   const SiteId enclosing = thread.details.empty() ? unknown_site : thread.details.back().site;
   event.site = type.site != nullptr ? sites_.resolve(event.bits(type.site), type, enclosing) : enclosing;
   if (type.shape == Shape::enter) return enter(thread, handling, event, sink);
-  if (handling.special == Special::task_create) task_sites_[values.scalars[0]] = event.site;
+  if (handling.special == Special::task_create) task_sites_[event.as<omp::task_create>().task] = event.site;
   emit(event, sink);
 }
 
@@ -90,7 +85,7 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
   thread.details.push_back({event.site, subject});
   event.depth = static_cast<std::uint32_t>(thread.slices.depth());
   event.context = thread.slices.context();
-  event.label = type.is_openmp() ? openmp_label(handling, event) : type.stem;
+  event.label = type.is_openmp() ? openmp_label(event) : type.stem;
   if (handling.special == Special::gap) {
     event.label = labels_[0] = fmt::format("{} events lost", subject);
   } else if (handling.special == Special::user_region) {
@@ -116,8 +111,8 @@ void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
       }
     }
   } else if (special == Special::task) {
-    const std::string_view status = event.type->fields.empty() ? "" : event.label_of(&event.type->fields.back());
-    if (status != "suspended" && status != "yielded") task_sites_.erase(subject);
+    const omp::TaskStatus status = event.as<omp::task_exit>().status;
+    if (status != omp::TaskStatus::suspended && status != omp::TaskStatus::yielded) task_sites_.erase(subject);
   }
   emit(event, sink);
 }
@@ -151,42 +146,40 @@ void Assembler::end_user_regions(const Event& cause, Thread& thread, EventSink& 
   const auto end_on = [&](Thread& ending) {
     end_slices_down_to(ending.slices.depth_below_user_regions(), ending, cause.time, sink);
   };
-  if (cause.type->name == "thread_stop") end_on(thread);
-  if (cause.type->name != "process_end" || is_aborting_) return;
+  if (cause.is(core::thread_stop)) end_on(thread);
+  if (!cause.is(core::process_end) || is_aborting_) return;
   for (auto& [number, each] : threads_) end_on(each);
 }
 
 void Assembler::take_note(const Event& event) {
-  const std::string& name = event.type->name;
-  if (name == "process_start") {
+  if (const auto start = event.get_if<core::process_start>()) {
     integrity_.unfinished_ranks.insert(rank_);
-    integrity_.world_size = std::max(integrity_.world_size, event.integer("launched_ranks"));
-    if (integrity_.program.empty()) integrity_.program = event.text("program");
-  } else if (name == "process_end") {
+    integrity_.world_size = std::max(integrity_.world_size, start->launched_ranks);
+    if (integrity_.program.empty()) integrity_.program = start->program;
+  } else if (event.is(core::process_end)) {
     if (!is_aborting_) integrity_.unfinished_ranks.erase(rank_);
-  } else if (name == "MPI_Abort_enter") {
-    is_aborting_ = true;
-  } else if (name == "world") {
-    integrity_.world_size = std::max(integrity_.world_size, event.integer("world_size"));
-  } else if (name == "module") {
+  } else if (const auto world = event.get_if<core::world>()) {
+    integrity_.world_size = std::max(integrity_.world_size, world->world_size);
+  } else if (event.is(core::module)) {
     add_module(event);
-  } else if (name == "note") {
-    integrity_.notes.emplace(event.text("text"));
-  } else if (name == "recording_paused") {
+  } else if (const auto name = event.get_if<user::region_name>()) {
+    region_names_[name->region] = name->text;
+  } else if (const auto note = event.get_if<core::note>()) {
+    integrity_.notes.emplace(note->text);
+  } else if (event.is(core::recording_paused)) {
     integrity_.notes.emplace("recording was paused for part of the run.");
-  } else if (name == "overwritten") {
+  } else if (event.is(core::overwritten)) {
     integrity_.notes.emplace("only the last events of each thread were kept.");
-  } else if (name == "filter") {
-    if (event.bits("rank_left_out") != 0) integrity_.left_out_ranks.insert(rank_);
-    if (!event.text("include").empty())
-      integrity_.notes.insert(fmt::format("only {} was recorded.", event.text("include")));
-    if (!event.text("exclude").empty()) integrity_.notes.insert(fmt::format("{} was left out.", event.text("exclude")));
+  } else if (const auto filter = event.get_if<core::filter>()) {
+    if (filter->rank_left_out != 0) integrity_.left_out_ranks.insert(rank_);
+    if (!filter->include.empty()) integrity_.notes.insert(fmt::format("only {} was recorded.", filter->include));
+    if (!filter->exclude.empty()) integrity_.notes.insert(fmt::format("{} was left out.", filter->exclude));
   }
 }
 
-std::string_view Assembler::openmp_label(const Handling& handling, const Event& event) {
+std::string_view Assembler::openmp_label(const Event& event) {
   const std::uint64_t key =
-      std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | (event.bits(handling.kind) & 0xff);
+      std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | event.variant();
   const auto [entry, is_new] = labels_.try_emplace(key);
   if (is_new) entry->second = construct_name(event) + " " + catalog_.site(event.site).brief();
   return entry->second;

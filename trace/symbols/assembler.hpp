@@ -7,6 +7,9 @@
 
 namespace hpctrace::trace {
 
+// Direct mode's reader adds this text field to user::region_enter.
+inline constexpr std::string_view region_label_field = "label";
+
 class Assembler {
  public:
   struct Thread {
@@ -46,7 +49,6 @@ class Assembler {
     explicit Handling(const Type& type);
 
     Special special = Special::none;
-    const Field* kind = nullptr;
     const Field* label = nullptr;
     const Field* correlation = nullptr;
   };
@@ -60,7 +62,7 @@ class Assembler {
   void end_slices_down_to(std::size_t depth, Thread& thread, Time time, EventSink& sink);
   void end_user_regions(const Event& cause, Thread& thread, EventSink& sink);
   void take_note(const Event& event);
-  std::string_view openmp_label(const Handling& handling, const Event& event);
+  std::string_view openmp_label(const Event& event);
   std::string_view region_label(const Handling& handling, const Event& event);
   void emit(const Event& event, EventSink& sink);
 

@@ -39,11 +39,8 @@ CalleeTest callee_test(const Type& type) {
 }  // namespace
 
 void SiteResolver::add_module(const Event& definition) {
-  const Module module{.path = std::string(definition.text("path")),
-                      .build_id = std::string(definition.text("build_id")),
-                      .bias = definition.bits("bias"),
-                      .begin = definition.bits("begin"),
-                      .end = definition.bits("end")};
+  const auto [bias, begin, end, path, build_id] = definition.as<core::module>();
+  const Module module{std::string(path), std::string(build_id), bias, begin, end};
   if (std::ranges::find(modules_, module) == modules_.end()) modules_.push_back(module);
 }
 
