@@ -24,7 +24,7 @@ void finish(const Arguments& arguments, trace::Workers& processes) {
                                ? arguments.operands.front()
                                : processes.broadcast(fs::absolute(arguments.operands.front()).string()));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  const bool keep_raw = arguments.has("keep-raw") || Settings::from(Environment::current()).keep_raw;
+  const bool keep_raw = arguments.is_on("keep-raw", Settings::from(Environment::current()).keep_raw);
   if (!finish_and_summarise(folder, keep_raw, processes)) {
     throw Error(folder.path().string() + " holds no events: its job ended before any were stored. Run it again.");
   }

@@ -70,7 +70,7 @@ int run_relay(const Arguments& arguments) {
   const launch::Claim claim(settings.output);
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   receive_job(address, claim.folder());
-  if (!finish_and_summarise(claim.folder(), settings.keep_raw || arguments.has("keep-raw"))) {
+  if (!finish_and_summarise(claim.folder(), arguments.is_on("keep-raw", settings.keep_raw))) {
     say("nothing reached the relay.");
   }
   return 0;

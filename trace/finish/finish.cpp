@@ -96,7 +96,7 @@ void store_own_shm(const TraceFolder& folder, trace::Workers& processes) {
       shm->remove();
     }
   }
-  processes.all_to_all(trace::PackBuffers(processes.size()));
+  processes.barrier();
 }
 
 }  // namespace
