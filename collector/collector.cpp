@@ -1,5 +1,7 @@
 #include "collector/collector.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "core/job/launcher.hpp"
@@ -22,10 +24,10 @@ Collector::Collector(const ShmFolder& shm, const NodeFolder& node, const Setting
                      const Installation& installation, RelayLink* relay)
     : shm_(shm),
       clock_(shm.control().clock),
-
       store_(shm, node, settings, installation, relay),
       watch_(shm, node, settings, installation),
-      checkpoints_(shm, node) {}
+      checkpoints_(shm, node),
+      backup_(shm) {}
 
 std::size_t Collector::run() {
   Futex& wakeup = shm_.control().collector_wakeup;
@@ -39,6 +41,7 @@ std::size_t Collector::run() {
     if (is_time_to_look || has_exited) {
       next_look = now + watching_sleep;
       shm_.control().last_seen = read_ticks(clock_);
+      backup_.restore_if_removed();
       notice_ended_processes();
       checkpoints_.store_if_due();
     }
@@ -73,24 +76,29 @@ void Collector::find_new_files() {
   // Rings first: the process of each ring found is then sure to be found too.
   for (const fs::path& file : shm_.ring_files()) {
     if (streams_.contains(file)) continue;
-    Mapping memory = open_shared(file);
-    if (const Ring ring = Ring::attach({memory.data(), memory.size()})) {
-      streams_.emplace(file, Stream{std::move(memory), ring, RingReader(ring, clock_)});
-    }
+    Descriptor descriptor = try_open(file, O_RDWR);
+    Mapping memory(descriptor, Mapping::Access::write);
+    const Ring ring = Ring::attach({memory.data(), memory.size()});
+    if (!ring) continue;
+    if (!ring.header().retired) allocate(descriptor, memory.size());  // Its thread has claimed only the start.
+    backup_.hold_if_cheap(file, std::move(descriptor));
+    streams_.emplace(file, Stream{std::move(memory), RingReader(ring, clock_)});
   }
   for (const fs::path& file : shm_.process_files()) {
-    Mapping memory = open_shared(file);
+    Descriptor descriptor = try_open(file, O_RDWR);
+    Mapping memory(descriptor, Mapping::Access::write);
     const auto* block = memory.as<ProcessBlock>();
     if (block == nullptr || block->ready != format_version) continue;
     ranks_seen_.insert(block->rank);
-    processes_.try_emplace(block->id, Process{file, std::move(memory)});
+    if (processes_.try_emplace(block->id, Process{file, std::move(memory)}).second)
+      backup_.hold(file, std::move(descriptor));
   }
 }
 
 void Collector::notice_ended_processes() {
   std::vector<Process*> ended;
   for (auto& [id, process] : processes_) {
-    if (!process.ended && (process.block().exited || !is_locked(process.file))) ended.push_back(&process);
+    if (!process.ended && (process.block().exited || !backup_.is_locked(process.file))) ended.push_back(&process);
   }
   if (ended.empty()) return;
   // One may have died between making a ring and announcing it.
@@ -98,6 +106,7 @@ void Collector::notice_ended_processes() {
   find_new_files();
   for (Process* process : ended) {
     process->ended = true;
+    backup_.let_go(process->file);
     store_.put_aside(ends_of_ringless_streams(process->block(), clock_));
   }
 }
@@ -106,7 +115,7 @@ bool Collector::drain() {
   bool moved = store_.settle(has_writers());
   for (auto entry = streams_.begin(); entry != streams_.end();) {
     RingReader& reader = entry->second.reader;
-    const auto process = processes_.find(reader.stream().process);
+    const auto process = processes_.find(reader.process());
     if (process == processes_.end() || reader.writer_retired()) {
       reader.close();
     } else if (process->second.ended) {
@@ -123,6 +132,7 @@ bool Collector::drain() {
     }
     std::error_code ignored;
     fs::remove(entry->first, ignored);
+    backup_.let_go(entry->first);
     --shm_.control().rings;
     entry = streams_.erase(entry);
   }
@@ -131,9 +141,8 @@ bool Collector::drain() {
 
 void Collector::watch() {
   std::uint64_t activity = 0;
-  for (const auto& [file, stream] : streams_) {
-    const std::uint64_t opened = stream.ring.header().opened;
-    if (opened > 0) activity += (opened << 48) + stream.ring.slot(opened - 1).committed;
+  if (watch_.watches_for_hang()) {
+    for (const auto& [file, stream] : streams_) activity += stream.reader.progress();
   }
   watch_.observe(activity);
   const std::uint8_t reasons = watch_.pause_reasons();

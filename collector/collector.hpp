@@ -5,6 +5,7 @@
 #include <set>
 
 #include "collector/job_watch.hpp"
+#include "collector/shm_backup.hpp"
 #include "collector/sinks/packet_store.hpp"
 #include "core/job/checkpoint.hpp"
 
@@ -29,7 +30,6 @@ class Collector {
   };
   struct Stream {
     Mapping memory;
-    Ring ring;
     RingReader reader;
   };
 
@@ -37,17 +37,16 @@ class Collector {
   [[nodiscard]] std::chrono::microseconds sleep_time() const;
   void find_new_files();
   void notice_ended_processes();
-
   bool drain();
   void watch();
   [[nodiscard]] bool job_has_ended();
 
   const ShmFolder& shm_;
   ClockKind clock_;
-
   PacketStore store_;
   JobWatch watch_;
   Checkpoints checkpoints_;
+  ShmBackup backup_;
   std::optional<std::uint32_t> files_seen_;
   std::map<std::uint64_t, Process> processes_;
   std::map<fs::path, Stream> streams_;

@@ -18,6 +18,7 @@ class JobWatch {
   // The PauseReason bits that every process should have now.
   [[nodiscard]] std::uint8_t pause_reasons() const { return reasons_; }
 
+  [[nodiscard]] bool watches_for_hang() const { return settings_.hang_timeout.has_value(); }
   [[nodiscard]] bool has_deadlines() const { return settings_.start_after || settings_.stop_after; }
 
  private:

@@ -21,7 +21,16 @@ class KeepErrno {
   int saved_ = errno;
 };
 
-enum class Misuse : std::uint8_t { unpaired, null_name, long_name, many_names, deep_nesting, many_functions };
+enum class Misuse : std::uint8_t {
+  empty_pop,
+  end_without_begin,
+  end_out_of_order,
+  null_name,
+  long_name,
+  many_names,
+  deep_nesting,
+  many_functions
+};
 
 inline constinit std::atomic<unsigned> misuses_seen = 0;
 
@@ -30,7 +39,7 @@ template <class Describe>
 void warn_once(Misuse kind, const Describe& describe) noexcept {
   const unsigned bit = 1U << static_cast<unsigned>(kind);
   if ((misuses_seen.load(std::memory_order_relaxed) & bit) != 0 || (misuses_seen.fetch_or(bit) & bit) != 0) return;
-  const KeepErrno kept;
+  const Uninterrupted guard;
   if (may_record_again()) warn(describe());
 }
 

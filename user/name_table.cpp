@@ -39,8 +39,8 @@ NameTable::Slot& NameTable::slot_for(std::string_view text) const noexcept {
 }
 
 const Name& NameTable::add(std::string_view text) noexcept {
-  const KeepErrno kept;
-  const std::lock_guard guard(lock_);
+  const Uninterrupted guard;
+  const std::lock_guard lock(lock_);
   Slot& slot = slot_for(text);
   if (slot == nullptr && count_ < max_names - 1) slot = define(text);
   if (slot != nullptr) return *slot;

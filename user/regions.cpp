@@ -20,7 +20,10 @@ class ThreadRegions {
     if (depth_ >= max_depth) [[unlikely]]
       return begin_too_deep();
     const bool is_recorded = name.is_selected && is_wanted(region_enter.id);
-    open_[depth_++] = {&name, is_recorded};
+    Open& open = open_[depth_++];
+    // The place is taken first, so that a signal handler's regions get the next.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    open = {&name, is_recorded};
     if (!is_recorded) [[unlikely]]
       return;
     ThreadRecorder& thread = this_thread();
@@ -40,7 +43,7 @@ class ThreadRegions {
     if (depth_ > 0) {
       --depth_;
     } else {
-      warn_once(Misuse::unpaired, [] {
+      warn_once(Misuse::empty_pop, [] {
         return "a region was popped with none open, which is ignored. Pair each pop with a push on the same thread.";
       });
     }
@@ -80,7 +83,9 @@ class ThreadRegions {
   }
 
   [[gnu::always_inline]] void leave() noexcept {
-    const Open& open = open_[--depth_];
+    const Open open = open_[depth_ - 1];
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    --depth_;
     if (open.is_recorded) [[likely]]
       record(region_exit, open.name->number);
   }
@@ -100,7 +105,7 @@ class ThreadRegions {
     }
     std::size_t level = depth_;
     while (level > 0 && open_[level - 1].name != &name) --level;
-    warn_once(Misuse::unpaired, [&] {
+    warn_once(level == 0 ? Misuse::end_without_begin : Misuse::end_out_of_order, [&] {
       const auto quote = [](const Name& region) { return "'" + printable(region.shown) + "'"; };
       return "region " + quote(name) +
              (level == 0
@@ -121,8 +126,8 @@ pthread_key_t regions_key;
 
 [[gnu::cold, gnu::noinline]] ThreadRegions* start_regions() noexcept {
   if (!start_timers()) return nullptr;
-  const KeepErrno kept;
-  current_regions = new ThreadRegions;
+  const Uninterrupted guard;
+  if (current_regions == nullptr) current_regions = new ThreadRegions;
   pthread_setspecific(regions_key, current_regions);
   return current_regions;
 }
@@ -141,7 +146,7 @@ pthread_key_t regions_key;
 
 bool start_timers() noexcept {
   static const bool has_started = [] {
-    const KeepErrno kept;
+    const Uninterrupted guard;
     if (!add_source(provider, "user", events)) return false;
     pthread_key_create(&regions_key, [](void* /*regions*/) { delete std::exchange(current_regions, nullptr); });
     if (loader::mpi_goes_untraced())

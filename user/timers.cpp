@@ -23,7 +23,7 @@ void sample_counter(const char* text, double value) noexcept {
 
 void add_metadata(const char* key, const char* value) noexcept {
   if (!start_timers()) return;
-  const KeepErrno kept;
+  const Uninterrupted guard;
   const std::string valid_key = valid_text(bounded(key));
   const std::string valid_value = valid_text(bounded(value));
   Definitions().add(metadata, valid_key, valid_value);

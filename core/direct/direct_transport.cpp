@@ -19,7 +19,7 @@ constinit std::array<const std::string*, user::max_names + 1> region_names{};
 class TracepointStream final : public DirectStream {
  public:
   TracepointStream(const Tracepoints& tracepoints, const std::atomic<std::int32_t>& rank, std::uint32_t thread)
-      : tracepoints_(tracepoints), rank_(rank), thread_(thread == definitions_thread ? 0 : thread) {}
+      : tracepoints_(tracepoints), rank_(rank), thread_(thread == definitions_thread ? 0 : thread_of_stream(thread)) {}
 
   void emit(std::string_view record) noexcept override {
     TypedTracepoint* tracepoint = nullptr;

@@ -1,92 +1,63 @@
 #include "core/job/collector_start.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
-#include <sys/wait.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <algorithm>
 
+#include "core/job/hidden_child.hpp"
 #include "core/support/child.hpp"
-#include "core/support/text.hpp"
+#include "core/support/standard_error.hpp"
 
 namespace hpctrace {
 namespace {
 
 constexpr std::uint32_t max_collectors = 8;
 
-// Runs a helper as a grandchild, by way of a child that shares our memory and raises no SIGCHLD. So the program's
-// fork handlers do not run, its memory is not copied, and its own wait() sees nothing.
-class HiddenLaunch {
- public:
-  HiddenLaunch(const std::vector<std::string>& command, Environment environment, int descriptor_to_pass)
-      : command_(command), environment_(std::move(environment)), passed_(descriptor_to_pass) {
-    environment_.unset("LD_PRELOAD");
+// In the child, which shares our memory. The helper keeps stderr: for its messages, and because mpiexec waits for
+// whoever holds it.
+void prepare_helper(int passed, bool keeps_stderr) {
+  dup2(passed, collector_lock_descriptor);
+  fcntl(collector_lock_descriptor, F_SETFD, 0);
+  closefrom(collector_lock_descriptor + 1);
+  const int nowhere = open("/dev/null", O_RDWR);
+  for (int standard = 0; standard <= (keeps_stderr ? STDOUT_FILENO : STDERR_FILENO); ++standard)
+    dup2(nowhere, standard);
+  closefrom(collector_lock_descriptor + 1);
+  // The program's limits suit the program. A huge stack for each thread may not fit the address space.
+  for (const auto& [resource, wanted] : {std::pair(RLIMIT_STACK, 8U << 20), std::pair(RLIMIT_NOFILE, 16'384U)}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    limit.rlim_cur = std::min<rlim_t>(wanted, limit.rlim_max);
+    setrlimit(resource, &limit);
   }
+}
 
-  // Returns the helper's exit status if `waits`; else 0 once it is running.
-  int run(bool waits) {
-    waits_ = waits;
-    arguments_ = exec_array(command_);
-    variables_ = exec_array(environment_.entries());
-    sigset_t all{};
-    sigset_t program_mask{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &program_mask);
-    const pid_t child = clone(in_child, stacks_.data() + stack_size, CLONE_VM | CLONE_VFORK, this);
-    pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
-    int status = 0;
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, static_cast<int>(__WCLONE))) < 0) return 127;
-    return WIFEXITED(status) && !exec_failed_ ? WEXITSTATUS(status) : 127;
-  }
-
- private:
-  static constexpr std::size_t stack_size = std::size_t{64} << 10;
-
-  static int in_child(void* self) {
-    auto& launch = *static_cast<HiddenLaunch*>(self);
-    setsid();  // Launchers kill whole process groups.
-    static_cast<void>(signal(SIGCHLD, SIG_DFL));
-    const pid_t helper =
-        clone(in_grandchild, launch.stacks_.data() + 2 * stack_size, CLONE_VM | CLONE_VFORK | SIGCHLD, self);
-    int status = 0;
-    if (helper < 0 || (launch.waits_ && waitpid(helper, &status, 0) < 0)) return 127;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 127;
-  }
-
-  // The helper keeps stderr: for its messages, and because mpiexec waits for whoever holds it.
-  static int in_grandchild(void* self) {
-    auto& launch = *static_cast<HiddenLaunch*>(self);
-    dup2(launch.passed_, collector_lock_descriptor);
-    fcntl(collector_lock_descriptor, F_SETFD, 0);
-    const int nowhere = open("/dev/null", O_RDWR);
-    dup2(nowhere, STDIN_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
-    closefrom(collector_lock_descriptor + 1);
-    execve(launch.arguments_[0], launch.arguments_.data(), launch.variables_.data());
-    launch.exec_failed_ = true;
-    return 127;
-  }
-
-  std::vector<std::string> command_;
-  Environment environment_;
-  int passed_;
-  bool waits_ = false;
-  bool exec_failed_ = false;
-  std::vector<char*> arguments_;
-  std::vector<char*> variables_;
-  std::vector<char> stacks_ = std::vector<char>(2 * stack_size);
-};
+// Runs one of our programs through `start`, one of the ways of hidden_child.hpp.
+int launch(int (*start)(const std::function<void()>&), const std::vector<std::string>& command, Environment environment,
+           int descriptor_to_pass) {
+  if (access(command.front().c_str(), X_OK) != 0) return -1;
+  environment.unset("LD_PRELOAD");
+  const std::vector<char*> arguments = exec_array(command);
+  const std::vector<char*> variables = exec_array(environment.entries());
+  const bool keeps_stderr = has_own_standard_error() && fcntl(STDERR_FILENO, F_GETFD) >= 0;
+  return start([&] {
+    prepare_helper(descriptor_to_pass, keeps_stderr);
+    execve(arguments.front(), arguments.data(), variables.data());
+  });
+}
 
 }  // namespace
 
 bool ensure_collector(const ShmFolder& shm, const Installation& installation, const Environment& environment) {
-  const Descriptor claim = try_open(shm.collector_lock(), O_RDONLY | O_CREAT, 0600);
-  if (!claim) return false;
+  // Without a free descriptor, or while the folder is gone, there is no sign that it has died.
+  const Descriptor claim = try_open(shm.collector_lock(), O_RDONLY);
+  if (!claim) return shm.control().collectors_started > 0;
   if (!try_lock(claim)) return true;
   if (shm.control().collectors_started >= max_collectors) return false;
   ++shm.control().collectors_started;
-  return HiddenLaunch({installation.collector(), "collect", shm.path()}, environment, claim.get()).run(false) == 0;
+  return launch(start_hidden_program, {installation.collector(), "collect", shm.path()}, environment, claim.get()) == 0;
 }
 
 bool user_session_wants_events(const Installation& installation, const Environment& environment) {
@@ -96,7 +67,7 @@ bool user_session_wants_events(const Installation& installation, const Environme
     return access((folder / "client-lttng-sessiond").c_str(), W_OK) == 0;
   };
   if (!reachable("/var/run/lttng") && !reachable(home / ".lttng")) return false;
-  return HiddenLaunch({installation.collector(), "find-session"}, environment, -1).run(true) == 0;
+  return launch(run_hidden_program, {installation.collector(), "find-session"}, environment, -1) == 0;
 }
 
 }  // namespace hpctrace

@@ -8,6 +8,7 @@
 namespace hpctrace {
 
 // Starts a collector unless one runs. False if none runs now, because too many have died or it cannot be started.
+// In the second case, errno has the reason.
 bool ensure_collector(const ShmFolder& shm, const Installation& installation, const Environment& environment);
 
 // Whether one of the user's running LTTng sessions asks for our events.

@@ -32,7 +32,7 @@ std::string salvage(const ShmFolder& shm, Depth depth) {
     const Ring ring = Ring::attach({memory.data(), memory.size()});
     if (!ring) continue;
     packets += snapshot(ring, clock, depth);
-    const auto ended = threads_of_ended.find(ring.header().stream.process);
+    const auto ended = threads_of_ended.find(ring.first_stream().process);
     if (ended == threads_of_ended.end()) continue;
     RingReader reader(ring, clock);
     reader.close(ended->second);

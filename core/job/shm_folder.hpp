@@ -1,9 +1,9 @@
 // The shared memory of one job on one node: a folder, by default in /dev/shm.
 //
-//   control          a Control block. Its lock is the control lock: held to join the job, and to end it
+//   control          a Control block. Its lock is held to join the job, and to end it
 //   collector        locked by the running collector
 //   process-ID       a ProcessBlock, locked for as long as that process lives
-//   ring-ID-THREAD   a Ring
+//   ring-ID-THREAD   a Ring, named after the first thread that used it
 //   lttng-N/         the home of the private LTTng daemon
 //
 // Locks, not process ids, say who is alive: the kernel lifts them however a process ends, and at exec.
@@ -62,6 +62,8 @@ class ShmFolder {
   static Entry enter(const fs::path& shm_dir, const std::string& job);
 
   [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] fs::path control_file() const;
+  [[nodiscard]] bool is_private() const;
   [[nodiscard]] Control& control() const { return *mapping_.as<Control>(); }
   [[nodiscard]] Descriptor lock_control() const;
 
@@ -95,7 +97,8 @@ struct ShmFolder::Entry {
 std::string shm_failure(int code);
 
 // A new file of `size` zero bytes, mapped. Empty if that fails, with the reason in errno.
-Mapping create_shared(const fs::path& path, std::size_t size) noexcept;
+// There is memory behind the first `claimed` bytes.
+Mapping create_shared(const fs::path& path, std::size_t size, std::size_t claimed = SIZE_MAX) noexcept;
 Mapping open_shared(const fs::path& path) noexcept;
 
 }  // namespace hpctrace

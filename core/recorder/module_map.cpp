@@ -8,13 +8,36 @@
 
 namespace hpctrace {
 
+namespace {
+
+// Rises whenever a library is opened or closed.
+std::uint64_t module_changes() {
+  std::uint64_t changes = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
+        *static_cast<std::uint64_t*>(result) = info->dlpi_adds + info->dlpi_subs;
+        return 1;
+      },
+      &changes);
+  return changes;
+}
+
+}  // namespace
+
 std::vector<AddressRange> define_loaded_modules() noexcept {
-  const std::vector<LoadedModule> modules = loaded_modules();
-  std::vector<AddressRange> ranges;
+  static constinit std::atomic<std::uint64_t> changes_seen = 0;
+  if (!may_record_again()) return {};
+  // Before our lock: the dynamic linker has one of its own.
+  const std::uint64_t changes = module_changes();
+  const std::vector<LoadedModule> modules = changes > changes_seen ? loaded_modules() : std::vector<LoadedModule>();
   Definitions definitions;
-  if (!may_record_again()) return ranges;
+  if (!may_record_again()) return {};
 
   static auto& defined = *new std::map<std::uintptr_t, std::string>;
+  static auto& ranges = *new std::vector<AddressRange>;
+  if (changes <= changes_seen) return ranges;
+  changes_seen = changes;
+  ranges.clear();
   for (const LoadedModule& module : modules) {
     const AddressRange range = module.range();
     ranges.push_back(range);

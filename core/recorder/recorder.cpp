@@ -1,4 +1,4 @@
-// The life of the recorder in one process: start, threads, fork and exit.
+// The life of the recorder in one process: start, fork and exit.
 #include "core/recorder/recorder.hpp"
 
 #include <cxxabi.h>
@@ -17,6 +17,7 @@
 #include "core/recorder/control.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/shm_transport.hpp"
+#include "core/recorder/threads.hpp"
 #include "core/support/file.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -49,8 +50,6 @@ struct Process {
   Transport* transport = nullptr;
   bool is_buffered = false;
   bool has_ended = false;
-  std::atomic<std::uint32_t> threads = 0;
-  pthread_key_t thread_key{};
   std::recursive_mutex definitions_lock;
   ThreadRecorder* definitions = nullptr;  // Null when the process is not recorded, or no longer.
 };
@@ -84,27 +83,12 @@ void open_transport() {
                                : "transport: direct, into your LTTng session");
 }
 
-ThreadRecorder* open_stream(std::uint32_t thread) {
-  Transport* transport = process->transport;
-  return new ThreadRecorder(transport, transport->open_stream(thread), transport->clock());
-}
-
 void declare(std::string_view provider, std::span<const Declaration> events) {
   const std::string text = schema_text(provider, events);
   Definitions definitions;
   process->transport->add_events(text);
   for (std::size_t at = 0; process->is_buffered && at < text.size(); at += max_variable_bytes) {
     definitions.add(core::schema, Text(text).substr(at));
-  }
-}
-
-void end_thread(void* rounds_left) {
-  // Other keys' destructors may yet record, the OpenMP runtime's among them, so wait for the last round.
-  if (const auto rounds = std::bit_cast<std::uintptr_t>(rounds_left); rounds > 1) {
-    pthread_setspecific(process->thread_key, std::bit_cast<void*>(rounds - 1));
-  } else {
-    record(core::thread_stop);
-    delete std::exchange(current_recorder, nullptr);
   }
 }
 
@@ -119,6 +103,18 @@ void stop_in_child() {
   if (process != nullptr) abi::__cxa_atexit([](void*) { end_process(); }, nullptr, nullptr);
 }
 
+void describe_command(Definitions& definitions) {
+  std::vector<std::string> words;
+  std::ranges::transform(command_line_of(getpid()), std::back_inserter(words), shell_word);
+  definitions.add(core::property, core::command_key, fmt::format("{}", fmt::join(words, " ")));
+  for (const Text entry : process->environment.entries()) {
+    const std::size_t equals = entry.find('=');
+    const bool is_openmp = entry.starts_with("OMP_") || entry.starts_with("GOMP_") || entry.starts_with("KMP_");
+    if (is_openmp && equals != Text::npos)
+      definitions.add(core::property, entry.substr(0, equals), entry.substr(equals + 1));
+  }
+}
+
 void describe_process() {
   const Settings& settings = process->settings;
   const bool left_out = !settings.records_rank(process->launch.rank);
@@ -127,6 +123,7 @@ void describe_process() {
   Definitions definitions;
   definitions.add(core::process_start, getpid(), process->launch.ranks, count(sample.ticks), sample.monotonic,
                   wall_time, host_name(), program_invocation_short_name);
+  describe_command(definitions);
   if (left_out || !settings.include.empty() || !settings.exclude.empty()) {
     definitions.add(core::filter, left_out ? 1 : 0, fmt::format("{}", fmt::join(settings.include, ",")),
                     fmt::format("{}", fmt::join(settings.exclude, ",")));
@@ -143,9 +140,9 @@ void start() {
     if (process->launch.rank == 0) say(fmt::format("{} The program runs untraced.", error.what()));
     return;
   }
-  pthread_key_create(&process->thread_key, end_thread);
+  record_threads_through(*process->transport);
   pthread_atfork(nullptr, nullptr, stop_in_child);
-  process->definitions = open_stream(definitions_thread);
+  process->definitions = new ThreadRecorder(process->transport, definitions_thread);
   gate.paused = &process->transport->paused();
   declare(core::provider, core::events);
   describe_process();
@@ -155,11 +152,11 @@ void start() {
 
 }  // namespace
 
-constinit Gate gate{.paused = &stopped, .filtered = {}};
-constinit thread_local ThreadRecorder* current_recorder = nullptr;
+constinit Gate gate{.paused = &stopped, .filtered = {}, .resumed_at = {}};
 
 bool add_source(std::string_view provider, std::string_view family, std::span<const Declaration> events) noexcept {
   static std::once_flag once;
+  const Uninterrupted guard;
   try {
     std::call_once(once, [] {
       starts_recorder = true;
@@ -181,19 +178,6 @@ bool add_source(std::string_view provider, std::string_view family, std::span<co
   }
 }
 
-ThreadRecorder& start_thread() noexcept {
-  const int program_errno = errno;
-  if (may_record_again()) {
-    current_recorder = open_stream(process->threads++);
-    current_recorder->append(current_recorder->now(), core::thread_start, gettid(), sched_getcpu());
-  } else {
-    current_recorder = new ThreadRecorder(nullptr, {}, ClockKind::monotonic);
-  }
-  pthread_setspecific(process->thread_key, std::bit_cast<void*>(std::uintptr_t{PTHREAD_DESTRUCTOR_ITERATIONS}));
-  errno = program_errno;
-  return *current_recorder;
-}
-
 bool may_record_again() noexcept { return (gate.paused->load(std::memory_order_relaxed) & paused_for_good) == 0; }
 
 bool records_are_buffered() noexcept { return process->is_buffered; }
@@ -212,14 +196,17 @@ void end_process() noexcept {
   if (process->definitions == nullptr || getpid() != process->pid || std::exchange(process->has_ended, true)) return;
   {
     // Also after recording has stopped for good.
-    const std::lock_guard guard(process->definitions_lock);
+    const Uninterrupted guard;
+    const std::lock_guard lock(process->definitions_lock);
     process->definitions->append(process->definitions->now(), core::process_end);
   }
   process->transport->paused() |= paused_for_good;
+  const Uncancelled guard;
   process->transport->finish();
 }
 
 void set_world(int rank, int size) noexcept {
+  const Uninterrupted guard;
   process->transport->set_world(rank, size);
   Definitions().add(core::world, rank, size);
 }
@@ -230,7 +217,10 @@ void set_paused_by_program(bool paused) noexcept {
     process->transport->paused() |= paused_by_program;
     if (current_recorder != nullptr) current_recorder->mark_pause();
   } else {
+    const bool ends_pause = process->transport->paused() == paused_by_program;
+    if (ends_pause) gate.resumed_at = read_ticks(process->transport->clock());
     process->transport->paused() &= static_cast<std::uint8_t>(~paused_by_program);
+    if (ends_pause && current_recorder != nullptr) current_recorder->mark_resume();
   }
 }
 

@@ -4,6 +4,7 @@
 #include "core/events/core.hpp"
 #include "core/job/pause_reason.hpp"
 #include "core/recorder/thread_recorder.hpp"
+#include "core/support/uninterrupted.hpp"
 
 #pragma GCC visibility push(default)
 namespace hpctrace {
@@ -15,15 +16,16 @@ bool add_source(std::string_view provider, std::string_view family, std::span<co
 struct Gate {
   const std::atomic<std::uint8_t>* paused;  // PauseReason bits.
   std::array<std::uint8_t, event_id_limit> filtered;
+  std::atomic<Ticks> resumed_at;  // When the program last ended a pause.
 };
 extern constinit Gate gate;
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadRecorder* current_recorder;
-ThreadRecorder& start_thread() noexcept;
+ThreadRecorder& find_free_recorder() noexcept;
 
 inline ThreadRecorder& this_thread() noexcept {
   ThreadRecorder* recorder = current_recorder;
-  return recorder != nullptr ? *recorder : start_thread();
+  return recorder != nullptr && !recorder->is_busy() ? *recorder : find_free_recorder();
 }
 
 inline bool is_wanted(EventId id) noexcept {
@@ -61,6 +63,7 @@ class Definitions {
   }
 
  private:
+  Uninterrupted guard_;
   ThreadRecorder* stream_ = nullptr;
 };
 

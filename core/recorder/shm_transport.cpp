@@ -1,15 +1,25 @@
 #include "core/recorder/shm_transport.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <cmath>
 
+#include "core/job/hidden_child.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
 namespace {
 
 constexpr std::size_t definitions_size = std::size_t{1} << 20;
+
+// Growing a file past `ulimit -f` raises SIGXFSZ.
+std::size_t largest_file() {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur / Ring::header_size * Ring::header_size;
+}
 
 }  // namespace
 
@@ -30,25 +40,48 @@ std::size_t ShmTransport::ring_size(std::uint32_t thread, std::uint32_t earlier_
   return std::max(std::min(wanted, share) + Ring::header_size, Ring::min_size);
 }
 
+Mapping ShmTransport::create_ring_file(StreamId stream) const {
+  const std::size_t size = std::min(ring_size(stream.thread, shm().control().rings++), largest_file());
+  Mapping memory;
+  int reason = EFBIG;
+  // The rest of the memory is claimed by the collector, so that the thread is not held up.
+  const auto create = [&] {
+    memory = create_shared(shm().ring_file(stream), size, Ring::header_size + Ring::slot_size_for(size));
+    reason = errno;
+  };
+  if (size >= Ring::min_size) create();
+  // The collector brings back a folder that was removed under the job.
+  for (int attempt = 0; !memory && reason == ENOENT && attempt < 200; ++attempt) {
+    shm().control().collector_wakeup.notify();
+    usleep(10'000);
+    create();
+  }
+  if (!memory && reason == EMFILE) with_own_descriptors(create);
+  errno = reason;
+  return memory;
+}
+
 StreamStorage ShmTransport::open_stream(std::uint32_t thread) {
-  const bool is_definitions = thread == definitions_thread;
   const StreamId stream{.process = block().id, .rank = block().rank, .thread = thread};
   StreamStorage storage;
-  storage.memory = create_shared(shm().ring_file(stream), ring_size(thread, shm().control().rings++));
+  storage.memory = create_ring_file(stream);
   if (storage.memory) {
     storage.ring = Ring::create({storage.memory.data(), storage.memory.size()}, stream,
-                                settings().flight_recorder && !is_definitions);
+                                settings().flight_recorder && thread != definitions_thread);
     storage.dropped = &storage.ring.header().dropped;
-    shm().announce_file();
-  } else {
-    const std::string message = fmt::format("a thread gets no buffer in {}, so its events are lost: {}",
-                                            settings().shm_dir.string(), shm_failure(errno));
-    if (is_new_warning(message)) say(message);
-    --shm().control().rings;
-    auto& counters = block().dropped_without_ring;
-    storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
+    ++shm().control().files_added;  // The collector's next look is soon enough.
+    return storage;
   }
-  if (!is_definitions) ++block().threads;
+  const std::string cause =
+      fmt::format("cannot get a buffer in {}: {}", settings().shm_dir.string(), shm_failure(errno));
+  --shm().control().rings;
+  // Without its definitions, nothing of a process can be read.
+  const bool is_definitions = thread == definitions_thread;
+  if (is_definitions) block().paused |= paused_for_good;
+  const std::string message = cause + (is_definitions ? " The process runs untraced." : " A thread's events are lost.");
+  if (is_new_warning(message)) say(message);
+  auto& counters = block().dropped_without_ring;
+  if (!is_definitions) storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
   return storage;
 }
 

@@ -13,6 +13,7 @@ class ShmTransport final : public Transport {
   [[nodiscard]] ClockKind clock() const override { return shm().control().clock; }
   [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return block().paused; }
   StreamStorage open_stream(std::uint32_t thread) override;
+  void count_thread() noexcept override { ++block().threads; }
   void set_world(int rank, int size) override { member_.set_world(rank, size); }
   bool is_new_warning(std::string_view message) override { return shm().is_new_warning(message); }
   void count_packet(std::uint64_t bytes, std::uint64_t events) noexcept override;
@@ -25,6 +26,8 @@ class ShmTransport final : public Transport {
   [[nodiscard]] const ShmFolder& shm() const { return member_.shm(); }
   [[nodiscard]] ProcessBlock& block() const { return member_.block(); }
   [[nodiscard]] std::size_t ring_size(std::uint32_t thread, std::uint32_t earlier_rings) const;
+  // Empty if that fails, with the reason in errno.
+  [[nodiscard]] Mapping create_ring_file(StreamId stream) const;
 
   JobMember member_;
 };

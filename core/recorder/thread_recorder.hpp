@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <vector>
 
 #include "core/ring/ring_writer.hpp"
@@ -29,7 +30,8 @@ struct StreamStorage {
 
 class ThreadRecorder final : public RingWriter {
  public:
-  ThreadRecorder(Transport* transport, StreamStorage storage, ClockKind clock) noexcept;
+  // Without a transport, it records nothing.
+  ThreadRecorder(Transport* transport, std::uint32_t stream) noexcept;
   ~ThreadRecorder() override;
 
   [[nodiscard]] Ticks now() const noexcept { return read_ticks(clock()); }
@@ -38,16 +40,20 @@ class ThreadRecorder final : public RingWriter {
   template <Layout layout = Layout::compact, class... Fields>
   [[gnu::always_inline]] char* add(Ticks time, const Event<Fields...>& event,
                                    const std::type_identity_t<Fields>&... values) noexcept {
+    const Busy busy(*this);
     (know(values), ...);
     return append<layout>(time, event, values...);
   }
 
   void mark_pause() noexcept {
-    if (!paused_) begin_pause();
+    if (!paused_ && !busy_) begin_pause();
   }
+  // The process has resumed. Other threads say so with their next record.
+  void mark_resume() noexcept;
   // Appends without ending the pause.
   template <class... Fields>
   char* add_during_pause(const Event<Fields...>& event, const std::type_identity_t<Fields>&... values) noexcept {
+    const Busy busy(*this);
     stays_paused_ = true;
     char* const start = append<Layout::literal>(now(), event, values...);
     stays_paused_ = false;
@@ -55,11 +61,38 @@ class ThreadRecorder final : public RingWriter {
     return start;
   }
 
+  // In mid-record. Whoever finds it so is a signal handler, or has jumped out of one, and takes `further()`.
+  [[nodiscard]] bool is_busy() const noexcept { return busy_; }
+  ThreadRecorder& further() noexcept;
+
+  // For a thread that has ended. True if another can take this recorder over.
+  bool leave() noexcept;
+  bool take_over(std::uint32_t thread) noexcept;
   // In a forked child, where the ring is still the parent's.
   void abandon() noexcept;
 
  private:
   static constexpr unsigned page_bits = 12;
+
+  // Its fences cost nothing: they only keep the compiler from moving the record's stores out of its lifetime.
+  class Busy {
+   public:
+    [[gnu::always_inline]] explicit Busy(ThreadRecorder& recorder) noexcept : flag_(recorder.busy_) {
+      flag_ = true;
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    [[gnu::always_inline]] ~Busy() {
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      flag_ = false;
+    }
+
+   private:
+    bool& flag_;
+  };
+
+  ThreadRecorder(Transport* transport, std::uint32_t stream, StreamStorage storage) noexcept;
 
   template <class T>
   void know(const T& /*value*/) noexcept {}
@@ -72,18 +105,22 @@ class ThreadRecorder final : public RingWriter {
   [[gnu::visibility("default")]] void begin_pause() noexcept;
 
   void on_packet_full(std::uint64_t bytes, std::uint64_t events) noexcept override;
+  bool claim(std::span<char> slot) noexcept override;
   void on_filling() noexcept override;
   bool wait_for_room(bool first_try) noexcept override;
   [[gnu::visibility("default")]] void on_unstored(std::string_view record) noexcept override;
   void on_interrupted(Ticks time) noexcept override;
 
+  bool busy_ = false;
   std::array<std::uintptr_t, 256> known_pages_{};
   std::vector<AddressRange> known_modules_;
   bool paused_ = false;
   bool stays_paused_ = false;
 
   Transport* transport_;
+  std::uint32_t stream_;
   StreamStorage storage_;
+  std::unique_ptr<ThreadRecorder> further_;
   std::chrono::steady_clock::time_point waiting_since_;
   // The count of released packets when this thread last gave up waiting. It waits again once that has moved.
   std::optional<std::uint64_t> gave_up_at_;

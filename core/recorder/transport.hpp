@@ -24,6 +24,8 @@ class Transport {
   [[nodiscard]] virtual std::atomic<std::uint8_t>& paused() = 0;
   virtual StreamStorage open_stream(std::uint32_t thread) = 0;
 
+  // Once its stream has begun.
+  virtual void count_thread() noexcept {}
   virtual void add_events(std::string_view /*schema*/) {}
   virtual void set_world(int /*rank*/, int /*size*/) {}
   virtual bool is_new_warning(std::string_view message) = 0;

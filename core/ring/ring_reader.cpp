@@ -1,79 +1,115 @@
 #include "core/ring/ring_reader.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <tuple>
+#include <utility>
 
 namespace hpctrace {
 namespace {
 
-std::size_t record_bytes(Ring ring, std::uint64_t committed) {
-  return std::min<std::size_t>(static_cast<std::uint32_t>(committed), ring.records(0).size());
+// Acquire: what it counts is whole, and so is the start of a packet that follows.
+Committed committed_at(const Ring& ring, Ring::Place place) {
+  return {ring.packet(place).committed.load(std::memory_order_acquire)};
 }
 
-PacketHeader describe_packet(Ring ring, std::uint64_t packet, std::uint64_t committed, ClockKind clock) {
-  PacketHeader header{};
-  header.flags = ring.header().overwrites ? PacketHeader::flight_recorder : 0;
-  header.events = static_cast<std::uint32_t>(committed >> 32);
-  header.stream = ring.header().stream;
-  header.sequence = packet;
-  header.first_event = ring.slot(packet).first_event;
-  header.first_ticks = ring.slot(packet).first_ticks;
+std::optional<Ring::Place> follower(const Ring& ring, Ring::Place place, Committed committed) {
+  return (committed.word & Committed::followed) != 0 ? ring.behind(place, committed) : std::nullopt;
+}
+
+std::pair<Ring::Place, Committed> last_in_slot(const Ring& ring, std::uint64_t slot) {
+  for (Ring::Place place{slot};;) {
+    const Committed committed = committed_at(ring, place);
+    const auto next = follower(ring, place, committed);
+    if (!next) return {place, committed};
+    place = *next;
+  }
+}
+
+std::size_t record_bytes(const Ring& ring, Ring::Place place, Committed committed) {
+  return std::min<std::size_t>(committed.bytes(), ring.room(place));
+}
+
+std::string_view seal(char* packet, const Ring& ring, Ring::Place place, Committed committed, ClockKind clock) {
+  PacketHeader header = ring.describe(place);
+  header.events = committed.events();
   header.sealed_at = sample_clock(clock);
-  return header;
+  return seal_packet(packet, header, record_bytes(ring, place, committed));
 }
 
 // The writer may already be clearing the slot after the open one.
-std::uint64_t oldest_untouched(Ring ring, std::uint64_t opened) {
-  return opened - std::min<std::uint64_t>(opened, ring.header().slot_count - 1);
+std::uint64_t oldest_untouched(const Ring& ring, std::uint64_t opened) {
+  return opened - std::min<std::uint64_t>(opened, ring.slot_count() - 1);
 }
 
 }  // namespace
 
 RingReader::RingReader(Ring ring, ClockKind clock)
-    : ring_(ring), clock_(clock), taken_(ring.header().released.load()), released_(taken_) {}
+    : ring_(ring), clock_(clock), released_(ring.header().released.load()), next_{released_} {}
+
+// A count that the writer cannot have reached is a stray write, which its next slot mends.
+std::uint64_t RingReader::opened() const {
+  const std::uint64_t count = ring_.header().opened.load(std::memory_order_acquire);
+  const bool is_possible = count >= next_.slot && (ring_.overwrites() || count - released_ <= ring_.slot_count());
+  return is_possible ? count : next_.slot + 1;
+}
+
+std::uint64_t RingReader::progress() const {
+  const std::uint64_t slots = opened();
+  if (slots == 0) return 0;
+  const auto [place, committed] = last_in_slot(ring_, slots - 1);
+  return (slots << 48) + place.offset + committed.word;
+}
 
 void RingReader::close(std::uint32_t process_threads) {
   if (is_closed()) return;
-  const RingHeader& header = ring_.header();
-  full_at_close_ = header.opened.load(std::memory_order_acquire);
-  std::uint64_t events = header.dropped.load(std::memory_order_relaxed);
-  if (full_at_close_ > 0) {
-    const SlotHeader& open = ring_.slot(full_at_close_ - 1);
-    committed_at_close_ = open.committed.load(std::memory_order_acquire);
-    events += open.first_event + (committed_at_close_ >> 32);
+  Ending ending;
+  ending.slots = opened();
+  PacketHeader last{};
+  last.stream = ring_.first_stream();
+  if (ending.slots > 0) {
+    std::tie(ending.last, ending.committed) = last_in_slot(ring_, ending.slots - 1);
+    last = ring_.describe(ending.last);
+    ++last.sequence;
   }
-  if (header.overwrites) taken_ = released_ = std::max(released_, oldest_untouched(ring_, full_at_close_));
-  end_packet_ = end_of_stream(header.stream, full_at_close_, events, clock_, process_threads);
+  if (ring_.overwrites()) next_.slot = released_ = std::max(released_, oldest_untouched(ring_, ending.slots));
+  if ((last.flags & PacketHeader::ends_stream) == 0) {
+    const std::uint64_t events = last.first_event + ending.committed.events() + ring_.header().dropped;
+    ending.packet = end_of_stream(last.stream, last.sequence, events, clock_, process_threads);
+  }
+  ending_ = std::move(ending);
 }
 
 bool RingReader::has_packet() const {
-  if (is_closed()) return taken_ <= full_at_close_;
-  return !ring_.header().overwrites && taken_ + 1 < ring_.header().opened.load(std::memory_order_acquire);
+  if (ending_) return next_.slot < ending_->slots + (ending_->packet.empty() ? 0 : 1);
+  return !ring_.overwrites() && next_.slot + 1 < opened();
 }
 
 std::string_view RingReader::take() {
-  const std::uint64_t packet = taken_++;
-  if (end_packet_ && packet == full_at_close_) return *end_packet_;
-  const std::uint64_t committed = is_closed() && packet + 1 == full_at_close_
-                                      ? committed_at_close_
-                                      : ring_.slot(packet).committed.load(std::memory_order_acquire);
-  return seal_packet(ring_.packet_start(packet), describe_packet(ring_, packet, committed, clock_),
-                     record_bytes(ring_, committed));
+  const Ring::Place place = std::exchange(next_, {next_.slot + 1});
+  ends_slot_.push_back(true);
+  if (ending_ && place.slot == ending_->slots) return ending_->packet;
+  const Committed committed = ending_ && place == ending_->last ? ending_->committed : committed_at(ring_, place);
+  if (const auto next = follower(ring_, place, committed)) {
+    next_ = *next;
+    ends_slot_.back() = false;
+  }
+  return seal(reinterpret_cast<char*>(&ring_.packet(place).header), ring_, place, committed, clock_);
 }
 
 void RingReader::release() {
+  const bool frees_slot = ends_slot_.front();
+  ends_slot_.pop_front();
+  if (!frees_slot) return;
   ++released_;
   // The last slot stays ours: the total in the end packet is read from it, also by a collector that follows us.
-  if (is_closed() && released_ >= full_at_close_) return;
+  if (ending_ && released_ >= ending_->slots) return;
   RingHeader& header = ring_.header();
   header.released.store(released_, std::memory_order_release);
-  // A waiting writer is woken for a quarter of the ring, not for each packet.
-  if (released_ % std::max(1U, header.slot_count / 4) == 0) header.room.notify();
+  // A waiting writer is woken for a quarter of the ring, not for each slot.
+  if (released_ % std::max(1U, ring_.slot_count() / 4) == 0) header.room.notify();
 }
 
-bool RingReader::is_half_full() const {
-  return ring_.header().opened.load(std::memory_order_relaxed) - released_ >= ring_.header().slot_count / 2;
-}
+bool RingReader::is_half_full() const { return opened() - released_ >= ring_.slot_count() / 2; }
 
 std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t events, ClockKind clock,
                           std::uint32_t process_threads) {
@@ -94,21 +130,26 @@ std::string snapshot(Ring ring, ClockKind clock, Depth depth) {
   std::string packets;
   const std::atomic<std::uint64_t>& opened = ring.header().opened;
   const std::uint64_t end = opened.load(std::memory_order_acquire);
-  const std::uint64_t unreleased = ring.header().overwrites ? end : ring.header().released.load();
+  const std::uint64_t unreleased = ring.overwrites() ? end : ring.header().released.load();
   std::uint64_t first = std::min(unreleased, oldest_untouched(ring, end));
-  if (depth == Depth::unstored && !ring.header().overwrites) first = unreleased;
+  if (depth == Depth::unstored && !ring.overwrites()) first = unreleased;
   if (depth == Depth::open_packets) first = end - std::min<std::uint64_t>(end, 1);
-  for (std::uint64_t packet = first; packet < end; ++packet) {
-    if (end - packet > ring.header().slot_count) packet = end - ring.header().slot_count;
-    const std::uint64_t committed = ring.slot(packet).committed.load(std::memory_order_acquire);
-    const PacketHeader header = describe_packet(ring, packet, committed, clock);
-    const std::size_t start = packets.size();
-    const std::size_t size = record_bytes(ring, committed);
-    packets.append(sizeof header, '\0').append(ring.records(packet).data(), size);
-    seal_packet(packets.data() + start, header, size);
-    // Acquire: the copy comes before the test that the writer has not come round to it.
-    const bool reusable = ring.header().overwrites || packet < ring.header().released.load(std::memory_order_acquire);
-    if (reusable && packet < oldest_untouched(ring, opened.load(std::memory_order_acquire))) packets.resize(start);
+  first = std::max(first, end - std::min<std::uint64_t>(end, ring.slot_count()));
+  for (std::uint64_t slot = first; slot < end; ++slot) {
+    const std::size_t slot_start = packets.size();
+    for (std::optional<Ring::Place> place{{slot}}; place;) {
+      const Committed committed = committed_at(ring, *place);
+      const std::size_t start = packets.size();
+      packets.append(sizeof(PacketHeader), '\0');
+      packets.append(ring.packet(*place).records(), record_bytes(ring, *place, committed));
+      seal(packets.data() + start, ring, *place, committed, clock);
+      place = follower(ring, *place, committed);
+    }
+    // The copy comes before the test that the writer has not come round to it. A load's own acquire would order only
+    // what follows. This pairs with the writer's fence.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    const bool reusable = ring.overwrites() || slot < ring.header().released.load(std::memory_order_relaxed);
+    if (reusable && slot < oldest_untouched(ring, opened.load(std::memory_order_relaxed))) packets.resize(slot_start);
   }
   return packets;
 }

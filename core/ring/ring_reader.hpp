@@ -1,6 +1,7 @@
-// The reading end of a ring.
+// The reading end of a ring. It trusts nothing in there, as the program can write anywhere.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -12,14 +13,17 @@ class RingReader {
  public:
   RingReader(Ring ring, ClockKind clock);
 
-  [[nodiscard]] StreamId stream() const { return ring_.header().stream; }
+  [[nodiscard]] std::uint64_t process() const { return ring_.first_stream().process; }
   [[nodiscard]] bool writer_retired() const { return ring_.header().retired.load(std::memory_order_acquire); }
+  // Changes with each record that is written.
+  [[nodiscard]] std::uint64_t progress() const;
 
   // The writer is gone or no longer matters: the open packet counts as full, and the stream ends behind it.
   void close(std::uint32_t process_threads = 0);
-  [[nodiscard]] bool is_closed() const { return end_packet_.has_value(); }
+  [[nodiscard]] bool is_closed() const { return ending_.has_value(); }
 
-  [[nodiscard]] std::string end_packet() const { return end_packet_.value_or(""); }
+  // Empty if the writer has ended its stream itself.
+  [[nodiscard]] std::string end_packet() const { return ending_ ? ending_->packet : ""; }
 
   [[nodiscard]] bool has_packet() const;
   // The next packet, sealed in place. It stays there until it is released.
@@ -28,16 +32,25 @@ class RingReader {
   void release();
 
   [[nodiscard]] bool is_half_full() const;
-  [[nodiscard]] bool is_drained() const { return is_closed() && released_ > full_at_close_; }
+  [[nodiscard]] bool is_drained() const { return is_closed() && !has_packet() && ends_slot_.empty(); }
 
  private:
+  // How things stood at `close`. The writer may go on.
+  struct Ending {
+    std::uint64_t slots = 0;
+    Ring::Place last;
+    Committed committed;
+    std::string packet;
+  };
+
+  [[nodiscard]] std::uint64_t opened() const;
+
   Ring ring_;
   ClockKind clock_;
-  std::uint64_t taken_;
   std::uint64_t released_;
-  std::uint64_t full_at_close_ = 0;
-  std::uint64_t committed_at_close_ = 0;
-  std::optional<std::string> end_packet_;
+  Ring::Place next_;
+  std::deque<bool> ends_slot_;  // For each packet that is taken and not released.
+  std::optional<Ending> ending_;
 };
 
 // The packet that ends a stream of `packets` packets and `events` events.

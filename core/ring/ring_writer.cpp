@@ -9,14 +9,13 @@ namespace hpctrace {
 namespace {
 
 constexpr std::size_t time_jump_size = record_header_size + sizeof(Ticks);
-static_assert(Ring::min_slot_size >= Ring::records_offset + max_record_size + 2 * time_jump_size);
+static_assert(Ring::min_slot_size >= sizeof(PacketState) + max_record_size + 2 * time_jump_size);
 
 }  // namespace
 
 bool RingWriter::has_free_slot() const noexcept {
-  const RingHeader& header = ring_.header();
   // Acquire: the reader is done with a slot before we write over it.
-  return header.overwrites || opened_ - header.released.load(std::memory_order_acquire) < header.slot_count;
+  return ring_.overwrites() || opened_ - ring_.header().released.load(std::memory_order_acquire) < ring_.slot_count();
 }
 
 Ticks RingWriter::make_room(Ticks now, std::size_t size) noexcept {
@@ -25,7 +24,7 @@ Ticks RingWriter::make_room(Ticks now, std::size_t size) noexcept {
   now = std::max(now, last_);
 
   const bool fits = packet_end_ != nullptr && cursor_ + size + time_jump_size <= packet_end_;
-  if (fits || (ring_ && open_packet(now))) {
+  if (fits || (ring_ && open_next_slot(now))) {
     limit_ = reinterpret_cast<std::uintptr_t>(packet_end_);
     if ((now - last_) >> 32 != 0) {
       cursor_ = encode_record<Layout::literal>(cursor_, history_, core::time_jump.id, 0, count(now));
@@ -43,35 +42,81 @@ Ticks RingWriter::make_room(Ticks now, std::size_t size) noexcept {
   return now;
 }
 
-bool RingWriter::open_packet(Ticks now) noexcept {
-  RingHeader& header = ring_.header();
+bool RingWriter::claim_next_slot() noexcept { return opened_ >= ring_.slot_count() || claim(ring_.slot(opened_)); }
+
+bool RingWriter::open_next_slot(Ticks now) noexcept {
   const bool must_wait = !has_free_slot();
   for (bool first_try = true; !has_free_slot(); first_try = false) {
     if (!wait_for_room(first_try)) return false;
   }
+  if (!claim_next_slot()) return false;
+  count_open_packet();
+  open_packet({opened_}, now);
+  if (must_wait) put<Layout::literal>(now, core::buffer_wait.id, Duration{read_ticks(clock_) - now});
+  return true;
+}
 
-  if (opened_ > 0) on_packet_full(static_cast<std::uint32_t>(committed_), committed_ >> 32);
-  events_before_packet_ += (committed_ >> 32) + header.dropped.load(std::memory_order_relaxed);
-  SlotHeader& slot = ring_.slot(opened_);
-  slot.committed.store(0, std::memory_order_relaxed);
-  slot.first_ticks = now;
-  slot.first_event = events_before_packet_;
-  const std::span<char> records = ring_.records(opened_);
-  // Release: the reader sees the packet before this one whole, and this one's header set.
-  header.opened.store(++opened_, std::memory_order_release);
+std::optional<Ring::Place> RingWriter::next_free_place() noexcept {
+  if (!ring_ || opened_ == 0) return std::nullopt;
+  if (const auto place = ring_.behind(place_, {committed_})) return place;
+  return has_free_slot() && claim_next_slot() ? std::optional(Ring::Place{opened_}) : std::nullopt;
+}
+
+bool RingWriter::end_stream(Ticks now) noexcept {
+  const auto place = next_free_place();
+  if (!place) return false;
+  count_open_packet();
+  open_packet(*place, std::max(now, last_), PacketHeader::ends_stream);
+  return true;
+}
+
+bool RingWriter::begin_stream(Ticks now, std::uint32_t thread) noexcept {
+  const auto place = next_free_place();
+  if (!place) return false;
+  thread_ = thread;
+  next_sequence_ = events_before_packet_ = 0;
+  interrupted_ = false;
+  open_packet(*place, now);
+  return true;
+}
+
+void RingWriter::count_open_packet() noexcept {
+  const Committed committed{committed_};
+  if (opened_ > 0) on_packet_full(committed.bytes(), committed.events());
+  events_before_packet_ += committed.events() + ring_.header().dropped.load(std::memory_order_relaxed);
+}
+
+void RingWriter::open_packet(Ring::Place place, Ticks now, std::uint16_t flags) noexcept {
+  RingHeader& header = ring_.header();
+  PacketState& packet = ring_.packet(place);
+  packet.committed.store(0, std::memory_order_relaxed);
+  packet.first_ticks = now;
+  packet.first_event = events_before_packet_;
+  packet.header.stream.thread = thread_;
+  packet.header.sequence = next_sequence_++;
+  packet.header.flags = flags;
+  const bool opens_slot = place.offset == 0;
+  // Release: the reader sees the packet before this one whole, and this one's start.
+  if (opens_slot) {
+    header.opened.store(++opened_, std::memory_order_release);
+    // A snapshot that sees anything that we write from here on also sees the new count.
+    std::atomic_thread_fence(std::memory_order_release);
+  } else {
+    ring_.packet(place_).committed.store(committed_ | Committed::followed, std::memory_order_release);
+  }
   header.dropped.store(0, std::memory_order_relaxed);
 
-  cursor_ = records.data();
-  packet_end_ = cursor_ + records.size();
-  commit_word_ = &slot.committed;
+  place_ = place;
+  cursor_ = packet.records();
+  packet_end_ = cursor_ + ring_.room(place);
+  limit_ = 0;
+  commit_word_ = &packet.committed;
   committed_ = 0;
   last_ = now;
   history_.clear();
 
-  if (must_wait) put<Layout::literal>(now, core::buffer_wait.id, Duration{read_ticks(clock_) - now});
   const std::uint64_t in_use = opened_ - header.released.load(std::memory_order_relaxed);
-  if (!header.overwrites && in_use == header.slot_count / 2) on_filling();
-  return true;
+  if (opens_slot && !ring_.overwrites() && in_use == ring_.slot_count() / 2) on_filling();
 }
 
 }  // namespace hpctrace

@@ -24,16 +24,22 @@ class RingWriter {
 
   // Changes whenever a record is added, and whenever the packet is no longer the open one.
   [[nodiscard]] const char* position() const noexcept { return cursor_; }
-  [[nodiscard]] std::uint64_t packets_opened() const noexcept { return opened_; }
+  [[nodiscard]] std::uint64_t packets_opened() const noexcept { return next_sequence_; }
   [[nodiscard]] Ticks last_time() const noexcept { return last_; }
   [[nodiscard]] bool is_storing() const noexcept { return commit_word_ != nullptr && packet_end_ != nullptr; }
 
+  // For a ring that passes from thread to thread. Neither waits, and both do nothing and return false without room.
+  bool end_stream(Ticks now) noexcept;
+  bool begin_stream(Ticks now, std::uint32_t thread) noexcept;
+
  protected:
   // Without a ring, every record goes to `on_unstored`.
-  RingWriter(Ring ring, ClockKind clock) noexcept : clock_(clock), ring_(ring) {}
+  RingWriter(Ring ring, ClockKind clock) noexcept : clock_(clock), ring_(ring), thread_(ring.first_stream().thread) {}
   virtual ~RingWriter() = default;
 
   virtual void on_packet_full(std::uint64_t /*bytes*/, std::uint64_t /*events*/) noexcept {}
+  // Before a slot is first used. False if there is no memory behind it.
+  virtual bool claim(std::span<char> /*slot*/) noexcept { return true; }
   // Half the ring is full: time for the reader to look.
   virtual void on_filling() noexcept = 0;
   // The ring is full. Waits a little and returns true, or returns false to have the record dropped.
@@ -53,7 +59,7 @@ class RingWriter {
     limit_ = 0;
     packet_end_ = nullptr;
   }
-  [[nodiscard]] Ring ring() const noexcept { return ring_; }
+  [[nodiscard]] const Ring& ring() const noexcept { return ring_; }
   [[nodiscard]] bool has_free_slot() const noexcept;
   [[nodiscard]] ClockKind clock() const noexcept { return clock_; }
 
@@ -68,7 +74,7 @@ class RingWriter {
       on_unstored({start, end});
       return start;
     }
-    committed_ += (std::uint64_t{1} << 32) + static_cast<std::uint64_t>(end - start);
+    committed_ += Committed::one_event + static_cast<std::uint64_t>(end - start);
     // Release: after a kill, the collector reads up to here and must see whole records.
     commit_word_->store(committed_, std::memory_order_release);
     return start;
@@ -76,7 +82,11 @@ class RingWriter {
 
   // Returns the time to record, which never runs backwards.
   [[gnu::visibility("default"), gnu::cold]] Ticks make_room(Ticks now, std::size_t size) noexcept;
-  bool open_packet(Ticks now) noexcept;
+  bool open_next_slot(Ticks now) noexcept;
+  [[nodiscard]] std::optional<Ring::Place> next_free_place() noexcept;
+  [[nodiscard]] bool claim_next_slot() noexcept;
+  void count_open_packet() noexcept;
+  void open_packet(Ring::Place place, Ticks now, std::uint16_t flags = 0) noexcept;
 
   char* cursor_ = nullptr;
   std::uintptr_t limit_ = 0;
@@ -90,6 +100,9 @@ class RingWriter {
   Ring ring_;
   char* packet_end_ = nullptr;
   std::uint64_t opened_ = 0;
+  Ring::Place place_;  // Of the last packet opened.
+  std::uint32_t thread_;
+  std::uint64_t next_sequence_ = 0;
   std::uint64_t events_before_packet_ = 0;
   std::array<char, max_record_size> scratch_{};
 };

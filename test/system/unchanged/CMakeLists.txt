@@ -1,0 +1,11 @@
+# Each program carries the probe.
+function(probed_program name source)
+  set(probe ${CMAKE_CURRENT_SOURCE_DIR}/programs/probe.c)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FLAGS")
+  traced_program(${name} ${source} GCC ${arg_UNPARSED_ARGUMENTS} DEPENDS ${probe} FLAGS ${probe} -pthread ${arg_FLAGS})
+endfunction()
+
+probed_program(hard_threads programs/threads.c MPIS mpich)
+probed_program(hard_process programs/process.c PLAIN FLAGS -I${PROJECT_SOURCE_DIR}/user/include)
+
+hpctrace_tests(unchanged_test unchanged_test.cpp)
