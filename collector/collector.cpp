@@ -98,7 +98,9 @@ void Collector::find_new_files() {
 void Collector::notice_ended_processes() {
   std::vector<Process*> ended;
   for (auto& [id, process] : processes_) {
-    if (!process.ended && (process.block().exited || !backup_.is_locked(process.file))) ended.push_back(&process);
+    if (process.ended) continue;
+    if (!process.exit_status && process.block().pid != 0) process.exit_status.emplace(process.block().pid);
+    if (process.block().exited || !backup_.is_locked(process.file)) ended.push_back(&process);
   }
   if (ended.empty()) return;
   // One may have died between making a ring and announcing it.
@@ -106,6 +108,8 @@ void Collector::notice_ended_processes() {
   find_new_files();
   for (Process* process : ended) {
     process->ended = true;
+    if (process->exit_status && !process->block().exited) process->status = process->exit_status->read().value_or(0);
+    process->exit_status.reset();
     backup_.let_go(process->file);
     store_.put_aside(ends_of_ringless_streams(process->block(), clock_));
   }
@@ -119,7 +123,7 @@ bool Collector::drain() {
     if (process == processes_.end() || reader.writer_retired()) {
       reader.close();
     } else if (process->second.ended) {
-      reader.close(process->second.block().threads);
+      reader.close({process->second.block().threads, process->second.status});
     }
     // A few packets from each ring in turn, so that no thread starves.
     for (int turn = 0; turn < 4 && reader.has_packet() && store_.accepts(reader); ++turn) {

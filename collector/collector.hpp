@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "collector/exit_status.hpp"
 #include "collector/job_watch.hpp"
 #include "collector/shm_backup.hpp"
 #include "collector/sinks/packet_store.hpp"
@@ -25,6 +26,8 @@ class Collector {
     fs::path file;
     Mapping memory;
     bool ended = false;
+    std::optional<ExitStatus> exit_status{};
+    std::uint32_t status = 0;
 
     [[nodiscard]] ProcessBlock& block() const { return *memory.as<ProcessBlock>(); }
   };

@@ -168,18 +168,18 @@ class Declared {
 
 // Returns the writer of its enter.
 hpctrace_writer* declare(hpctrace_function& function) {
-  static constinit unsigned next_id = first_wrapped_event;
+  static constinit unsigned next_id = wrapped_ids.first;
   if (!is_selected(function.name, wrapped_group, wrapped_group)) return write_nothing;
-  if (next_id + 2 > event_id_limit) {
+  if (next_id + 2 > wrapped_ids.limit) {
     warn_once(Misuse::many_functions, [] {
-      return "the program calls over " + std::to_string((event_id_limit - first_wrapped_event) / 2) +
+      return "the program calls over " + std::to_string(wrapped_ids.size() / 2) +
              " different wrapped functions, and further ones are not recorded. Narrow --match, or use --exclude.";
     });
     return write_nothing;
   }
-  const Declared enter(next_id++, function, "_enter",
-                       std::string(function.enter_fields) + " correlation_id:u64 site:site");
-  const Declared exit(next_id++, function, "_exit", std::string(function.exit_fields) + " correlation_id:u64");
+  const std::string correlation = std::string(" ") + correlation_id_field + ":u64";
+  const Declared enter(next_id++, function, "_enter", function.enter_fields + correlation + " site:site");
+  const Declared exit(next_id++, function, "_exit", function.exit_fields + correlation);
   if (!add_source(function.provider, wrapped_group, std::array{enter.declaration(), exit.declaration()}))
     return write_nothing;
   function.layouts = new Layouts{EventLayout(enter.type), EventLayout(exit.type)};

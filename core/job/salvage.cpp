@@ -35,7 +35,7 @@ std::string salvage(const ShmFolder& shm, Depth depth) {
     const auto ended = threads_of_ended.find(ring.first_stream().process);
     if (ended == threads_of_ended.end()) continue;
     RingReader reader(ring, clock);
-    reader.close(ended->second);
+    reader.close({.threads = ended->second});
     packets += reader.end_packet();
   }
   return packets;

@@ -49,7 +49,8 @@ struct ProcessBlock {
   std::atomic<bool> exited;  // It has recorded its last event, and may be waiting for the trace.
   std::atomic<std::uint32_t> threads;
   // Events of threads for which there was no memory, by thread. The last entry also serves all higher ones.
-  std::array<std::atomic<std::uint64_t>, 1020> dropped_without_ring;
+  std::array<std::atomic<std::uint64_t>, 1019> dropped_without_ring;
+  std::atomic<pid_t> pid;
 };
 
 class ShmFolder {

@@ -92,6 +92,16 @@ void declare(std::string_view provider, std::span<const Declaration> events) {
   }
 }
 
+// And not a child that it has forked.
+bool is_recorded_process() { return process->definitions != nullptr && getpid() == process->pid; }
+
+// Also after recording has stopped for good.
+void mark_process(const Event<>& event) {
+  const Uninterrupted guard;
+  const std::lock_guard lock(process->definitions_lock);
+  process->definitions->append(process->definitions->now(), event);
+}
+
 void stop_in_child() {
   gate.paused = &stopped;
   process->definitions = nullptr;
@@ -193,16 +203,20 @@ Definitions::~Definitions() {
 }
 
 void end_process() noexcept {
-  if (process->definitions == nullptr || getpid() != process->pid || std::exchange(process->has_ended, true)) return;
-  {
-    // Also after recording has stopped for good.
-    const Uninterrupted guard;
-    const std::lock_guard lock(process->definitions_lock);
-    process->definitions->append(process->definitions->now(), core::process_end);
-  }
+  if (!is_recorded_process() || std::exchange(process->has_ended, true)) return;
+  mark_process(core::process_end);
   process->transport->paused() |= paused_for_good;
   const Uncancelled guard;
   process->transport->finish();
+}
+
+void mark_finalized() noexcept {
+  if (is_recorded_process() && !process->has_ended) mark_process(core::finalized);
+}
+
+void prepare_abort() noexcept {
+  const Uncancelled guard;
+  if (is_recorded_process()) process->transport->prepare_abort();
 }
 
 void set_world(int rank, int size) noexcept {

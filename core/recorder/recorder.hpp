@@ -69,6 +69,10 @@ class Definitions {
 
 // Records that the process has ended normally. It comes by itself after all destructors.
 void end_process() noexcept;
+// MPI_Finalize has returned, so however the process now leaves, it has ended normally.
+void mark_finalized() noexcept;
+// Before MPI_Abort.
+void prepare_abort() noexcept;
 void set_world(int rank, int size) noexcept;
 void set_paused_by_program(bool paused) noexcept;
 void stop_recording() noexcept;

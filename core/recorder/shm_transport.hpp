@@ -1,6 +1,8 @@
 // Collector mode: records go through rings in the job's shared memory.
 #pragma once
 
+#include <unistd.h>
+
 #include "core/recorder/job_member.hpp"
 #include "core/recorder/transport.hpp"
 
@@ -8,7 +10,7 @@ namespace hpctrace {
 
 class ShmTransport final : public Transport {
  public:
-  explicit ShmTransport(JobMember member) : member_(std::move(member)) {}
+  explicit ShmTransport(JobMember member) : member_(std::move(member)) { block().pid = getpid(); }
 
   [[nodiscard]] ClockKind clock() const override { return shm().control().clock; }
   [[nodiscard]] std::atomic<std::uint8_t>& paused() override { return block().paused; }

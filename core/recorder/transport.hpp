@@ -34,6 +34,8 @@ class Transport {
   virtual void ask_for_draining() noexcept {}
   // False if nobody will ever empty a ring.
   virtual bool is_draining() noexcept { return false; }
+  // The launcher is about to kill the whole job.
+  virtual void prepare_abort() {}
   // After the process's last event.
   virtual void finish() {}
 };

@@ -60,7 +60,7 @@ std::uint64_t RingReader::progress() const {
   return (slots << 48) + place.offset + committed.word;
 }
 
-void RingReader::close(std::uint32_t process_threads) {
+void RingReader::close(ProcessEnd process) {
   if (is_closed()) return;
   Ending ending;
   ending.slots = opened();
@@ -74,7 +74,7 @@ void RingReader::close(std::uint32_t process_threads) {
   if (ring_.overwrites()) next_.slot = released_ = std::max(released_, oldest_untouched(ring_, ending.slots));
   if ((last.flags & PacketHeader::ends_stream) == 0) {
     const std::uint64_t events = last.first_event + ending.committed.events() + ring_.header().dropped;
-    ending.packet = end_of_stream(last.stream, last.sequence, events, clock_, process_threads);
+    ending.packet = end_of_stream(last.stream, last.sequence, events, clock_, process);
   }
   ending_ = std::move(ending);
 }
@@ -112,7 +112,7 @@ void RingReader::release() {
 bool RingReader::is_half_full() const { return opened() - released_ >= ring_.slot_count() / 2; }
 
 std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t events, ClockKind clock,
-                          std::uint32_t process_threads) {
+                          ProcessEnd process) {
   PacketHeader header{};
   header.flags = PacketHeader::ends_stream;
   header.stream = stream;
@@ -120,7 +120,8 @@ std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t 
   header.first_event = events;
   header.sealed_at = sample_clock(clock);
   header.first_ticks = header.sealed_at.ticks;
-  header.process_threads = process_threads;
+  header.process_threads = process.threads;
+  header.process_status = process.status;
   std::string packet(sizeof header, '\0');
   seal_packet(packet.data(), header, 0);
   return packet;

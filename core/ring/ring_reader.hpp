@@ -9,6 +9,12 @@
 
 namespace hpctrace {
 
+// What the end of a process's definitions says of it.
+struct ProcessEnd {
+  std::uint32_t threads = 0;
+  std::uint32_t status = 0;  // As wait() gives it. 0 if that is not known.
+};
+
 class RingReader {
  public:
   RingReader(Ring ring, ClockKind clock);
@@ -19,7 +25,7 @@ class RingReader {
   [[nodiscard]] std::uint64_t progress() const;
 
   // The writer is gone or no longer matters: the open packet counts as full, and the stream ends behind it.
-  void close(std::uint32_t process_threads = 0);
+  void close(ProcessEnd process = {});
   [[nodiscard]] bool is_closed() const { return ending_.has_value(); }
 
   // Empty if the writer has ended its stream itself.
@@ -55,7 +61,7 @@ class RingReader {
 
 // The packet that ends a stream of `packets` packets and `events` events.
 std::string end_of_stream(StreamId stream, std::uint64_t packets, std::uint64_t events, ClockKind clock,
-                          std::uint32_t process_threads = 0);
+                          ProcessEnd process = {});
 
 // How far back a copy of a ring reaches. With all it holds, one also gets the newest of what a full disk dropped.
 enum class Depth : std::uint8_t { open_packets, unstored, all };

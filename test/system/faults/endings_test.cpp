@@ -18,7 +18,7 @@ void expect_everything(const Sandbox& sandbox) {
   const json open = rows(report["open_calls"], {{"rank", 1}, {"name", "MPI_Recv"}});
   ASSERT_THAT(open, SizeIs(1));
   EXPECT_THAT(open[0]["site"].get<std::string>(), EndsWith(line_with("faults/programs/endings.c", "MPI_Recv(&rank")));
-  EXPECT_THAT(sandbox.must("hpctrace report trace").out, StartsWith("The job did not end normally"));
+  EXPECT_THAT(sandbox.must("hpctrace report trace").out, HasSubstr("The job did not end normally"));
 }
 
 void wait_until_ready(const Sandbox& sandbox) {

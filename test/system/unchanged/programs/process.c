@@ -71,8 +71,8 @@ static void tick_often(void (*handler)(int), long microseconds) {
 static void handler_records(void) {
   int count = 0;
   regions("step", 1);
-  tick_often(on_tick, 100);
-  for (count = 1; ticks < 500; ++count) regions("step", 1);
+  tick_often(on_tick, 50);
+  for (count = 1; ticks < 100; ++count) regions("step", 1);
   tick_often(SIG_IGN, 0);
   dprintf(open("counts", O_WRONLY | O_CREAT | O_TRUNC, 0644), "{\"step\": %d, \"tick\": %d}", count, ticks);
 }

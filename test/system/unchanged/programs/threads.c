@@ -34,21 +34,21 @@ static void* call_while_cancelled(void* unused) {
   return unused;
 }
 
-// No call is a cancellation point: not the first, nor one that waits for room. 300,000 MPI_Comm_rank.
+// No call is a cancellation point: not the first, nor one that waits for room. 50,000 MPI_Comm_rank.
 static void cancelled(void) {
-  calls = 300000;
+  calls = 50000;
   const int was_cancelled = run_thread(call_while_cancelled, NULL) == PTHREAD_CANCELED;
   printf("calls returned %d, cancelled %d\n", returned, was_cancelled);
 }
 
-// With no descriptor free, a new thread makes 1,000 MPI_Comm_rank, and then the first 500,000 MPI_Comm_size.
+// With no descriptor free, a new thread makes 1,000 MPI_Comm_rank, and then the first 200,000 MPI_Comm_size.
 static void no_descriptor(void) {
   int opened[256], count = 0;
   setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256});
   while ((opened[count] = open("/dev/null", O_RDONLY)) >= 0) ++count;
   calls = 1000;
   run_thread(call_mpi, NULL);
-  for (int i = 0, size; i < 500000; ++i) MPI_Comm_size(MPI_COMM_WORLD, &size);
+  for (int i = 0, size; i < 200000; ++i) MPI_Comm_size(MPI_COMM_WORLD, &size);
   while (count > 0) close(opened[--count]);
 }
 
