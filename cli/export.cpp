@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/staged_output.hpp"
+#include "cli/trace_choice.hpp"
 #include "core/support/text.hpp"
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
@@ -40,17 +41,18 @@ void allow_many_open_files() {
 
 int export_trace(const Arguments& arguments) {
   const Format format = format_named(arguments.get("format"));
-  const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
+  const auto selection = chosen_part(arguments);
   if (!arguments.has("output")) throw Error("export needs a place to write to. Add -o PATH.");
   const fs::path target = *arguments.get("output");
+  const fs::path trace = chosen_trace(arguments);
 
   allow_many_open_files();
   StagedOutput staged(target, format.opened_file.empty() ? StagedOutput::Kind::file : StagedOutput::Kind::folder,
                       StagedOutput::Existing::keep);
-  const trace::Integrity integrity =
-      format.write({[&] { return open_trace(arguments.operands.front()); }, selection, staged.path()});
+  const trace::Integrity integrity = format.write({[&] { return open_trace(trace); }, selection, staged.path()});
   staged.publish();
   for (const std::string& line : output::caveats({}, integrity)) say(printable(line));
+  mention_choice(arguments, trace);
   if (target != "-") {
     const fs::path opened = format.opened_file.empty() ? target : target / format.opened_file;
     say(fmt::format("open {} in {}.", shell_word(opened.string()), format.reader));
@@ -61,18 +63,15 @@ int export_trace(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  return {
-      .name = "export",
-      .summary = "Convert a trace, or a part of it, for another viewer",
-      .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
-      .options = {{"format", "FORMAT", choices(true)},
-                  {"output", "PATH", "A new file for json, or - for standard output; a new folder for the others", 'o'},
-                  {"from", "TIME", "Leave out what is earlier: seconds since the trace's start, like 2.5 or 300ms"},
-                  {"to", "TIME", "Leave out what is later"},
-                  {"ranks", "LIST", "Keep only these ranks, like 0-3,8"}},
-      .examples = {"hpctrace export hpctrace-trace --format json -o trace.json",
-                   "hpctrace export hpctrace-trace --format ctf --from 10 --to 10.5 --ranks 0-3 -o part"},
-      .run = export_trace};
+  return {.name = "export",
+          .summary = "Convert a trace, or a part of it, for another viewer",
+          .operand = trace_operand(),
+          .options = with_selection(
+              {{"format", "FORMAT", choices(true)},
+               {"output", "PATH", "A new file for json, or - for standard output; a new folder for the others", 'o'}}),
+          .examples = {"hpctrace export hpctrace-trace --format json -o trace.json",
+                       "hpctrace export hpctrace-trace --format ctf --from 10 --to 10.5 --ranks 0-3 -o part"},
+          .run = export_trace};
 }
 
 }  // namespace hpctrace::cli

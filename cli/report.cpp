@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/staged_output.hpp"
 #include "cli/together.hpp"
+#include "cli/trace_choice.hpp"
 #include "output/html/page.hpp"
 #include "output/json/json.hpp"
 #include "output/text/text.hpp"
@@ -27,8 +28,7 @@ void write_page(const analysis::Report& report, const fs::path& trace, const fs:
 }
 
 void report(const Arguments& arguments, trace::Workers& processes) {
-  const fs::path trace = arguments.operands.front();
-  const auto selection = analysis::Selection::parse(arguments.get("from"), arguments.get("to"), arguments.get("ranks"));
+  const auto selection = chosen_part(arguments);
   if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
   if (arguments.has("html") && arguments.has("profile"))
     throw Error("--html needs the full report. Leave out --profile.");
@@ -36,14 +36,19 @@ void report(const Arguments& arguments, trace::Workers& processes) {
   if (const auto file = arguments.get("html"); file && !fs::is_directory(fs::absolute(*file).parent_path())) {
     throw Error("cannot write " + *file + ": its folder does not exist. Make it, or give another path.");
   }
+  const fs::path trace = processes.is_root() ? chosen_trace(arguments) : fs::path();
   const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
   if (!opened) return;
   const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
                                                            : analysis::make_report(*opened, processes, selection);
   if (!processes.is_root()) return;
-  if (const auto file = arguments.get("html")) return write_page(result, trace, *file);
-  const auto length = arguments.has("all") ? output::Length::all_rows : output::Length::about_a_screen;
-  fmt::print("{}", arguments.has("json") ? output::report_json(result) : output::report_text(result, length));
+  if (const auto file = arguments.get("html")) {
+    write_page(result, trace, *file);
+  } else {
+    const auto length = arguments.has("all") ? output::Length::all_rows : output::Length::about_a_screen;
+    fmt::print("{}", arguments.has("json") ? output::report_json(result) : output::report_text(result, length));
+  }
+  mention_choice(arguments, trace);
 }
 
 }  // namespace
@@ -51,16 +56,13 @@ void report(const Arguments& arguments, trace::Workers& processes) {
 Command report_command() {
   return {.name = "report",
           .summary = "Show why the job was slow, and where the time and the bytes went",
-          .operand = {"DIR", "A trace's folder, or the output of your own LTTng session"},
-          .options = {{"json", "", "Print everything, for scripts"},
-                      {"html", "FILE", "Write the report and a timeline as one web page"},
-                      {"all", "", "List every table and row, not only the largest"},
-                      {"profile", "", "Give only the time in each call and construct, which is faster"},
-                      {"from", "TIME", "Leave out what came before TIME since the trace's start, like 2.5 or 300ms"},
-                      {"to", "TIME", "Leave out what came after TIME"},
-                      {"ranks", "LIST", "Look only at these ranks, like 0-3,8"},
-                      alone_option()},
-          .examples = {"hpctrace report hpctrace-trace", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
+          .operand = trace_operand(),
+          .options = with_selection({{"json", "", "Print everything, for scripts"},
+                                     {"html", "FILE", "Write the report and a timeline as one web page"},
+                                     {"all", "", "List every table and row, not only the largest"},
+                                     {"profile", "", "Give only the time in each call and construct, which is faster"},
+                                     alone_option()}),
+          .examples = {"hpctrace report", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
                        "hpctrace report hpctrace-trace --json > report.json",
                        "mpiexec -n 16 hpctrace report hpctrace-trace"},
           .run = together<report>};

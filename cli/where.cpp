@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/trace_choice.hpp"
 #include "output/json/json.hpp"
 #include "output/text/text.hpp"
 #include "trace/open/open_trace.hpp"
@@ -9,8 +10,10 @@ namespace hpctrace::cli {
 namespace {
 
 int where(const Arguments& arguments) {
-  const auto result = analysis::find_whereabouts(*open_trace(arguments.operands.front(), Extent::recent));
+  const fs::path trace = chosen_trace(arguments);
+  const auto result = analysis::find_whereabouts(*open_trace(trace, Extent::recent));
   fmt::print("{}", arguments.has("json") ? output::where_json(result) : output::where_text(result));
+  mention_choice(arguments, trace);
   return 0;
 }
 
@@ -19,7 +22,7 @@ int where(const Arguments& arguments) {
 Command where_command() {
   return {.name = "where",
           .summary = "Say where each rank is stuck, in a running job or a dead one",
-          .operand = {"DIR", "The trace's folder"},
+          .operand = trace_operand(),
           .options = {{"json", "", "Print it for scripts"}},
           .examples = {"hpctrace where hpctrace-trace"},
           .run = where};

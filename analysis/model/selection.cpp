@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/support/file.hpp"
+#include "core/job/settings.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -13,15 +13,12 @@ namespace {
 
 trace::Time parse_time(std::string_view option, std::string_view text) {
   constexpr double latest = 1e18;
-  const std::map<std::string_view, double> units{{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"ns", 1}};
-  const std::size_t digits = text.find_last_of("0123456789.") + 1;
-  const auto number = parse_number<double>(text.substr(0, digits));
-  const auto unit = units.find(trim(text.substr(digits)));
-  if (!number || unit == units.end() || !(*number >= 0)) {
-    throw Error(fmt::format("--{} '{}' is not a time. Give seconds since the trace's start, like 2.5 or 300ms.", option,
-                            printable(text)));
+  const std::optional<double> seconds = parse_seconds(text);
+  if (!seconds) {
+    throw Error(fmt::format("--{} '{}' is not a time. Give the time since the trace's start, like 2.5, 300ms or 1m.",
+                            option, printable(text)));
   }
-  return trace::Time(std::llround(std::min(*number * unit->second, latest)));
+  return trace::Time(std::llround(std::min(*seconds * 1e9, latest)));
 }
 
 std::vector<Selection::RankRange> parse_ranks(std::string_view text) {

@@ -19,4 +19,22 @@ std::vector<std::string> caveats(const analysis::Selection& selection, const tra
   return lines;
 }
 
+std::vector<std::string> warnings(const analysis::Report& report) {
+  std::vector<std::string> lines = caveats(report.selection, report.integrity);
+  const std::vector<trace::NodeTiming>& nodes = report.integrity.nodes;
+  if (const auto unaligned = std::ranges::count(nodes, trace::NodeTiming::wall_clock, &trace::NodeTiming::source)) {
+    lines.push_back(
+        fmt::format("{} of {} could be placed in time only by the wall clock, so waits between nodes may be off.",
+                    unaligned, counted(nodes.size(), "node")));
+  }
+  const auto mention = [&](std::uint64_t count, std::string_view noun, std::string_view what) {
+    if (count > 0) lines.push_back(fmt::format("{} {}.", counted(count, noun), what));
+  };
+  mention(report.unmatched_messages, "message", "had no other end: sent and never received, or the reverse");
+  mention(report.unknown_messages, "message", "cannot be matched, because the other end or the order was not recorded");
+  mention(report.mismatched_collectives, "collective", "had ranks that disagreed on the function or the root");
+  mention(report.volumes.clock_violations, "message", "arrived before being sent, so the nodes' clocks differ");
+  return lines;
+}
+
 }  // namespace hpctrace::output

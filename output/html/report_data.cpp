@@ -1,5 +1,6 @@
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
+#include "output/common/run.hpp"
 #include "output/common/site_totals.hpp"
 #include "output/common/warnings.hpp"
 #include "output/html/page_data.hpp"
@@ -21,6 +22,8 @@ Json table(const Items& items, Row row, std::size_t most_bytes = 100'000) {
   return {{"leftOut", items.size() - rows.size()}, {"rows", rows}};
 }
 
+Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
+
 Json site_data(const Report& report, trace::SiteId id) {
   return id == trace::unknown_site ? Json()
                                    : Json{{"brief", report.site(id).brief()}, {"full", report.site(id).full()}};
@@ -36,7 +39,7 @@ Json span_data(const analysis::Span& span) {
 Json efficiency_data(const analysis::Efficiency& node) {
   Json factors = Json::array();
   for (const analysis::Efficiency& factor : node.factors) factors.push_back(efficiency_data(factor));
-  return {{"label", node.label}, {"value", node.value}, {"factors", factors}};
+  return {{"label", node.label}, {"value", or_null(node.value)}, {"factors", factors}};
 }
 
 Json profile_data(const Report& report) {
@@ -86,7 +89,7 @@ void add_diagnosis(const Report& report, Json& data) {
                                 {"worst", finding.worst ? span_data(*finding.worst) : Json()}});
   }
   data["efficiency"] = efficiency_data(diagnosis.efficiency);
-  data["tracerShare"] = diagnosis.tracer_share;
+  data["tracerEstimate"] = tracer_estimate(diagnosis);
   data["causes"] = table(diagnosis.causes, [&](const analysis::Cause& cause) -> Json {
     return {{"name", activity_text(cause.activity)},
             {"site", site_data(report, cause.activity.site)},
@@ -110,7 +113,7 @@ void add_diagnosis(const Report& report, Json& data) {
             {"time", phase.parts.total().count()},
             {"waiting", (phase.parts.mpi_wait + phase.parts.openmp_wait).count()},
             {"path", phase.critical_path.count()},
-            {"efficiency", phase.efficiency.value}};
+            {"efficiency", or_null(phase.efficiency.value)}};
   });
 }
 
@@ -132,16 +135,11 @@ Json critical_path_data(const Report& report) {
 
 Json report_data(const Report& report) {
   const trace::Integrity& integrity = report.integrity;
-  std::vector<std::string> missing = caveats(report.selection, integrity);
-  if (report.unknown_messages > 0)
-    missing.push_back("Note: " + counted(report.unknown_messages, "message") +
-                      " could not be paired, and got no arrow.");
   Json data{{"program", fs::path(integrity.program).filename().string()},
-            {"ranks", integrity.ranks.size()},
-            {"events", integrity.events},
-            {"length", integrity.end.count()},
+            {"size", run_size(report)},
+            {"run", run_lines(integrity)},
             {"isWhole", integrity.flaws().empty()},
-            {"missing", table(missing, [](const std::string& line) { return Json(line); })},
+            {"missing", table(warnings(report), [](const std::string& line) { return Json(line); })},
             {"profile", profile_data(report)},
             {"matrix", matrix_data(report)},
             {"criticalPath", critical_path_data(report)}};

@@ -1,5 +1,7 @@
 #include "output/html/timeline.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/events/mpi_meanings.hpp"
@@ -21,6 +23,12 @@ Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report
       labels_(catalog),
       plain_work_(labels_.find("the program's own code", trace::unknown_site, Colour::work)),
       unrecorded_(labels_.find("not recorded", trace::unknown_site, Colour::unrecorded)) {
+  for (const auto& [runtime, name] : {std::pair(Runtime::openmp, "OpenMP"), {Runtime::mpi, "MPI"}}) {
+    for (const int rank : report.integrity.unseen_ranks(runtime)) {
+      unseen_[rank] = labels_.find(fmt::format("the program's own code, or {} that was not seen", name),
+                                   trace::unknown_site, Colour::unrecorded);
+    }
+  }
   for (const auto [first, last] : plan_.groups)
     rows_.push_back({.thread = {.rank = first}, .begin = selection.from, .end = end_, .last_rank = last, .threads = 0});
   stretches_.emplace_back(selection.from, end_, limits_of_whole);
@@ -38,7 +46,9 @@ void Timeline::enter(const trace::Event& event) {
   Thread* thread = advance({event.rank, event.thread}, event.time);
   if (thread == nullptr) return;
   thread->has_stopped = false;
-  if (!event.type->is_core()) thread->is_unrecorded = false;
+  if (!event.type->is_core()) thread->is_unrecorded = thread->is_overwritten = false;
+  // Its thread_begin may have been overwritten.
+  if (const auto task = event.get_if<omp::implicit_task_enter>(); task && task->omp_thread > 0) make_worker(*thread);
   thread->open.push_back({.begin = event.time,
                           .row = thread->row.value_or(0),
                           .label = labels_.find(event.label, event.site, handling_[*event.type].colour),
@@ -48,7 +58,8 @@ void Timeline::enter(const trace::Event& event) {
 void Timeline::leave(const SliceEnd& end) {
   Thread* thread = advance(end.thread, end.time);
   if (thread == nullptr) return;
-  thread->open.back().end = end.time;
+  thread->open.back().begin = end.true_begin;
+  thread->open.back().end = end.true_end;
   if (thread->row) {
     for (Stretch& stretch : stretches_) stretch.add(thread->open.back());
   }
@@ -61,12 +72,13 @@ void Timeline::instant(const trace::Event& event) {
   Thread* thread = advance({event.rank, event.thread}, event.time);
   if (thread == nullptr) return;
   if (event.is(pmpi::failed_polls)) name_polls(event, *thread);
-  if (const auto begin = event.get_if<omp::thread_begin>()) thread->is_worker = begin->kind == omp::ThreadKind::worker;
+  if (const auto begin = event.get_if<omp::thread_begin>(); begin && begin->kind == omp::ThreadKind::worker)
+    make_worker(*thread);
+  if (event.is(core::overwritten, user::counter)) thread->is_overwritten = event.is(core::overwritten);
   if (event.is(core::thread_stop, core::process_end)) thread->has_stopped = true;
   if (event.is(core::recording_paused, core::recording_resumed))
     set_unrecorded(event.rank, event.time, event.is(core::recording_paused));
   if (!thread->row) return;
-  rows_[*thread->row].is_worker = thread->is_worker;
   if (event.is(user::counter)) add_counter(event);
   if (const auto name = event.get_if<user::thread_name>())
     rows_[*thread->row].name = name->text.substr(0, longest_thread_name);
@@ -102,23 +114,29 @@ Timeline::Thread* Timeline::advance(ThreadId id, Time time) {
 
 void Timeline::give_rows(ThreadId id, Time time, Thread& thread) {
   thread.accounted = time;
+  thread.outside = unseen_.contains(id.rank) ? unseen_[id.rank] : plain_work_;
   thread.group = plan_.group_of(id.rank);
   if (thread.group) ++rows_[*thread.group].threads;
   if (plan_.detailed_ranks.contains(id.rank) && rows_.size() < plan_.groups.size() + RowPlan::most_rows) {
     thread.row = rows_.size();
-    rows_.push_back({.thread = id, .begin = time, .end = time});
+    rows_.push_back({.thread = id, .begin = time, .end = time, .outside = thread.outside});
   } else if (thread.group || plan_.detailed_ranks.contains(id.rank)) {
     lacks_threads_ = true;
   }
+}
+
+void Timeline::make_worker(Thread& thread) {
+  thread.outside.reset();
+  if (thread.row) rows_[*thread.row].outside.reset();
 }
 
 void Timeline::account(Thread& thread, Time until) {
   if (until <= thread.accounted) return;
   const Time since = std::exchange(thread.accounted, until);
   if (thread.row) rows_[*thread.row].end = until;
-  const bool is_gap = thread.open.empty() && thread.is_unrecorded;
-  if (thread.open.empty() && thread.is_worker && !is_gap) return;
-  const LabelId label = is_gap ? unrecorded_ : thread.open.empty() ? plain_work_ : thread.open.back().label;
+  const bool is_gap = thread.open.empty() && (thread.is_unrecorded || thread.is_overwritten);
+  if (thread.open.empty() && !thread.outside && !is_gap) return;
+  const LabelId label = is_gap ? unrecorded_ : thread.open.empty() ? *thread.outside : thread.open.back().label;
   for (Stretch& stretch : stretches_) {
     if (thread.group) stretch.add_piece(*thread.group, since, until, label, labels_.colour(label));
     if (!thread.row) continue;

@@ -18,7 +18,7 @@ class Timeline final : public SliceSink {
     ThreadId thread;
     Time begin{};
     Time end{};
-    bool is_worker = false;  // So it is idle outside slices.
+    std::optional<LabelId> outside{};  // What it does outside slices. Empty for a worker, which idles.
     std::string name{};
     std::optional<int> last_rank{};  // Of a group, which adds up the ranks from `thread.rank` on.
     std::int64_t threads = 1;
@@ -34,8 +34,6 @@ class Timeline final : public SliceSink {
 
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   [[nodiscard]] const Labels& labels() const { return labels_; }
-  // That of the program's code outside any slice.
-  [[nodiscard]] LabelId plain_work() const { return plain_work_; }
   // The first is the whole.
   [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
   [[nodiscard]] const auto& counters() const { return counters_; }
@@ -48,9 +46,10 @@ class Timeline final : public SliceSink {
     std::optional<RowId> group;
     std::vector<Slice> open;
     Time accounted{};
-    bool is_unrecorded = false;  // Since `accounted`, outside any slice.
+    bool is_unrecorded = false;   // Since `accounted`, outside any slice.
+    bool is_overwritten = false;  // Until its first event.
     bool has_stopped = false;
-    bool is_worker = false;
+    std::optional<LabelId> outside;
 
     [[nodiscard]] bool is_shown() const { return row || group; }
   };
@@ -61,6 +60,7 @@ class Timeline final : public SliceSink {
 
   Thread* advance(ThreadId id, Time time);
   void give_rows(ThreadId id, Time time, Thread& thread);
+  void make_worker(Thread& thread);
   void account(Thread& thread, Time until);
   void set_unrecorded(int rank, Time time, bool is_unrecorded);
   void name_polls(const trace::Event& event, Thread& thread);
@@ -71,6 +71,7 @@ class Timeline final : public SliceSink {
   Labels labels_;
   LabelId plain_work_;
   LabelId unrecorded_;
+  std::map<int, LabelId> unseen_;  // Takes the place of plain work on ranks with calls that passed us by.
   std::vector<Row> rows_;
   std::vector<Stretch> stretches_;
   std::map<std::pair<std::string, int>, CounterSeries> counters_;  // By name and rank.

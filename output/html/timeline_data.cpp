@@ -64,13 +64,13 @@ Json stretch_data(const Stretch& stretch, const std::vector<Timeline::Row>& all_
 Json timeline_data(const Timeline& timeline) {
   Json data{{"rows", Json::array()},
             {"counters", Json::array()},
-            {"plainWork", timeline.plain_work()},
             {"lacksThreads", timeline.lacks_threads()},
             {"lacksCounters", timeline.lacks_counters()},
             {"lacksNames", timeline.labels().has_overflowed()}};
   for (const Timeline::Row& row : timeline.rows())
-    data["rows"].push_back({row.thread.rank, row.thread.thread, row.begin.count(), row.end.count(), row.is_worker,
-                            row.name, row.last_rank ? Json(*row.last_rank) : Json(), row.threads});
+    data["rows"].push_back({row.thread.rank, row.thread.thread, row.begin.count(), row.end.count(),
+                            row.outside ? Json(*row.outside) : Json(), row.name,
+                            row.last_rank ? Json(*row.last_rank) : Json(), row.threads});
   for (const Labels::Label& label : timeline.labels().all())
     data["labels"].push_back({label.name, label.site, label.colour});
   for (const Stretch& stretch : timeline.stretches()) {

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/model/activity_text.hpp"
+#include "output/common/run.hpp"
+#include "output/common/warnings.hpp"
 
 namespace hpctrace::output {
 namespace {
@@ -10,6 +12,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 using analysis::Report;
 using trace::to_seconds;
+
+// Rises when a key is added. The first release, which lacks this key, counts as 1.
+constexpr int schema = 2;
+
+Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
 
 template <class Items, class Row>
 Json table(const Items& items, Row row) {
@@ -31,9 +38,36 @@ Json node_json(const trace::NodeTiming& node) {
           {"uncertainty", node.source == trace::NodeTiming::wall_clock ? Json() : Json(node.uncertainty)}};
 }
 
-Json describe(const trace::Integrity& integrity, const std::vector<analysis::OpenCall>& open_calls) {
-  return {{"program", integrity.program},
+Json run_json(const trace::Integrity& integrity) {
+  Json json{{"environment", Json::object()}, {"differences", Json::array()}};
+  for (const std::string_view key : {core::command_key, core::mpi_library_key, core::openmp_runtime_key})
+    json[std::string(key)] = nullptr;
+  for (const auto& [key, values] : integrity.properties) {
+    const std::string first = integrity.property(key);
+    (is_variable(key) ? json["environment"] : json)[key] = first;
+    for (const auto& [value, rank] : values) {
+      if (value != first) json["differences"].push_back({{"key", key}, {"rank", rank}, {"value", value}});
+    }
+  }
+  return json;
+}
+
+Json unseen_json(const trace::Integrity& integrity) {
+  Json rows = Json::array();
+  for (const auto& [runtime, reasons] : integrity.unseen) {
+    for (const auto& [reason, ranks] : reasons)
+      rows.push_back({{"runtime", runtime == Runtime::mpi ? "mpi" : "openmp"}, {"reason", reason}, {"ranks", ranks}});
+  }
+  return rows;
+}
+
+Json describe(const trace::Integrity& integrity, const std::vector<std::string>& warnings,
+              const std::vector<analysis::OpenCall>& open_calls) {
+  return {{"schema", schema},
+          {"program", integrity.program},
           {"ranks", integrity.ranks.size()},
+          {"run", run_json(integrity)},
+          {"warnings", warnings},
           {"complete", integrity.flaws().empty()},
           {"running", integrity.is_running},
           {"lost_events", integrity.lost_events()},
@@ -44,6 +78,7 @@ Json describe(const trace::Integrity& integrity, const std::vector<analysis::Ope
                          })},
           {"flaws", integrity.flaws()},
           {"notes", integrity.notes},
+          {"unseen", unseen_json(integrity)},
           {"transport", integrity.transport},
           {"events", integrity.events},
           {"seconds", to_seconds(integrity.end)},
@@ -157,13 +192,14 @@ Json parts_json(const analysis::TimeParts& parts) {
 }
 
 Json efficiency_json(const analysis::Efficiency& root) {
-  Json json = {{root.key, root.value}, {"load_balance", 1.0}, {"communication", 1.0}};
+  const Json start = root.factors.empty() ? Json() : Json(1.0);
+  Json json = {{root.key, or_null(root.value)}, {"load_balance", start}, {"communication", start}};
   for (const analysis::Efficiency& level : root.factors) {
-    json[level.key] = level.value;
+    json[level.key] = or_null(level.value);
     for (const analysis::Efficiency& factor : level.factors) {
-      json[factor.key] = factor.value;
+      const Json value = json[factor.key] = or_null(factor.value);
       Json& product = json[factor.key.substr(factor.key.find('_') + 1)];
-      product = product.get<double>() * factor.value;
+      product = product.is_null() || value.is_null() ? Json() : Json(product.get<double>() * value.get<double>());
     }
   }
   return json;
@@ -211,7 +247,8 @@ void add_diagnosis(const Report& report, Json& json) {
             {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
   });
   json["efficiency"] = efficiency_json(diagnosis.efficiency);
-  json["tracer"] = {{"seconds", to_seconds(diagnosis.tracer_time)}, {"share", diagnosis.tracer_share}};
+  json["tracer"] = {
+      {"seconds", to_seconds(diagnosis.tracer_time)}, {"share", or_null(tracer_share(diagnosis))}, {"estimated", true}};
   json["waits"] = waits_json(report, diagnosis.waits);
   json["causes"] = causes_json(report, diagnosis.causes);
   json["idle_causes"] = causes_json(report, diagnosis.idle_causes);
@@ -237,7 +274,7 @@ void add_diagnosis(const Report& report, Json& json) {
 }  // namespace
 
 std::string report_json(const Report& report) {
-  Json json = describe(report.integrity, report.open_calls);
+  Json json = describe(report.integrity, warnings(report), report.open_calls);
   if (!report.is_profile_only) add_diagnosis(report, json);
   add_profile(report, json);
   if (report.is_profile_only) return dump(json);
@@ -247,7 +284,7 @@ std::string report_json(const Report& report) {
 }
 
 std::string where_json(const analysis::Whereabouts& whereabouts) {
-  Json json = describe(whereabouts.integrity, whereabouts.open_calls);
+  Json json = describe(whereabouts.integrity, caveats({}, whereabouts.integrity), whereabouts.open_calls);
   json["deadlock"] = whereabouts.deadlock.ranks;
   json["clues"] = whereabouts.clues;
   json["places"] = table(whereabouts.places, [](const auto& place) -> Json {

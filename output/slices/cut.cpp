@@ -36,17 +36,13 @@ void Cut::add(const Event& event) {
   if (!selection_.has_rank(event.rank)) return;
   Rank& rank = ranks_[event.rank];
   if (rank.phase == Rank::Phase::before && event.time >= selection_.from) begin_window(rank);
-  if (rank.phase == Rank::Phase::inside && event.time >= selection_.to) {
-    end_all_slices(event.rank, rank, selection_.to, Reason::cut);
-    rank.phase = Rank::Phase::after;
-  }
-  if (rank.phase == Rank::Phase::after) return;
+  if (event.time >= selection_.to) rank.phase = Rank::Phase::after;
   rank.latest = event.time;
 
   if (event.type->shape == Shape::enter) return enter(rank, event);
   if (event.type->shape == Shape::exit) return leave(rank, event);
   if (rank.phase == Rank::Phase::inside) return sink_.instant(event);
-  if (!traits_[*event.type].defines) return;
+  if (rank.phase == Rank::Phase::after || !traits_[*event.type].defines) return;
   Event moved = event;
   moved.time = selection_.from;
   sink_.instant(moved);
@@ -57,7 +53,9 @@ void Cut::enter(Rank& rank, const Event& event) {
   Thread& thread = rank.threads[event.thread];
   end_slices(rank, thread, event.depth,
              {.thread = {event.rank, event.thread}, .time = event.time, .reason = Reason::cut});
-  thread.open.push_back({event.type, event.type->scalar_count > 0 ? event.values.scalars[0] : 0, event.depth});
+  if (rank.phase == Rank::Phase::after) return;
+  thread.open.push_back(
+      {event.type, event.type->scalar_count > 0 ? event.values.scalars[0] : 0, event.depth, event.time});
   if (rank.phase == Rank::Phase::inside) return sink_.enter(event);
   if (thread.held.size() < thread.open.size()) thread.held.emplace_back();
   thread.held[thread.open.size() - 1].hold(event);
@@ -83,11 +81,15 @@ void Cut::begin_window(Rank& rank) {
 }
 
 void Cut::end_slices(const Rank& rank, Thread& thread, std::uint32_t from_depth, SliceEnd end) {
+  end.true_end = end.time;
+  if (rank.phase == Rank::Phase::after)
+    end = {.thread = end.thread, .time = selection_.to, .reason = Reason::cut, .true_end = end.time};
   for (; !thread.open.empty() && thread.open.back().depth >= from_depth; thread.open.pop_back()) {
     end.entered = thread.open.back().type;
     end.subject = thread.open.back().subject;
     end.depth = thread.open.back().depth;
-    if (rank.phase == Rank::Phase::inside) sink_.leave(end);
+    end.true_begin = thread.open.back().begin;
+    if (rank.phase != Rank::Phase::before) sink_.leave(end);
   }
 }
 
@@ -101,7 +103,8 @@ void Cut::finish(const trace::Integrity& integrity) {
   for (auto& [number, rank] : ranks_) {
     if (rank.phase == Rank::Phase::before) begin_window(rank);
     const Time end = std::max(integrity.end, rank.latest);
-    end_all_slices(number, rank, selection_.clip(end), end > selection_.to ? Reason::cut : Reason::trace_end);
+    if (end > selection_.to) rank.phase = Rank::Phase::after;
+    end_all_slices(number, rank, end, Reason::trace_end);
   }
 }
 

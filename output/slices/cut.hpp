@@ -24,6 +24,9 @@ struct SliceEnd {
   Time time{};
   Reason reason = Reason::recorded;
   const Event* exit = nullptr;  // If it was recorded.
+  // The whole slice, as far as the trace has it, of which the window may hold only a part.
+  Time true_begin{};
+  Time true_end{};
 };
 
 // Each rank's calls come in time order.
@@ -38,7 +41,8 @@ class SliceSink {
 // Whether it stands for packets missing from a rank's file, which may have held events of any of its threads.
 bool is_gap_of_rank(const Event& event);
 
-// Slices that are open when the window begins, and earlier definitions, move to its beginning.
+// Slices that are open when the window begins, and earlier definitions, move to its beginning. Those that are open
+// when it ends are ended there, but only once their true end is known.
 class Cut final : public trace::EventSink {
  public:
   Cut(analysis::Selection selection, SliceSink& sink) : selection_(std::move(selection)), sink_(sink) {}
@@ -62,6 +66,7 @@ class Cut final : public trace::EventSink {
     const trace::Type* type;
     std::uint64_t subject;
     std::uint32_t depth;
+    Time begin;
   };
   struct Thread {
     std::vector<Slice> open;

@@ -4,6 +4,7 @@
 
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
+#include "output/common/run.hpp"
 #include "output/text/table.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -16,9 +17,9 @@ using analysis::TimeParts;
 using trace::Time;
 
 std::string time_or_zero(Time time) { return time == Time{} ? "0" : time_text(time); }
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+std::string percent(std::optional<double> share) { return share ? fmt::format("{:.0f}%", 100 * *share) : "unknown"; }
 std::string percent(Time part, Time whole) {
-  return percent(whole > Time{} ? trace::to_seconds(part) / trace::to_seconds(whole) : 0);
+  return percent(whole > Time{} ? std::optional(trace::to_seconds(part) / trace::to_seconds(whole)) : std::nullopt);
 }
 
 std::string wrapped(std::string_view text, std::string line) {
@@ -50,16 +51,18 @@ std::string findings_text(const Diagnosis& diagnosis) {
 std::string efficiency_text(const Diagnosis& diagnosis) {
   if (diagnosis.threads.empty()) return {};
   const TimeParts& parts = diagnosis.parts;
-  std::string text = fmt::format("\nParallel efficiency {}, over {} of {}; recording took about {:.1f}% of that\n",
-                                 percent(diagnosis.efficiency.value), time_or_zero(diagnosis.end - diagnosis.begin),
-                                 counted(diagnosis.threads.size(), "thread"), 100 * diagnosis.tracer_share);
+  std::string text =
+      fmt::format("\nParallel efficiency {}, over {} of {}\n", percent(diagnosis.efficiency.value),
+                  time_or_zero(diagnosis.end - diagnosis.begin), counted(diagnosis.threads.size(), "thread"));
   for (const analysis::Efficiency& level : diagnosis.efficiency.factors) {
     const bool is_mpi = level.key.starts_with("mpi");
     if ((is_mpi ? parts.mpi + parts.mpi_wait : parts.openmp + parts.openmp_wait + parts.idle) == Time{}) continue;
     text += fmt::format("  {:<6} {:>4} = load balance {} x communication {}\n", is_mpi ? "MPI" : "OpenMP",
                         percent(level.value), percent(level.factors.at(0).value), percent(level.factors.at(1).value));
   }
-  return text;
+  const std::string estimate = tracer_estimate(diagnosis);
+  return (estimate.empty() ? text : text + estimate + "\n") +
+         "Costs, thread times and summed times add up all ranks and threads, so they can exceed the run.\n";
 }
 
 Table cause_table(const Report& report, const std::string& heading, const std::vector<analysis::Cause>& causes) {

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <functional>
 
+#include "output/common/run.hpp"
 #include "output/common/site_totals.hpp"
+#include "output/common/warnings.hpp"
 #include "output/text/diagnosis_text.hpp"
-#include "output/text/integrity_text.hpp"
 #include "output/text/table.hpp"
 #include "output/text/text.hpp"
 #include "trace/model/time_text.hpp"
@@ -101,25 +102,6 @@ Table volume_table(std::vector<std::string> headings, const Map& amounts, Label 
   return table;
 }
 
-std::string traffic_warnings(const Report& report) {
-  std::string text;
-  const auto mention = [&](std::uint64_t count, std::string_view noun, std::string_view what) {
-    if (count > 0) text += fmt::format("{} {}.\n", counted(count, noun), what);
-  };
-  mention(report.unmatched_messages, "message", "had no other end: sent and never received, or the reverse");
-  mention(report.unknown_messages, "message", "cannot be matched, because the other end or the order was not recorded");
-  mention(report.mismatched_collectives, "collective", "had ranks that disagreed on the function or the root");
-  mention(report.volumes.clock_violations, "message", "arrived before being sent, so the nodes' clocks differ");
-  return text;
-}
-
-std::string clock_warning(const trace::Integrity& integrity) {
-  const auto unaligned = std::ranges::count(integrity.nodes, trace::NodeTiming::wall_clock, &trace::NodeTiming::source);
-  if (unaligned == 0) return {};
-  return fmt::format("{} of {} could be placed in time only by the wall clock, so waits between nodes may be off.\n",
-                     unaligned, counted(integrity.nodes.size(), "node"));
-}
-
 Table node_table(const trace::Integrity& integrity) {
   Table table({"Node", "Clock set by", ">Offset", ">Drift", ">Uncertainty"});
   for (const trace::NodeTiming& node : integrity.nodes) {
@@ -133,14 +115,9 @@ Table node_table(const trace::Integrity& integrity) {
 }
 
 std::string heading(const Report& report) {
-  const trace::Integrity& integrity = report.integrity;
-  const analysis::Selection& selection = report.selection;
-  std::string text =
-      fmt::format("{}: {}, {}, {}\n", printable(integrity.program), counted(integrity.ranks.size(), "rank"),
-                  time_text(integrity.end), counted(integrity.events, "event"));
-  if (selection.is_everything()) return text;
-  return text + fmt::format("Narrowed to {}, from {} to {}.\n", format_ranks(selection.ranks_of(integrity)),
-                            time_text(selection.from), time_text(std::min(selection.to, integrity.end)));
+  std::string text = fmt::format("{}: {}\n", printable(report.integrity.program), run_size(report));
+  for (const std::string& line : run_lines(report.integrity)) text += printable(line) + "\n";
+  return text;
 }
 
 std::string traffic_tables(const Report& report) {
@@ -179,8 +156,7 @@ std::string traffic_summary(const Volumes& volumes) {
 std::string report_text(const Report& report, Length length) {
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  std::string text = integrity_text(report.integrity) + heading(report) + clock_warning(report.integrity) +
-                     traffic_warnings(report) + open_call_table(report).text(rows(32));
+  std::string text = paragraph(warnings(report)) + heading(report) + open_call_table(report).text(rows(32));
   const Table calls = site_table(report, false);
   const Table constructs = site_table(report, true);
   if (report.is_profile_only)

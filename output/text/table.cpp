@@ -6,6 +6,12 @@
 
 namespace hpctrace::output {
 
+std::string paragraph(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += printable(line) + "\n";
+  return text.empty() ? text : text + "\n";
+}
+
 std::string Table::text(std::size_t most_rows) const {
   if (rows_.empty()) return {};
   // One more row takes no more room than saying so.

@@ -6,6 +6,9 @@
 
 namespace hpctrace::output {
 
+// A line each, safe for a terminal, and then an empty one. Nothing if there are none.
+std::string paragraph(const std::vector<std::string>& lines);
+
 // Aligned columns for the terminal.
 class Table {
  public:

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "output/text/integrity_text.hpp"
+#include "output/common/warnings.hpp"
+#include "output/text/table.hpp"
 #include "output/text/text.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -24,7 +25,7 @@ std::string verdict(const analysis::Deadlock& deadlock) {
 }  // namespace
 
 std::string where_text(const analysis::Whereabouts& whereabouts) {
-  std::string text = integrity_text(whereabouts.integrity);
+  std::string text = paragraph(caveats({}, whereabouts.integrity));
   for (const auto& place : whereabouts.places) {
     text += fmt::format("{}{}: {}{}\n", format_ranks(place.ranks),
                         place.thread ? fmt::format(", thread {}", *place.thread) : "", printable(place.what),

@@ -27,10 +27,11 @@ void append_json_string(std::string& out, std::string_view text) {
 
 class TraceEventWriter final : public SliceSink {
  public:
-  TraceEventWriter(const fs::path& path, const trace::Catalog& catalog)
+  TraceEventWriter(const fs::path& path, const trace::Catalog& catalog, Time window_begin)
       : path_(path),
         file_(path == "-" ? Descriptor(dup(STDOUT_FILENO)) : open_file(path, O_WRONLY | O_CREAT)),
-        catalog_(catalog) {}
+        catalog_(catalog),
+        window_begin_(window_begin) {}
 
   void enter(const Event& event) override {
     thread_names_[{event.rank, event.thread}];
@@ -42,11 +43,14 @@ class TraceEventWriter final : public SliceSink {
 
   void leave(const SliceEnd& end) override {
     begin_record('E', end.thread, end.time);
+    out_ += R"(,"args":{)";
+    if (end.true_begin < window_begin_ || end.true_end > end.time)
+      append(FMT_COMPILE(R"("true_duration_ns":{},)"), (end.true_end - end.true_begin).count());
     if (end.exit == nullptr) {
-      out_ += end.reason == SliceEnd::Reason::cut ? R"(,"args":{"end":"cut"}})" : R"(,"args":{"end":"still open"}})";
+      out_ += end.reason == SliceEnd::Reason::cut ? R"("end":"cut"}})" : R"("end":"still open"}})";
       return;
     }
-    end_record_with_fields(*end.exit);
+    end_args_with_fields(*end.exit);
     tasks_.add(*end.exit);
   }
 
@@ -123,6 +127,10 @@ class TraceEventWriter final : public SliceSink {
 
   void end_record_with_fields(const Event& event) {
     out_ += R"(,"args":{)";
+    end_args_with_fields(event);
+  }
+
+  void end_args_with_fields(const Event& event) {
     for (const Field& field : event.type->fields) {
       if (field.kind == FieldKind::site) continue;
       append_json_string(out_, field.name);
@@ -181,6 +189,7 @@ class TraceEventWriter final : public SliceSink {
   fs::path path_;
   Descriptor file_;
   const trace::Catalog& catalog_;
+  Time window_begin_;
   std::string out_ = R"({"traceEvents":[)";
   std::string_view separator_ = "\n";
   std::unordered_map<trace::SiteId, std::string> sites_;
@@ -191,7 +200,7 @@ class TraceEventWriter final : public SliceSink {
 
 trace::Integrity write_trace_events(const Request& request) {
   const auto trace = request.open();
-  TraceEventWriter writer(request.output, trace->catalog());
+  TraceEventWriter writer(request.output, trace->catalog(), request.selection.from);
   trace::Integrity integrity =
       read_slices(*trace, request.selection, writer, [&](const Arrow& arrow) { writer.add(arrow); });
   writer.finish(integrity, request.selection);

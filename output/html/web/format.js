@@ -27,6 +27,7 @@ function formatCount(count) {
 }
 
 function formatShare(share) {
+  if (share === null) return 'unknown';
   return `${(100 * share).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
 }
 

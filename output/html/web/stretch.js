@@ -21,9 +21,8 @@ function spanAt(spans, time) {
 
 // One thread's part of a stretch. It has either all its slices, or bins and the longer slices.
 class Track {
-  constructor(packed, row, stretch, { labels, plainWork }) {
+  constructor(packed, row, stretch, labels) {
     this.row = row;
-    this.plainWork = plainWork;
     this.isSummary = 'shares' in packed;
     this.slices = [];
     this.levels = [];
@@ -52,7 +51,7 @@ class Track {
   innermostPieces() {
     const pure = colours.map((_, only) => colours.map((__, colour) => Number(colour === only)));
     const pieces = [];
-    const open = [{ end: this.row.end, label: this.row.isWorker ? null : this.plainWork }];
+    const open = [{ end: this.row.end, label: this.row.outside }];
     let time = this.row.begin;
     const fillUntil = (end) => {
       const { label } = open[open.length - 1];
@@ -88,10 +87,10 @@ class Track {
 }
 
 class Stretch {
-  constructor(packed, rows, names) {
+  constructor(packed, rows, labels) {
     const { begin, end, binWidth, sliceFloor, messageFloor } = packed;
     Object.assign(this, { begin, end, binWidth, sliceFloor, messageFloor });
-    this.tracks = packed.rows.map((track, id) => new Track(track, rows[id], this, names));
+    this.tracks = packed.rows.map((track, id) => new Track(track, rows[id], this, labels));
     this.messages = packed.messages.map(([sent, length, from, to, bytes, tag]) =>
       ({ sent, received: sent + length, from: rows[from], to: rows[to], bytes, tag }));
     this.messages.sort((one, other) => one.sent - other.sent);

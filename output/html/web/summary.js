@@ -1,5 +1,5 @@
 // The top of the page: what is missing, the findings and the efficiency tree.
-/* global byId, element, counted, formatShare, formatTime, makeClickable */
+/* global byId, element, counted, formatShare, makeClickable */
 /* exported showSummary */
 'use strict';
 
@@ -22,7 +22,7 @@ function findingItem({ text, advice, worst }, goTo) {
 }
 
 function efficiencyItem({ label, value, factors }) {
-  const meter = element('meter', { low: 0.6, high: 0.8, optimum: 1, value: value || 0 });
+  const meter = value === null ? element('span', {}) : element('meter', { low: 0.6, high: 0.8, optimum: 1, value });
   return element('li', {},
     element('div', { className: 'factor' }, element('span', {}, label), meter, element('b', {}, formatShare(value))),
     element('ul', {}, ...factors.map(efficiencyItem)));
@@ -32,9 +32,8 @@ function showSummary(data, goTo) {
   document.title = `${data.program} - hpctrace report`;
   showMissing(data);
   byId('program').textContent = data.program || 'hpctrace report';
-  const tracerShare = data.tracerShare < 0.001 ? 'under 0.1%' : `about ${formatShare(data.tracerShare)}`;
-  byId('overview').textContent = `${counted(data.ranks, 'rank')}, ${formatTime(data.length)}, ` +
-    `${counted(data.events, 'event')}. Tracing took ${tracerShare} of the time.`;
+  byId('overview').textContent = `${data.size}. ${data.tracerEstimate}`;
+  byId('run').append(...data.run.map((line) => element('p', {}, line)));
   byId('findings').append(...data.findings.map((finding) => findingItem(finding, goTo)));
   if (data.findings.length === 0) byId('findings').after('None.');
   byId('efficiency').append(element('ul', {}, efficiencyItem(data.efficiency)),

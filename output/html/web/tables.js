@@ -74,15 +74,16 @@ function showTables(data, goTo) {
   const thread = numberColumn('Thread', (row) => row.thread, String);
 
   show('open-calls', data.openCalls, [name('Call'), site, rank, thread, time('Open for')]);
-  show('causes', data.causes, [name('Cause'), site, rank, thread, time('Waiting caused')]);
-  show('waits', data.waits, [textColumn('Kind', (row) => row.kind.replace('omp', 'OpenMP').replace('_', ' ')),
+  show('causes', data.causes, [name('Cause'), site, rank, thread, time('Waiting caused, summed')]);
+  show('waits', data.waits, [textColumn('Kind', (row) => row.kind.replace(/^omp/, 'OpenMP').replace('_', ' ')),
     name('In'), site, rank, thread, count, time('Time')]);
   show('critical-path', data.criticalPath.lines, [name('Activity'), site, rank, thread, time('Time')]);
   show('phases', data.phases, [name('Region'), time('Thread time'),
     numberColumn('Waiting', (row) => row.waiting, formatTime),
     numberColumn('On the critical path', (row) => row.path, formatTime),
     numberColumn('Efficiency', (row) => row.efficiency, formatShare)]);
-  show('profile', data.profile, [name('Name'), textColumn('From', (row) => row.source), site, count, time('Time'),
+  show('profile', data.profile, [name('Name'), textColumn('From', (row) => row.source), site, count,
+    time('Sum over ranks'),
     numberColumn('Mean', (row) => row.time / Math.max(row.count, 1), formatTime),
     numberColumn('Most on a rank', (row) => row.most, formatTime), rank]);
 }

@@ -31,11 +31,19 @@ class Timeline {
   goTo(span) {
     const margin = Math.max((span.end - span.begin) / 2, 500);
     const row = this.layout.rowOf(span);
-    this.mark = span;
-    if (row) this.scroller.scrollTop = row.top - this.layout.height / 3;
-    byId('timeline').scrollIntoView({ block: 'nearest' });
     const { begin, end } = this.layout.whole;
-    this.show(Math.max(span.begin - margin, begin), Math.min(span.end + margin, end));
+    const isOutside = !row || span.end < begin || span.begin > end;
+    const isCut = span.begin < begin || span.end > end;
+    const [from, to] = [span.begin - margin, span.end + margin]
+      .map((time) => formatMoment(Math.max(time, 0), margin / 10));
+    byId('outside').hidden = !isOutside && !isCut;
+    byId('outside').textContent = `${isOutside ? 'That' : 'Part of that'} lies outside this page. ` +
+      `To see it, run the report with --ranks ${span.rank} --from ${from} --to ${to}`;
+    byId(isOutside ? 'outside' : 'timeline').scrollIntoView({ block: 'nearest' });
+    this.mark = isOutside ? null : span;
+    if (isOutside) return this.drawSoon();
+    this.scroller.scrollTop = row.top - this.layout.height / 3;
+    return this.show(Math.max(span.begin - margin, begin), Math.min(span.end + margin, end));
   }
 
   show(begin, end) {

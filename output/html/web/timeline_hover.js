@@ -31,17 +31,24 @@ function describeBin(bin) {
     bin.label.site];
 }
 
+// A slice keeps its true length. Only of what ends exactly with the page is that not known.
+function describeTiming({ begin, end }, whole) {
+  const bound = begin === whole.begin || end === whole.end ? 'at least ' : '';
+  const shown = Math.min(end, whole.end) - Math.max(begin, whole.begin);
+  return `${bound}${formatTime(end - begin)} from ${formatMoment(begin, (end - begin) / 100)} s` +
+    (shown < end - begin ? `, of which ${formatTime(shown)} is on this page` : '');
+}
+
 function describeThread(layout, row, x, y) {
   const time = layout.timeAt(x);
   const track = layout.stretch.tracks[row.id];
   const piece = y < layout.y(row) + sizes.strip ? track.pieceAt(time) : null;
   if (piece && track.isSummary) return describeBin(piece);
   const slice = sliceAtPoint(layout, x, y);
-  const timing = ({ begin, end }) => `${formatTime(end - begin)} from ${formatMoment(begin, (end - begin) / 100)} s`;
-  if (slice) return [slice.label.name, slice.label.site, timing(slice)];
+  if (slice) return [slice.label.name, slice.label.site, describeTiming(slice, layout.whole)];
   if (!piece) return [];
   const next = track.sliceAfter(time);
-  return [piece.label.name, next && `before ${next.label.name}`, next && next.label.site, timing(piece)];
+  return [piece.label.name, next && `before ${next.label.name}`, next && next.label.site, describeTiming(piece, layout.whole)];
 }
 
 function describeCounter({ name, rank, steps, samplesPerPoint }, time) {

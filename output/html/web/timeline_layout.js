@@ -8,10 +8,9 @@ const sizes = { names: 124, ruler: 22, strip: 18, level: 14, gap: 6, counter: 40
 class TimelineLayout {
   constructor(timeline) {
     const labels = timeline.labels.map(([name, site, colour]) => ({ name, site, colour }));
-    const rows = timeline.rows.map(([rank, thread, begin, end, isWorker, name, lastRank, threads], id) =>
-      ({ id, rank, thread, begin, end, isWorker, name, lastRank, threads, isGroup: lastRank !== null }));
-    this.stretches = timeline.stretches.map((packed) =>
-      new Stretch(packed, rows, { labels, plainWork: labels[timeline.plainWork] }));
+    const rows = timeline.rows.map(([rank, thread, begin, end, outside, name, lastRank, threads], id) =>
+      ({ id, rank, thread, begin, end, outside: labels[outside], name, lastRank, threads, isGroup: lastRank !== null }));
+    this.stretches = timeline.stretches.map((packed) => new Stretch(packed, rows, labels));
     this.whole = this.stretches[0];
     this.groups = rows.filter((row) => row.isGroup);
     this.threads = rows.filter((row) => !row.isGroup)

@@ -1,0 +1,22 @@
+// What was run, when, and on what.
+#pragma once
+
+#include "analysis/report/report.hpp"
+
+namespace hpctrace::output {
+
+// Whether a key of Integrity::properties names an environment variable.
+bool is_variable(std::string_view key);
+
+// "4 ranks of 2 threads, 1.20 s, 900 events".
+std::string run_size(const analysis::Report& report);
+
+// The time and the command; the runtimes; the OpenMP variables. What the trace does not say is left out.
+std::vector<std::string> run_lines(const trace::Integrity& integrity);
+
+// Empty if no thread's time is known.
+std::optional<double> tracer_share(const analysis::Diagnosis& diagnosis);
+// A sentence, or nothing.
+std::string tracer_estimate(const analysis::Diagnosis& diagnosis);
+
+}  // namespace hpctrace::output
