@@ -177,9 +177,9 @@ hpctrace_writer* declare(hpctrace_function& function) {
     });
     return write_nothing;
   }
-  const std::string correlation = std::string(" ") + correlation_id_field + ":u64";
-  const Declared enter(next_id++, function, "_enter", function.enter_fields + correlation + " site:site");
-  const Declared exit(next_id++, function, "_exit", function.exit_fields + correlation);
+  const auto correlated = [](std::string fields) { return fields.append(" ").append(correlation_id_field) + ":u64"; };
+  const Declared enter(next_id++, function, "_enter", correlated(function.enter_fields) + " site:site");
+  const Declared exit(next_id++, function, "_exit", correlated(function.exit_fields));
   if (!add_source(function.provider, wrapped_group, std::array{enter.declaration(), exit.declaration()}))
     return write_nothing;
   function.layouts = new Layouts{EventLayout(enter.type), EventLayout(exit.type)};
