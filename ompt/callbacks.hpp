@@ -5,8 +5,7 @@
 
 #include <string>
 
-#include "core/events/openmp.hpp"
-#include "core/recorder/recorder.hpp"
+#include "core/recorder/openmp.hpp"
 
 namespace hpctrace::omp {
 
@@ -45,15 +44,6 @@ void register_target(Registry& registry);
 
 // From region callbacks, which OMPT shares with task constructs.
 void on_task_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, const void* call_site) noexcept;
-
-// Unique in the process. Threads draw from blocks of their own, so that they rarely touch a shared counter.
-inline Id next_id() noexcept {
-  constexpr Id block = 1024;
-  static constinit std::atomic<Id> next_block = 0;
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local Id last = block - 1;
-  last = last % block == block - 1 ? next_block.fetch_add(block, std::memory_order_relaxed) + 1 : last + 1;
-  return last;
-}
 
 // A task's data is its id. For an implicit task, this bit adds that a `single` encloses its region.
 inline constexpr Id inside_single = Id{1} << 63;

@@ -36,8 +36,8 @@ int initialize(ompt_function_lookup_t lookup, int /*initial_device*/, ompt_data_
 extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* hpctrace_start_ompt(const char* runtime) {
   using namespace hpctrace;
   static ompt_start_tool_result_t tool{.initialize = omp::initialize, .finalize = [](ompt_data_t*) {}, .tool_data = {}};
-  if (!add_source(omp::provider, "openmp", omp::events)) return nullptr;
-  explain(std::string("OpenMP runtime: ") + runtime);
+  omp::note_ompt_start();
+  if (!omp::add_runtime(runtime)) return nullptr;
   if (loader::mpi_goes_untraced()) {
     warn("only OpenMP is traced. MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
   }

@@ -1,16 +1,10 @@
 #include "core/recorder/loaded_module.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <algorithm>
+#include <cstring>
 
 namespace hpctrace {
 namespace {
-
-#if defined(__x86_64__)
-constexpr std::array import_relocations{R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT};
-#else
-constexpr std::array import_relocations{R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT};
-#endif
 
 template <class T>
 T* at(std::uintptr_t address) {
@@ -22,6 +16,10 @@ T* at(std::uintptr_t address) {
 LoadedModule::LoadedModule(const dl_phdr_info& info)
     : name_(info.dlpi_name), bias_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {
   for (const auto& segment : segments_) {
+    if (segment.p_type == PT_DYNAMIC) {
+      const std::span all(at<const ElfW(Dyn)>(bias_ + segment.p_vaddr), segment.p_memsz / sizeof(ElfW(Dyn)));
+      dynamic_ = {all.begin(), std::ranges::find(all, DT_NULL, &ElfW(Dyn)::d_tag)};
+    }
     if (segment.p_type != PT_LOAD) continue;
     range_.begin = std::min(range_.begin, bias_ + segment.p_vaddr);
     range_.end = std::max(range_.end, bias_ + segment.p_vaddr + segment.p_memsz);
@@ -65,41 +63,11 @@ std::string LoadedModule::build_id() const {
   return {};
 }
 
-std::uintptr_t LoadedModule::dynamic_entry(ElfW(Sxword) tag) const {
-  for (const auto& segment : segments_) {
-    if (segment.p_type != PT_DYNAMIC) continue;
-    for (const auto* entry = at<const ElfW(Dyn)>(bias_ + segment.p_vaddr); entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag == tag) return entry->d_un.d_ptr;
-    }
-  }
-  return 0;
-}
-
-void LoadedModule::redirect_imports(const std::function<void*(std::string_view)>& replacement) const {
-  const std::uintptr_t symbols = dynamic_entry(DT_SYMTAB);
-  if (!range_.contains(symbols)) return;  // The vDSO's entries are not relocated, and it imports nothing.
-  const auto* names = at<const char>(dynamic_entry(DT_STRTAB));
-  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
-    const std::span relocations(at<const ElfW(Rela)>(dynamic_entry(table)), dynamic_entry(size) / sizeof(ElfW(Rela)));
-    for (const auto& relocation : relocations) {
-      if (std::ranges::count(import_relocations, static_cast<int>(ELF64_R_TYPE(relocation.r_info))) == 0) continue;
-      const auto& symbol = at<const ElfW(Sym)>(symbols)[ELF64_R_SYM(relocation.r_info)];
-      if (void* function = replacement(names + symbol.st_name)) overwrite(bias_ + relocation.r_offset, function);
-    }
-  }
-}
-
-void LoadedModule::overwrite(std::uintptr_t slot, void* value) const {
-  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
-  const auto page_of = [page_size](std::uintptr_t address) { return address - address % page_size; };
-  const bool read_only = std::ranges::any_of(segments_, [&](const auto& segment) {
-    const std::uintptr_t begin = bias_ + segment.p_vaddr;
-    return segment.p_type == PT_GNU_RELRO &&
-           AddressRange{page_of(begin), page_of(begin + segment.p_memsz)}.contains(slot);
+bool LoadedModule::has_constant(std::string_view bytes) const {
+  return std::ranges::any_of(segments_, [&](const auto& segment) {
+    return segment.p_type == PT_LOAD && (segment.p_flags & (PF_R | PF_W)) == PF_R &&
+           memmem(at<const char>(bias_ + segment.p_vaddr), segment.p_filesz, bytes.data(), bytes.size()) != nullptr;
   });
-  if (read_only && mprotect(at<void>(page_of(slot)), page_size, PROT_READ | PROT_WRITE) != 0) return;
-  std::atomic_ref(*at<void*>(slot)).store(value);
-  if (read_only) mprotect(at<void>(page_of(slot)), page_size, PROT_READ);
 }
 
 std::vector<LoadedModule> loaded_modules() {
@@ -111,6 +79,12 @@ std::vector<LoadedModule> loaded_modules() {
       },
       &modules);
   return modules;
+}
+
+const LoadedModule* module_at(std::uintptr_t address, std::span<const LoadedModule> modules) {
+  const auto found =
+      std::ranges::find_if(modules, [&](const auto& module) { return module.range().contains(address); });
+  return found == modules.end() ? nullptr : &*found;
 }
 
 bool is_loaded(std::string_view library) {

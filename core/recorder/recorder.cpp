@@ -16,6 +16,7 @@
 #include "core/job/collector_start.hpp"
 #include "core/recorder/control.hpp"
 #include "core/recorder/module_map.hpp"
+#include "core/recorder/openmp.hpp"
 #include "core/recorder/shm_transport.hpp"
 #include "core/recorder/threads.hpp"
 #include "core/support/file.hpp"
@@ -157,6 +158,7 @@ void start() {
   declare(core::provider, core::events);
   describe_process();
   define_loaded_modules();
+  omp::warn_of_unseen();
   for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
 }
 
@@ -204,6 +206,7 @@ Definitions::~Definitions() {
 
 void end_process() noexcept {
   if (!is_recorded_process() || std::exchange(process->has_ended, true)) return;
+  omp::warn_of_unseen();
   mark_process(core::process_end);
   process->transport->paused() |= paused_for_good;
   const Uncancelled guard;
