@@ -12,6 +12,7 @@ struct ThreadState {
   bool just_joined = false;  // The ends that follow a join barrier share its time.
   bool in_single = false;
   bool just_began_team = false;
+  Id new_league = 0;  // Begun by this thread, whose team has yet to start.
 };
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState state;
 constexpr Id runtime_task = inside_single - 1;
@@ -51,6 +52,7 @@ void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, omp
   // libomp wraps each team of a league in a region of its own, which is not the program's.
   if (std::exchange(state.just_began_team, false) && call_site == nullptr) return;
   parallel->value = next_id();
+  if ((flags & ompt_parallel_league) != 0) state.new_league = parallel->value;
   record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, parallel->value, requested,
          site_at(call_site));
 }
@@ -65,11 +67,14 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* parallel, omp
                       unsigned index, int flags) noexcept {
   const bool is_initial = (flags & ompt_task_initial) != 0;
   if (endpoint == ompt_scope_begin) {
-    // The initial tasks of a league have a region; the program's own has none.
-    if (parallel != nullptr && parallel->value != 0) {
+    // The initial tasks of a league have a region, which libomp does not pass if there is one team. The program's
+    // own has none.
+    const Id league = std::exchange(state.new_league, 0);
+    const Id region = league != 0 || parallel == nullptr ? league : parallel->value;
+    if (region != 0) {
       task->value = next_id() | (std::exchange(state.in_single, false) ? inside_single : 0);
       if (index == 0) ++state.regions_led;
-      record(is_initial ? team_enter : implicit_task_enter, parallel->value, index, size);
+      record(is_initial ? team_enter : implicit_task_enter, region, index, size);
       state.just_began_team = is_initial;
     } else if (!is_initial && index == 0) {
       task->value = runtime_task;
