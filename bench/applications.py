@@ -34,8 +34,7 @@ def measure(lab: Lab) -> Iterator[Row]:
     yield slowdown(lab, "LAMMPS, two ranks", lammps, r"Loop time of (\S+)", {})
     gromacs = ["mpiexec.openmpi", "--bind-to", "none", "-n", "1", "gmx_mpi", "-nobackup", "mdrun", "-ntomp", "2"]
     gromacs += ["-deffnm", "water", "-nsteps", "1500", "-resethway"]
-    on_libomp = {"LD_PRELOAD": "libomp.so.5"}
-    yield slowdown(lab, "GROMACS, two threads on libomp", gromacs, r"Time: +\S+ +(\S+)", on_libomp, "water.log")
+    yield slowdown(lab, "GROMACS, two pinned threads", gromacs, r"Time: +\S+ +(\S+)", {"OMP_PROC_BIND": "true"}, "water.log")
 
     # Each step has two regions. Choose the rows that bring it closest to 20,000 regions a second.
     def example(steps: int, rows: int) -> Command:

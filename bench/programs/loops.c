@@ -5,6 +5,10 @@
 #include <string.h>
 #include <time.h>
 
+#ifndef __clang__
+#define __builtin_readcyclecounter() 1 /* GCC builds it for the OpenMP loops only. */
+#endif
+
 static int rank;
 static double data;
 static double slowest; /* The 99.9th percentile of `spread`, in ticks. */

@@ -41,12 +41,11 @@ Finding check_back_ends(const Installation& installation) {
 
 Finding check_openmp(const Environment& environment) {
   if (lower_case(environment.get("OMP_TOOL").value_or("")) == "disabled") {
-    return {fault, "OpenMP", "OMP_TOOL=disabled turns OpenMP tracing off. Unset OMP_TOOL."};
+    return {fault, "OpenMP", "OMP_TOOL=disabled turns the tracing of LLVM's and Intel's OpenMP off. Unset OMP_TOOL."};
   }
   void* runtime = dlopen(launch::libomp, RTLD_LAZY | RTLD_LOCAL);
   if (runtime == nullptr) {
-    return {note, "OpenMP",
-            "libomp.so.5 is not in the library path, so GCC's OpenMP cannot be traced. Install libomp5-19."};
+    return {fine, "OpenMP", "libomp.so.5 is not in the library path; GCC's libgomp is traced without it"};
   }
   if (dlsym(runtime, "ompt_start_tool") == nullptr) {
     return {fault, "OpenMP", "libomp.so.5 was built without OMPT. Install one with it, such as Debian's libomp5-19."};

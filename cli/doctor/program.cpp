@@ -33,10 +33,9 @@ Finding check_mpi(const Libraries& libraries, const Installation& installation) 
 }
 
 Finding check_runtime(const fs::path& program, const Libraries& libraries, const Environment& environment) {
-  if (const auto swap = launch::plan_runtime_swap(program, libraries, environment)) {
-    return {swap->is_possible ? note : fault, "its OpenMP", "under 'hpctrace run', " + swap->explanation};
-  }
-  for (const char* name : {"libomp", "libiomp"}) {
+  if (const auto reason = launch::why_openmp_is_unseen(program, libraries, environment))
+    return {fault, "its OpenMP", "it cannot be traced, because " + *reason};
+  for (const char* name : {"libomp", "libiomp", "libgomp"}) {
     if (const auto runtime = launch::find_library(libraries, name)) return {fine, "its OpenMP", runtime->string()};
   }
   return {fine, "its OpenMP", "none is linked"};

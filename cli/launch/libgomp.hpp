@@ -1,4 +1,4 @@
-// GCC's OpenMP runtime has no tool interface, but GCC's code also runs on LLVM's.
+// What a program's file says about its OpenMP runtime, and the swap of GCC's for LLVM's on request.
 #pragma once
 
 #include "core/support/environment.hpp"
@@ -13,6 +13,10 @@ struct RuntimeSwap {
   // For the user: what will happen, and why.
   std::string explanation;
 };
+
+// Empty unless it is certain to go untraced. The reason ends with the way out.
+std::optional<std::string> why_openmp_is_unseen(const fs::path& program, const std::vector<fs::path>& libraries,
+                                                const Environment& environment);
 
 // Empty unless libgomp is among the libraries of the program.
 std::optional<RuntimeSwap> plan_runtime_swap(const fs::path& program, const std::vector<fs::path>& libraries,

@@ -35,8 +35,13 @@ void load_libraries(const std::vector<std::string>& command, const Settings& set
   for (const fs::path& program : programs_among(command)) {
     const std::vector<fs::path> libraries = libraries_of(program, environment);
     // One refusal holds for the whole command.
-    if (!settings.keep_libgomp && (!swap || swap->is_possible)) {
+    if (settings.use_libomp && (!swap || swap->is_possible)) {
       if (auto plan = plan_runtime_swap(program, libraries, environment)) swap = plan;
+    }
+    // A process that records says so itself, but without MPI none may.
+    if (speaks && !find_library(libraries, "libmpi")) {
+      if (const auto reason = why_openmp_is_unseen(program, libraries, environment))
+        say("OpenMP is not traced, because " + *reason);
     }
     // It reaches OMPT by opening "libomp.so", which may lie nowhere but beside it.
     if (const auto offload = find_library(libraries, "libomptarget")) {
@@ -47,7 +52,6 @@ void load_libraries(const std::vector<std::string>& command, const Settings& set
   if (swap) {
     if (speaks) say(swap->explanation);
     if (swap->is_possible) environment.prepend("LD_PRELOAD", libomp);
-    environment.set("HPCTRACE_KEEP_LIBGOMP", swap->is_possible ? "0" : "1");
   }
   const fs::path loader = Installation::of_command().loader();
   if (!fs::exists(loader)) throw Error(loader.string() + " is missing. Install hpctrace again.");

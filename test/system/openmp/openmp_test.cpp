@@ -6,16 +6,29 @@
 namespace hpctrace::test {
 namespace {
 
-Events events_of(const std::string& scenario, const std::string& environment = "") {
+const std::string constructs = "openmp/programs/constructs.c";
+
+Events events_in(const std::string& program, const std::string& scenario, const std::string& environment = "") {
   const Sandbox sandbox;
-  sandbox.must(environment + " " + tracing("constructs", {.ranks = 0, .arguments = scenario}));
+  sandbox.must(environment + " " + tracing(program, {.ranks = 0, .arguments = scenario}));
   EXPECT_EQ(sandbox.report()["complete"], true);
   Events events = Events::read(sandbox);
   events.expect_proper_nesting();
   return events;
 }
 
-TEST(OpenMp, DependencesAndTheirEdges) {
+// The same program, built by Clang for libomp and by GCC for libgomp.
+class OpenMp : public testing::TestWithParam<std::string> {
+ protected:
+  static bool is_gcc() { return GetParam() == "gcc"; }
+  static Events events_of(const std::string& scenario, const std::string& environment = "") {
+    return events_in(is_gcc() ? "constructs_gcc" : "constructs", scenario, environment);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, OpenMp, testing::Values("clang", "gcc"),
+                         [](const auto& instance) { return instance.param; });
+
+TEST_P(OpenMp, DependencesAndTheirEdges) {
   const Events events = events_of("dependences");
   const auto tasks = events.named("task_create").numbers("task");
   ASSERT_THAT(tasks, SizeIs(3));
@@ -23,9 +36,13 @@ TEST(OpenMp, DependencesAndTheirEdges) {
   EXPECT_THAT(events.named("task_edge").numbers("source"), ElementsAre(tasks[0], tasks[1]));
   EXPECT_THAT(events.named("task_edge").numbers("sink"), ElementsAre(tasks[1], tasks[2]));
   EXPECT_THAT(events.named("taskwait_enter"), SizeIs(2));
+  EXPECT_THAT(events.named("task_enter").texts("name"),
+              ElementsAre(EndsWith(line_with(constructs, "task depend(out")),
+                          EndsWith(line_with(constructs, "task depend(inout")),
+                          EndsWith(line_with(constructs, "task depend(in :"))));
 }
 
-TEST(OpenMp, TaskloopsAndTaskgroups) {
+TEST_P(OpenMp, TaskloopsAndTaskgroups) {
   const Events events = events_of("groups");
   EXPECT_THAT(events.named("task_exit").with("status", "complete"), SizeIs(6));
   EXPECT_THAT(events.named("work_enter").with("kind", "taskloop"), SizeIs(1));
@@ -34,7 +51,7 @@ TEST(OpenMp, TaskloopsAndTaskgroups) {
   EXPECT_THAT(events.named("task_enter").texts("name"), Each(HasSubstr("constructs.c:")));
 }
 
-TEST(OpenMp, NestedTeamsGetThreadsOfTheirOwn) {
+TEST_P(OpenMp, NestedTeamsGetThreadsOfTheirOwn) {
   const Events events = events_of("nested", "OMP_PLACES=cores");
   EXPECT_THAT(events.named("parallel_enter"), SizeIs(3));
   EXPECT_THAT(events.named("implicit_task_enter").numbers("team_size"), UnorderedElementsAre(2, 2, 3, 3, 3, 3, 3, 3));
@@ -45,7 +62,7 @@ TEST(OpenMp, NestedTeamsGetThreadsOfTheirOwn) {
   EXPECT_THAT(events.named("thread_place").with("thread", 5).numbers("place"), Each(testing::Ge(0)));
 }
 
-TEST(OpenMp, Teams) {
+TEST_P(OpenMp, Teams) {
   const Events events = events_of("league", "KMP_TEAMS_THREAD_LIMIT=4");
   EXPECT_THAT(events.named("teams_enter"), SizeIs(1));
   EXPECT_THAT(events.named("team_enter").numbers("team"), UnorderedElementsAre(0, 1));
@@ -53,16 +70,61 @@ TEST(OpenMp, Teams) {
   EXPECT_THAT(events.named("implicit_task_enter"), SizeIs(10));
 }
 
-TEST(OpenMp, WorksharingReductionsAndFlush) {
+TEST_P(OpenMp, ARegionWithTeamsInsideEndsWhenItEnds) {
+  const Events events = events_of("league_in_region");
+  EXPECT_THAT(events.named("parallel_enter"), SizeIs(1));
+  EXPECT_THAT(events.named("parallel_exit"), SizeIs(1));
+  EXPECT_THAT(events.named(is_gcc() ? "target_enter" : "team_enter"), SizeIs(2));
+}
+
+TEST_P(OpenMp, EachTaskOfATaskloopRunsOnceUnderItsId) {
+  const Events events = events_of("taskloops");
+  const auto created = events.named("task_create").numbers("task");
+  // Its last loop leaves the number to the runtime, and libomp makes a task for each iteration.
+  EXPECT_THAT(created, SizeIs(is_gcc() ? 22 : 30));
+  EXPECT_THAT(events.named("task_enter").numbers("task"), testing::UnorderedElementsAreArray(created));
+  EXPECT_THAT(events.named("work_enter").with("kind", "taskloop").numbers("count"), AllOf(SizeIs(5), Each(10)));
+}
+
+TEST_P(OpenMp, DetachedTasks) {
+  const Events events = events_of("detached");
+  const auto tasks = events.named("task_create").numbers("task");
+  ASSERT_THAT(tasks, SizeIs(3));
+  EXPECT_THAT(events.named("task_fulfill").numbers("task"), UnorderedElementsAre(tasks[0], tasks[1]));
+  EXPECT_THAT(events.named("task_exit").with("status", "detached").numbers("task"), ElementsAre(tasks[1]));
+}
+
+TEST_P(OpenMp, CopyprivateIsABarrierAndOrderedALock) {
+  const Events events = events_of("broadcast");
+  const Events executor = events.named("work_enter").with("kind", "single");
+  ASSERT_THAT(executor, SizeIs(1));
+  for (const int thread : {0, 1, 2}) {
+    const Events left = events.named("barrier_exit").with("thread", thread);
+    ASSERT_THAT(left, SizeIs(events.named("barrier_exit").with("thread", 0).size()));
+    EXPECT_GE(left.at(0).time - executor[0].time, 0.199);
+  }
+  EXPECT_THAT(events.named("lock_acquired").with("kind", "ordered"), SizeIs(6));
+}
+
+TEST_P(OpenMp, TheTraceNamesTheRuntime) {
+  EXPECT_THAT(events_of("groups").named("property").with("key", "openmp_runtime").texts("value"),
+              ElementsAre(HasSubstr(is_gcc() ? "libgomp" : "LLVM")));
+}
+
+TEST_P(OpenMp, WorksharingReductionsAndFlush) {
   const Events events = events_of("sharing");
   EXPECT_THAT(events.named("work_enter").with("kind", "dynamic_loop"), SizeIs(6));
   EXPECT_THAT(events.named("work_enter").with("kind", "sections"), SizeIs(6));
-  EXPECT_THAT(events.named("reduction_enter"), SizeIs(5));  // Six partial sums.
-  EXPECT_THAT(events.named("flush"), SizeIs(6));
+  // GCC compiles these two inline.
+  EXPECT_THAT(events.named("reduction_enter"), SizeIs(is_gcc() ? 0 : 5));  // Six partial sums.
+  EXPECT_THAT(events.named("flush"), SizeIs(is_gcc() ? 0 : 6));
+  EXPECT_THAT(events.named("work_enter").with("kind", "dynamic_loop").numbers("count"), Each(24));
+  EXPECT_THAT(events.named("parallel_enter").texts("site"),
+              ElementsAre(EndsWith(line_with(constructs, "num_threads(6)"))));
   EXPECT_THAT(events.named("dispatch"), IsEmpty());
 }
 
-TEST(OpenMp, DispatchOnRequest) {
+TEST_P(OpenMp, DispatchOnRequest) {
   EXPECT_THAT(events_of("sharing", "HPCTRACE_OMP_DISPATCH=1")
                   .named("dispatch")
                   .with("kind", "loop_chunk")
@@ -70,12 +132,12 @@ TEST(OpenMp, DispatchOnRequest) {
               AllOf(SizeIs(12), Each(2)));
 }
 
-TEST(OpenMp, Cancellation) {
+TEST_P(OpenMp, Cancellation) {
   EXPECT_THAT(events_of("cancellation", "OMP_CANCELLATION=true").named("cancel").texts("site"),
-              Contains(EndsWith(line_with("openmp/programs/constructs.c", "omp cancel"))));
+              Contains(EndsWith(line_with(constructs, "omp cancel"))));
 }
 
-TEST(OpenMp, LocksAndNestLocks) {
+TEST_P(OpenMp, LocksAndNestLocks) {
   const Events events = events_of("locks");
   EXPECT_THAT(events.named("lock_wait_enter"), SizeIs(3));
   EXPECT_THAT(events.named("lock_test"), SizeIs(3));
@@ -85,11 +147,12 @@ TEST(OpenMp, LocksAndNestLocks) {
   EXPECT_THAT(events.named("lock_destroy"), SizeIs(2));
 }
 
-TEST(OpenMp, ControlToolPausesAndEnds) {
-  EXPECT_THAT(events_of("control").named("parallel_enter").numbers("requested_threads"), ElementsAre(2, 4));
+TEST(Libomp, ControlToolPausesAndEnds) {
+  EXPECT_THAT(events_in("constructs", "control").named("parallel_enter").numbers("requested_threads"),
+              ElementsAre(2, 4));
 }
 
-TEST(OpenMp, OffloadToTheHostDevice) {
+TEST(Libomp, OffloadToTheHostDevice) {
   const Sandbox sandbox;
   sandbox.must("OMP_TARGET_OFFLOAD=mandatory " + tracing("offload", {.ranks = 0}));
   const Events events = Events::read(sandbox);
@@ -98,32 +161,6 @@ TEST(OpenMp, OffloadToTheHostDevice) {
   EXPECT_THAT(events.named("kernel_enter"), SizeIs(1));
   EXPECT_THAT(events.named("target_data_enter").with("bytes", 400).texts("kind"),
               ElementsAre("allocate", "to_device", "from_device"));
-}
-
-TEST(Libgomp, GccCodeRunsOnLibomp) {
-  const Job job("hybrid_gcc");
-  EXPECT_EQ(job.result().out, "sum 330\n");
-  EXPECT_THAT(job.result().err, AllOf(HasOnce("runs on LLVM's libomp"), HasSubstr("static loops")));
-  job.events().expect_proper_nesting();
-  EXPECT_THAT(rows(job.report()["openmp"], {{"parallel_regions", 5}, {"implicit_tasks", 15}, {"explicit_tasks", 20}}),
-              SizeIs(2));
-}
-
-TEST(Libgomp, TheSwapCanBeTurnedOff) {
-  const Job job("hybrid_gcc", {.options = "--keep-libgomp"});
-  EXPECT_THAT(job.result().err, Not(HasSubstr("libomp")));
-  EXPECT_THAT(rows(job.report()["openmp"], {{"parallel_regions", 0}}), SizeIs(2));
-}
-
-TEST(Libgomp, TheSwapIsRefusedForASymbolThatLibompLacks) {
-  const Job job("needs_libgomp", {.ranks = 0});
-  EXPECT_EQ(job.result().out, "1\n");
-  EXPECT_THAT(job.result().err, HasSubstr("it needs acc_get_num_devices, which libomp lacks"));
-}
-
-TEST(Libgomp, ThePreloadAloneSaysWhatIsMissing) {
-  EXPECT_THAT(Sandbox().must("$MPICH/mpiexec -env LD_PRELOAD $LIBRARY -n 2 $MPICH/hybrid_gcc").err,
-              HasOnce("Add libomp.so.5 to LD_PRELOAD"));
 }
 
 }  // namespace

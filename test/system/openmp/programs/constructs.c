@@ -112,6 +112,79 @@ static void locks(void) {
   omp_destroy_nest_lock(&nest);
 }
 
+/* A league of one team, on each of 2 threads. */
+static void league_in_region(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp target teams num_teams(1)
+  usleep(1);
+}
+
+/* Taskloops of 10 iterations each, in 3, 4, 10, 3 and 2 tasks. */
+static void taskloops(void) {
+  volatile unsigned long long top = 1ULL << 63;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp taskloop grainsize(3)
+    for (int i = 0; i < 10; i++) work();
+#pragma omp taskloop num_tasks(4) nogroup
+    for (int i = 25; i > -5; i -= 3) work();
+#pragma omp taskloop num_tasks(10) if (0)
+    for (unsigned long long i = top + 20; i > top; i -= 2) work();
+#ifdef __clang__
+#pragma omp taskloop num_tasks(3)
+#else
+#pragma omp taskloop grainsize(strict : 4)
+#endif
+    for (int i = 0; i < 10; i++) work();
+#pragma omp taskloop
+    for (int i = 0; i < 10; i++) work();
+  }
+  REQUIRE(sink == 50);
+}
+
+/* 2 tasks with a detach clause. The first fulfils its own event. The second's is fulfilled by its creator, once the
+ * only other thread has gone on to a third task. */
+static void detached(void) {
+  static int has_ended, has_gone_on;
+  omp_event_handle_t first, second;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task detach(first)
+    omp_fulfill_event(first);
+#pragma omp task detach(second)
+    __atomic_store_n(&has_ended, 1, __ATOMIC_RELEASE);
+    while (!__atomic_load_n(&has_ended, __ATOMIC_ACQUIRE)) usleep(100);
+#pragma omp task
+    __atomic_store_n(&has_gone_on, 1, __ATOMIC_RELEASE);
+    while (!__atomic_load_n(&has_gone_on, __ATOMIC_ACQUIRE)) usleep(100);
+    omp_fulfill_event(second);
+  }
+}
+
+/* On 3 threads: a single of 200 ms with copyprivate, which makes a task, and a loop with 6 ordered regions. */
+static void broadcast(void) {
+#pragma omp parallel num_threads(3)
+  {
+    int value = 0;
+#pragma omp single copyprivate(value)
+    {
+#pragma omp task
+      work();
+      usleep(200000);
+      value = 7;
+    }
+    REQUIRE(value == 7);
+#pragma omp for ordered schedule(dynamic)
+    for (int i = 0; i < 6; i++) {
+#pragma omp ordered
+      work();
+    }
+  }
+}
+
+#ifdef __clang__
 /* 4 regions. Recording is paused during the second, and ended before the fourth. */
 static void control(void) {
   const omp_control_tool_t after[] = {omp_control_tool_pause, omp_control_tool_start, omp_control_tool_end,
@@ -122,6 +195,7 @@ static void control(void) {
     omp_control_tool(after[i], 0, NULL);
   }
 }
+#endif
 
 int main(int argc, char** argv) {
   RUN_IF_NAMED(dependences);
@@ -131,6 +205,12 @@ int main(int argc, char** argv) {
   RUN_IF_NAMED(sharing);
   RUN_IF_NAMED(cancellation);
   RUN_IF_NAMED(locks);
+  RUN_IF_NAMED(league_in_region);
+  RUN_IF_NAMED(taskloops);
+  RUN_IF_NAMED(detached);
+  RUN_IF_NAMED(broadcast);
+#ifdef __clang__
   RUN_IF_NAMED(control);
+#endif
   return 0;
 }
