@@ -29,16 +29,30 @@ struct Moment {
 using PhaseId = std::uint32_t;
 inline constexpr PhaseId no_phase = 0;
 
-enum class WaitKind : std::uint8_t { late_sender, late_receiver, collective, omp_barrier, omp_lock, omp_taskwait };
-inline constexpr std::size_t wait_kinds = 6;
+enum class WaitKind : std::uint8_t {
+  late_sender,
+  late_receiver,
+  collective,
+  omp_barrier,
+  omp_lock,
+  omp_taskwait,
+  late_progress,
+  one_sided,
+  file,
+  communicator
+};
+inline constexpr std::size_t wait_kinds = 10;
 
 inline std::string_view name_of(WaitKind kind) {
-  constexpr std::array<std::string_view, wait_kinds> names{"late_sender", "late_receiver", "collective",
-                                                           "omp_barrier", "omp_lock",      "omp_taskwait"};
+  constexpr std::array<std::string_view, wait_kinds> names{
+      "late_sender",  "late_receiver", "collective", "omp_barrier", "omp_lock",
+      "omp_taskwait", "late_progress", "one_sided",  "file",        "communicator"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
-inline bool is_mpi(WaitKind kind) { return kind < WaitKind::omp_barrier; }
+inline bool is_mpi(WaitKind kind) {
+  return kind < WaitKind::omp_barrier || (kind >= WaitKind::late_progress && kind <= WaitKind::communicator);
+}
 
 // A worker that has no region to work in waits too, but that is idling, and none of the kinds.
 inline constexpr auto until_fork = static_cast<WaitKind>(wait_kinds);
@@ -87,9 +101,9 @@ struct Overhead {
 
 // A node of POP's tree. Its value is the product of its factors' values.
 struct Efficiency {
-  std::string key;    // As in JSON: "load_balance".
-  std::string label;  // For people: "Load balance".
-  double value = 1;
+  std::string key;              // As in JSON: "load_balance".
+  std::string label;            // For people: "Load balance".
+  std::optional<double> value;  // Empty where the trace does not show enough.
   std::vector<Efficiency> factors;
 };
 
@@ -164,12 +178,14 @@ struct Diagnosis {
   // parallel = mpi_parallel x omp_parallel, and each of these = its load balance x its communication.
   Efficiency efficiency;
   // The same root, split the other way: parallel = load_balance x communication.
-  double load_balance = 1;
-  double communication = 1;
+  std::optional<double> load_balance;
+  std::optional<double> communication;
   CriticalPath critical_path;
   std::vector<Phase> phases;  // None without user regions.
   std::vector<ThreadTime> threads;
-  TimeParts parts;  // Of all threads.
+  TimeParts parts;  // Of those threads.
+  // They do none of the job's work, and count in no wait, part or efficiency.
+  std::vector<ThreadId> helpers;
 
   // An estimate of what recording cost, and its share of all threads' time.
   Time tracer_time{};

@@ -142,7 +142,7 @@ std::string Writer::culprits(const Suspect& suspect) const {
     threads.insert(thread.thread);
   }
   const std::string listed = format_ranks(std::vector(ranks.begin(), ranks.end()));
-  const bool is_among_ranks = !suspect.is_serial() && suspect.main_kind() <= WaitKind::collective;
+  const bool is_among_ranks = !suspect.is_serial() && is_mpi(suspect.main_kind());
   const std::string of_ranks =
       is_among_ranks && ranks.size() > 1 && ranks.size() == report_.integrity.ranks.size() ? "each rank in turn"
       : listed.size() <= 30                                                                ? listed
@@ -157,8 +157,9 @@ std::string Writer::culprits(const Suspect& suspect) const {
 }
 
 Finding Writer::on_suspect(const Suspect& suspect) const {
-  static constexpr std::array<std::string_view, wait_kinds> for_what{"for messages", "for receivers", "at collectives",
-                                                                     "at barriers",  "for the lock",  "for tasks"};
+  static constexpr std::array<std::string_view, wait_kinds> for_what{
+      "for messages", "for receivers", "at collectives",     "at barriers",   "for the lock",
+      "for tasks",    "for progress",  "in one-sided calls", "in file calls", "for communicators"};
   const Activity& activity = suspect.activity;
   const std::string subject = sentence(activity_phrase(activity, report_.site(activity.site)));
   const std::string caused = time_text(suspect.caused());
@@ -199,17 +200,18 @@ Finding Writer::on_balance(Time lost) const {
   if (diagnosis_.threads.size() == 1)
     return finding("There is only one thread to look at, and it hardly waits.", "", lost);
   if (!is_whole_) return finding("What was recorded shows little waiting, but the trace is not whole.", "", lost);
-  if (diagnosis_.load_balance >= 1 - 2 * notable) {
+  if (diagnosis_.load_balance.value_or(1) >= 1 - 2 * notable) {
     return finding(
         fmt::format("The run is balanced: waiting takes {:.1f}% of the threads' time.", 100 * share_of(lost)),
         "To speed it up, work on the top of the critical path.", lost);
   }
   const ThreadTime& busiest =
       *std::ranges::max_element(diagnosis_.threads, {}, [](auto& one) { return one.parts.work; });
-  const double spare = static_cast<double>(diagnosis_.parts.work.count()) * (1 / diagnosis_.load_balance - 1);
-  return finding(fmt::format("Work is uneven, though few waits show: thread {} of rank {} has {:.1f} times the mean.",
-                             busiest.lifetime.thread.thread, busiest.lifetime.thread.rank, 1 / diagnosis_.load_balance),
-                 "Share the work at the top of the critical path more evenly.", Time(static_cast<Time::rep>(spare)));
+  const double spare = static_cast<double>(diagnosis_.parts.work.count()) * (1 / *diagnosis_.load_balance - 1);
+  return finding(
+      fmt::format("Work is uneven, though few waits show: thread {} of rank {} has {:.1f} times the mean.",
+                  busiest.lifetime.thread.thread, busiest.lifetime.thread.rank, 1 / *diagnosis_.load_balance),
+      "Share the work at the top of the critical path more evenly.", Time(static_cast<Time::rep>(spare)));
 }
 
 std::vector<Finding> Writer::findings() const {

@@ -33,6 +33,7 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
   keys_.clear();
   partner_waits_.clear();
   const Piece wait = wait_ = *own;
+  own.widen(Rewind::with_origin);
   own.step();
   // What a lock's holder did before the wait began has not prolonged it.
   const Time earliest = wait.kind == WaitKind::omp_lock ? std::max(wait.begin, run_.begin) : run_.begin;
@@ -42,11 +43,14 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
   for (std::size_t steps_left = steps_allowed(waiter);; --steps_left) {
     since = std::max({own->end, theirs->end, earliest});
     if (since == earliest || steps_left == 0) break;
+    // From here back they have one past: one has started the other, or a third has started both.
+    if (theirs->end == own->end && theirs->thread == own->thread) break;
     // They were in step where one's wait for the other ended, or the wait of both for a third.
     const bool own_wait = own->end == since && own->is_wait;
     const bool their_wait = theirs->end == since && theirs->is_wait && since <= wait.begin;
-    if ((own_wait && own->partner == wait.partner) ||
-        (their_wait && (theirs->partner == waiter.thread || (own_wait && own->partner == theirs->partner)))) {
+    if ((own_wait && (own->partner == wait.partner || own->partner == theirs->thread)) ||
+        (their_wait && (theirs->partner == waiter.thread || theirs->partner == own->thread ||
+                        (own_wait && own->partner == theirs->partner)))) {
       break;
     }
     if (own->end == since && (theirs->end < since || !own_wait || their_wait)) {
@@ -72,6 +76,7 @@ inline Comparison::Sum* Comparison::add_partner(const Piece& piece) {
   if (piece.length() > sum.longest_end - sum.longest_begin) {
     sum.longest_begin = piece.begin;
     sum.longest_end = piece.end;
+    sum.longest_on = piece.thread;
   }
   return &sum;
 }
@@ -91,14 +96,14 @@ void Comparison::add_shares(std::vector<Share>& shares) {
     excess += sums_[key].excess();
     if (key % 2 != 0) in_waits += sums_[key].excess();
   }
-  if (excess == 0) return shares.push_back({wait_.begin, wait_.end, 1});
+  if (excess == 0) return shares.push_back({wait_.begin, wait_.end, 1, wait_.partner});
 
   double so_far = 0;
   for (const std::size_t key : keys_) {
     const Sum& sum = sums_[key];
     if (key % 2 != 0 || sum.excess() == 0) continue;
     so_far += sum.excess() / excess;
-    shares.push_back({sum.longest_begin, sum.longest_end, so_far, static_cast<ActivityId>(key / 2)});
+    shares.push_back({sum.longest_begin, sum.longest_end, so_far, sum.longest_on, static_cast<ActivityId>(key / 2)});
   }
   const double least = partner_waits_.size() > most_waits_shared ? in_waits / excess / most_waits_shared : 0;
   double given = so_far;
@@ -110,7 +115,8 @@ void Comparison::add_shares(std::vector<Share>& shares) {
     if (so_far - given < least) continue;
     given = so_far;
     // One that outlasts the wait which it seems to have ended shows only that the clocks are wrong.
-    shares.push_back({theirs.begin, theirs.end, so_far, theirs.activity, !theirs.goes_on || theirs.end == until_});
+    shares.push_back(
+        {theirs.begin, theirs.end, so_far, theirs.thread, theirs.activity, !theirs.goes_on || theirs.end == until_});
   }
   shares.back().fraction_so_far = 1;
 }

@@ -24,6 +24,7 @@ class Comparison {
     Time partner{};
     Time longest_begin{};  // Of the partner's longest piece.
     Time longest_end{};
+    ThreadId longest_on;
     bool is_used = false;
 
     [[nodiscard]] double excess() const { return static_cast<double>(std::max(partner - own, Time{}).count()); }

@@ -6,15 +6,15 @@ namespace {
 // How well a thread suits as the path's end: the first of a rank, and one that is at work then if there is any.
 struct Ending {
   bool exists = false;
-  bool is_first_of_rank = false;
+  bool is_first = false;
   bool is_recorded = false;
   Time end{};
   bool is_at_work = false;
   ThreadId thread;
 
   bool operator<(const Ending& other) const {
-    return std::tie(exists, is_first_of_rank, is_recorded, end, is_at_work, other.thread) <
-           std::tie(other.exists, other.is_first_of_rank, other.is_recorded, other.end, other.is_at_work, thread);
+    return std::tie(exists, is_first, is_recorded, end, is_at_work, other.thread) <
+           std::tie(other.exists, other.is_first, other.is_recorded, other.end, other.is_at_work, thread);
   }
 };
 
@@ -23,7 +23,7 @@ Ending last_thread(const Run& run, trace::Workers& workers) {
   for (const auto& [thread, timeline] : run.timelines) {
     const Rewind last(run, timeline, run.end);
     const Part part = last.is_done() ? Part::unrecorded : run.activities[last->activity].part;
-    best = std::max(best, {true, thread == timeline.first_of_rank, part != Part::unrecorded, last->end,
+    best = std::max(best, {true, timeline.is_first && !timeline.is_helper, part != Part::unrecorded, last->end,
                            part == Part::work, thread});
   }
   const std::vector<Ending> all = workers.all_gather(best);
@@ -64,7 +64,7 @@ void PathWalk::walk() {
       if (lane != nullptr) step(*lane);
       if (lane == nullptr || place_.arrived <= selection_.from) place_.is_done = true;
     }
-    place_ = workers_.all_gather(place_)[walker];
+    place_ = workers_.broadcast(place_, walker);
   }
   hand_out_spans();
 }
@@ -78,9 +78,9 @@ void PathWalk::step(const DelayGraph::Lane& lane) {
     place_.now = wait->begin;
     place_.jumps = 0;
   } else if (thread.begin >= seen_back_to || seen_back_to <= selection_.from) {
-    // A thread that the program made itself goes back to its rank's first.
-    leave_for(thread.first_of_rank, thread, std::max(thread.begin, selection_.from));
-    place_.is_done = thread.first_of_rank == thread.thread;
+    // It goes on in the thread that started this one.
+    leave_for(thread.parent, thread, std::max(thread.begin, selection_.from));
+    place_.is_done = thread.parent == thread.thread;
   } else {
     place_.rests = true;
   }

@@ -33,7 +33,7 @@ void DelayCosts::open_accounts() {
     const auto due = carried.upper_bound(graph_.window().begin);
     for (const auto& [end, cost] : std::ranges::subrange(due, carried.end())) accounts_.at(find(lane, end)).cost = cost;
     carried.erase(due, carried.end());
-    if (!selection_.has_rank(lane.lifeline.thread.rank)) continue;
+    if (!selection_.has_rank(lane.lifeline.thread.rank) || lane.lifeline.is_helper) continue;
     for (const WaitNode& node : lane.nodes) {
       Cost& cost = accounts_[&node - graph_.nodes().data()].cost;
       (node.kind == until_fork ? cost.idling : cost.waiting) += selection_.overlap(node.begin, node.end);
@@ -46,10 +46,10 @@ void DelayCosts::count_awaited() {
   for (const WaitNode& node : graph_.nodes()) {
     for (const Share& share : graph_.shares_of(node)) {
       if (!share.passes_on || share.end <= graph_.window().begin) continue;
-      if (const DelayGraph::Lane* lane = graph_.lane(node.partner)) {
+      if (const DelayGraph::Lane* lane = graph_.lane(share.thread)) {
         ++accounts_.at(find(*lane, share.end)).awaited;
       } else {
-        notices[homes_.of(node.partner)].put(Moment{share.end, node.partner});
+        notices[homes_.of(share.thread)].put(Moment{share.end, share.thread});
       }
     }
   }
@@ -78,13 +78,12 @@ bool DelayCosts::break_cycle() {
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (accounts_[node].awaited > 0) latest = std::max(latest, nodes[node].end);
   }
-  latest = std::ranges::max(workers_.all_gather(latest));
+  latest = Time(workers_.max(latest.count()));
   std::vector<Payment> nothing;
   for (std::size_t node = 0; node < nodes.size() && latest != Time::min(); ++node) {
     if (accounts_[node].awaited == 0 || nodes[node].end != latest) continue;
     for (Share& share : graph_.shares_of(nodes[node])) {
-      if (share.end == latest && std::exchange(share.passes_on, false))
-        nothing.push_back({nodes[node].partner, latest, {}});
+      if (share.end == latest && std::exchange(share.passes_on, false)) nothing.push_back({share.thread, latest, {}});
     }
   }
   for (const Payment& payment : nothing) pay(payment);
@@ -100,7 +99,7 @@ void DelayCosts::share_out(std::size_t node) {
     const Cost cost{so_far.waiting - given.waiting, so_far.idling - given.idling};
     given = so_far;
     if (share.passes_on) {
-      pay({wait.partner, share.end, cost});
+      pay({share.thread, share.end, cost});
     } else if (cost.total() > Time{}) {
       charge(wait, share, cost);
     }
@@ -124,10 +123,10 @@ void DelayCosts::pay(const Payment& payment) {
 }
 
 void DelayCosts::charge(const WaitNode& node, const Share& share, Cost cost) {
-  Delay& delay = delays_[node.partner.key()][share.activity];
+  Delay& delay = delays_[share.thread.key()][share.activity];
   delay.activity = share.activity;
   delay.costs.at(static_cast<std::size_t>(node.kind)) += cost;
-  delay.worst.keep_worse({cost.total(), {node.partner, share.begin, share.end}});
+  delay.worst.keep_worse({cost.total(), {share.thread, share.begin, share.end}});
 }
 
 std::size_t DelayCosts::find(const DelayGraph::Lane& lane, Time end) const {

@@ -16,11 +16,12 @@ struct Window {
   Time end{};
 };
 
-// A piece of the partner's time.
+// A piece of the partner's time, or of a thread's that started it.
 struct Share {
   Time begin{};
   Time end{};
   double fraction_so_far = 0;  // Of the cost: with those of the shares before it.
+  ThreadId thread;
   ActivityId activity = Activities::unrecorded;
   bool passes_on = false;  // It is a wait, which shares out its part in turn. Otherwise it is to blame.
 };

@@ -13,6 +13,7 @@ using PartsByThread = std::map<ThreadId, TimeParts>;
 struct Subject {
   const Activities& activities;
   std::span<const Lifeline> threads;
+  Unseen unseen;
 
   [[nodiscard]] const Lifeline& lifeline(ThreadId thread) const {
     return *std::ranges::lower_bound(threads, thread, {}, &Lifeline::thread);
@@ -105,7 +106,7 @@ CriticalPath path_by_line(const Subject& run, const Path& path) {
 TimeParts parts_of(const PartsByThread& all, ThreadId id) { return all.contains(id) ? all.at(id) : TimeParts{}; }
 
 // `whole` tells which threads there are, and for how long.
-Efficiencies efficiencies_of(const Subject& run, const PartsByThread& parts, const PartsByThread& whole) {
+std::vector<ThreadShare> shares_of(const Subject& run, const PartsByThread& parts, const PartsByThread& whole) {
   std::map<ThreadId, Time> longest;  // For each rank.
   for (const auto& [id, all] : whole) {
     Time& time = longest[run.lifeline(id).first_of_rank];
@@ -120,9 +121,10 @@ Efficiencies efficiencies_of(const Subject& run, const PartsByThread& parts, con
     shares.push_back({.weight = trace::to_seconds(all.recorded()) / trace::to_seconds(longest[first_of_rank]),
                       .useful = own.work,
                       .outside_mpi = first.recorded() - first.mpi - first.mpi_wait,
-                      .total = own.recorded()});
+                      .total = own.recorded(),
+                      .unrecorded = own.unrecorded});
   }
-  return efficiencies(shares);
+  return shares;
 }
 
 // A worker that sleeps is in no region. Its idle time goes to the phases in which its rank's first thread was
@@ -168,7 +170,7 @@ std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies,
   for (PhaseId id = 0; id < names.size(); ++id) {
     Phase& phase = all[id] = {.name = names[id],
                               .parts = {},
-                              .efficiency = efficiencies_of(run, parts[id], whole).tree,
+                              .efficiency = efficiencies(shares_of(run, parts[id], whole), run.unseen).tree,
                               .waits = wait_totals(run, own_tallies[id]),
                               .causes = causes(run, own_delays[id], &Cost::waiting)};
     for (const auto& [thread, own] : parts[id]) phase.parts += own;
@@ -180,12 +182,14 @@ std::vector<Phase> phases(const Subject& run, const std::vector<Tally>& tallies,
 
 }  // namespace
 
-Diagnosis diagnose(const Evidence& evidence, const Activities& activities, const Selection& selection) {
+Diagnosis diagnose(const Evidence& evidence, const Run& timelines, const Selection& selection) {
   const auto& [threads, tallies, delays, path] = evidence;
-  const Subject run{activities, threads};
+  Subject run{timelines.activities, threads, timelines.unseen};
   PartsByThread parts;
   for (const Tally& one : tallies) add_to(parts[one.worst.thread], one, run.activities);
-  const Efficiencies efficiency = efficiencies_of(run, parts, parts);
+  const std::vector<ThreadShare> shares = shares_of(run, parts, parts);
+  if (has_uneven_gaps(shares)) run.unseen = {true, true};
+  const Efficiencies efficiency = efficiencies(shares, run.unseen);
 
   Diagnosis diagnosis;
   diagnosis.begin = selection.from;
@@ -203,6 +207,9 @@ Diagnosis diagnose(const Evidence& evidence, const Activities& activities, const
     const Lifeline& thread = run.lifeline(id);
     diagnosis.threads.push_back({{id, selection.clip(thread.begin), selection.clip(thread.end)}, own});
     diagnosis.parts += own;
+  }
+  for (const Lifeline& thread : threads) {
+    if (thread.is_helper && selection.has_rank(thread.thread.rank)) diagnosis.helpers.push_back(thread.thread);
   }
   return diagnosis;
 }

@@ -5,20 +5,40 @@
 namespace hpctrace::analysis::waits {
 namespace {
 
-// Where there is no time, none is lost.
-double ratio(double part, double whole) { return whole > 0 ? part / whole : 1; }
+using Value = std::optional<double>;
 
-Efficiency level(const std::string& key, const std::string& label, double balance, double communication) {
+Value ratio(Value part, Value whole) { return part && whole > 0 ? Value(*part / *whole) : std::nullopt; }
+
+// Without any useful time there is no balance to speak of, and the product is still 0.
+Value product(Value balance, Value communication) {
+  return communication == 0         ? communication
+         : balance && communication ? Value(*balance * *communication)
+                                    : std::nullopt;
+}
+
+Efficiency level(const std::string& key, const std::string& label, Value balance, Value communication) {
   return {key + "_parallel",
           label + " parallel efficiency",
-          balance * communication,
+          product(balance, communication),
           {{key + "_load_balance", label + " load balance", balance, {}},
            {key + "_communication", label + " communication", communication, {}}}};
 }
 
 }  // namespace
 
-Efficiencies efficiencies(std::span<const ThreadShare> threads) {
+bool has_uneven_gaps(std::span<const ThreadShare> threads) {
+  Time runtime{};
+  for (const ThreadShare& thread : threads) runtime = std::max(runtime, thread.total);
+  double recorded = 0;
+  double hidden = 0;
+  for (const ThreadShare& thread : threads) {
+    recorded += trace::to_seconds(thread.total);
+    hidden += trace::to_seconds(std::min(thread.unrecorded, runtime - thread.total));
+  }
+  return hidden > 0.05 * recorded;
+}
+
+Efficiencies efficiencies(std::span<const ThreadShare> threads, Unseen unseen) {
   double cores = 0;
   double runtime = 0;
   double useful = 0;
@@ -33,13 +53,14 @@ Efficiencies efficiencies(std::span<const ThreadShare> threads) {
     outside += thread.weight * trace::to_seconds(thread.outside_mpi);
     most_outside = std::max(most_outside, trace::to_seconds(thread.outside_mpi));
   }
-  const double balance = ratio(useful, cores * most_useful);
-  const double communication = ratio(most_useful, runtime);
-  const double mpi_balance = ratio(outside, cores * most_outside);
-  const double mpi_communication = ratio(most_outside, runtime);
+  const bool knows_all = !unseen.mpi && !unseen.openmp;
+  const Value balance = knows_all ? ratio(useful, cores * most_useful) : std::nullopt;
+  const Value communication = knows_all ? ratio(most_useful, runtime) : std::nullopt;
+  const Value mpi_balance = !unseen.mpi ? ratio(outside, cores * most_outside) : std::nullopt;
+  const Value mpi_communication = !unseen.mpi ? ratio(most_outside, runtime) : std::nullopt;
   return {{"parallel",
            "Parallel efficiency",
-           balance * communication,
+           product(balance, communication),
            {level("mpi", "MPI", mpi_balance, mpi_communication),
             level("omp", "OpenMP", ratio(balance, mpi_balance), ratio(communication, mpi_communication))}},
           balance,

@@ -1,7 +1,7 @@
 // POP's multiplicative efficiencies for MPI with threads.
 #pragma once
 
-#include "analysis/model/diagnosis.hpp"
+#include "analysis/waits/timeline.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -9,15 +9,19 @@ struct ThreadShare {
   double weight = 1;  // How much of a core it stands for: less than 1 if it lived for only part of the run.
   Time useful{};
   Time outside_mpi{};  // That of its rank's first thread.
-  Time total{};
+  Time total{};        // Without the next.
+  Time unrecorded{};
 };
 
 struct Efficiencies {
   Efficiency tree;
-  double load_balance = 1;
-  double communication = 1;
+  std::optional<double> load_balance;
+  std::optional<double> communication;
 };
 
-Efficiencies efficiencies(std::span<const ThreadShare> threads);
+// Whether gaps hide much of the time in which other threads are seen. The threads cannot be compared then.
+bool has_uneven_gaps(std::span<const ThreadShare> threads);
+
+Efficiencies efficiencies(std::span<const ThreadShare> threads, Unseen unseen);
 
 }  // namespace hpctrace::analysis::waits

@@ -18,7 +18,7 @@ struct Excerpt {
     const Timeline* timeline = run.find(request.thread);
     if (timeline == nullptr) return excerpt;
     std::size_t left = request.reach;
-    for (Rewind piece(run, *timeline, request.latest); piece->end > run.begin; piece.step()) {
+    for (Rewind piece(run, *timeline, request.latest, Rewind::with_origin); piece->end > run.begin; piece.step()) {
       if (piece->end < request.earliest && left-- == 0) {
         excerpt.reaches_start = false;
         break;
@@ -50,7 +50,7 @@ class ExcerptRewind {
   [[nodiscard]] const Piece& operator*() const { return piece_; }
   [[nodiscard]] bool has_run_out() const { return piece_.end == Time::min() && !excerpt_.reaches_start; }
 
-  void step() { piece_ = next_ != excerpt_.pieces.end() ? *next_++ : Piece{Time::min(), Time::min(), {}}; }
+  void step() { piece_ = next_ != excerpt_.pieces.end() ? *next_++ : Piece{Time::min(), Time::min(), no_thread, {}}; }
 
  private:
   const Excerpt& excerpt_;

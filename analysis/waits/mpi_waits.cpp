@@ -9,18 +9,15 @@ bool has_completed(const Operation& operation) {
   return operation.state == Operation::State::done && operation.completed.type != nullptr;
 }
 
+bool blocks(const Operation& operation) { return operation.posted.enter == operation.completed.enter; }
+
 // When a rank reached its part.
 Moment arrival(const Operation& part) { return {part.posted.enter, {part.rank, part.posted.thread}}; }
 
 }  // namespace
 
 MpiWaits::MpiWaits(Pass& pass)
-    : run(pass.need<Timelines>().run),
-      timelines_(pass.need<Timelines>()),
-      activities_(run.activities),
-      workers_(pass.workers),
-      partition_(pass.work.partition),
-      orders_(workers_.size()) {
+    : run(pass.need<Timelines>().run), timelines_(pass.need<Timelines>()), workers_(pass.workers), calls_(pass) {
   pass.need<Matching>().listen(*this);
 }
 
@@ -29,27 +26,33 @@ void MpiWaits::on_message(const Operation& send, const Operation& receive, bool 
   // Where MPI promises no order, a send after the receive's end shows that the two are not a pair.
   if (!is_ordered && send.posted.enter > receive.completed.exit) return;
   if (has_completed(receive)) {
-    wait(receive.rank, receive.completed, WaitKind::late_sender, arrival(send));
+    calls_.add(receive.rank, receive.completed, WaitKind::late_sender, arrival(send));
     // A receive that follows a probe has done its waiting there.
-    if (const Call& call = receive.posted; activities_.has_polls_or_probes() && send.posted.enter <= call.enter) {
-      orders_[workers_.index()].put(
-          Order{{receive.rank, call.thread}, call.enter, call.exit, arrival(send), WaitKind::late_sender, true});
-    }
+    if (run.activities.has_polls_or_probes()) calls_.add_to_probe(receive.rank, receive.posted, arrival(send));
   }
   const bool may_be_late = receive.posted.enter >= send.completed.enter || send.completed.is_poll;
   if (has_completed(send) && may_be_late && receive.posted.enter <= send.completed.exit && !send.is_buffered)
-    wait(send.rank, send.completed, WaitKind::late_receiver, arrival(receive));
+    calls_.add(send.rank, send.completed, WaitKind::late_receiver, arrival(receive));
+  wait_for_progress(send, receive);
+  wait_for_progress(receive, send);
+}
+
+// False if any is not known.
+bool MpiWaits::note_arrivals(std::span<const OperationPtr> parts) {
+  arrivals_.clear();
+  for (const OperationPtr& part : parts) {
+    if (part->posted.type == nullptr) return false;
+    arrivals_.push_back(arrival(*part));
+  }
+  std::ranges::sort(arrivals_);
+  return true;
 }
 
 void MpiWaits::on_collective(std::span<const OperationPtr> parts) {
-  arrivals_.clear();
-  const Operation* root = nullptr;
-  for (const OperationPtr& part : parts) {
-    if (part->posted.type == nullptr) return;
-    arrivals_.push_back(arrival(*part));
-    if (part->peer == part->rank) root = part.get();
-  }
-  std::ranges::sort(arrivals_);
+  if (!note_arrivals(parts)) return;
+  wait_for_members_progress(parts);
+  const auto rooted = std::ranges::find_if(parts, [](const OperationPtr& part) { return part->peer == part->rank; });
+  const Operation* root = rooted != parts.end() ? rooted->get() : nullptr;
 
   using enum mpi::Pattern;
   const Operation& first = *parts.front();
@@ -69,10 +72,29 @@ void MpiWaits::on_collective(std::span<const OperationPtr> parts) {
   }
 }
 
-void MpiWaits::trade() {
-  for (trace::PackBuffer& buffer : workers_.all_to_all(std::exchange(orders_, trace::PackBuffers(workers_.size())))) {
-    while (buffer.has_more()) carry_out(buffer.take<Order>());
+// A fence or a write need not wait for every member, so only those count that came before it returned.
+void MpiWaits::on_gathering(std::span<const OperationPtr> parts) {
+  if (!note_arrivals(parts)) return;
+  wait_for_members_progress(parts);
+  const mpi::Sync sync = parts.front()->sync;
+  const WaitKind kind = sync == mpi::Sync::window ? WaitKind::one_sided
+                        : sync == mpi::Sync::file ? WaitKind::file
+                                                  : WaitKind::communicator;
+  for (const OperationPtr& part : parts) {
+    if (!has_completed(*part)) continue;
+    wait_for_those_in_time(part->rank, part->completed, kind);
+    // A split collective may do its waiting in either call.
+    if (!blocks(*part) && kind == WaitKind::file) wait_for_those_in_time(part->rank, part->posted, kind);
   }
+}
+
+void MpiWaits::on_epoch(int rank, const Call& waiting, int peer, const Call& awaited) {
+  if (awaited.enter <= waiting.exit)
+    calls_.add(rank, waiting, WaitKind::one_sided, {awaited.enter, {peer, awaited.thread}});
+}
+
+void MpiWaits::on_remote_access(int rank, const Call& call, int target) {
+  calls_.add_progress(rank, call, {target, CallWaits::main_thread}, Time{}, trace::never);
 }
 
 void MpiWaits::finish() {
@@ -81,10 +103,12 @@ void MpiWaits::finish() {
   for (const auto& [rank, call] : finalizations) own.push_back({call.enter, {rank, call.thread}});
   arrivals_ = workers_.broadcast(workers_.gather_rows(std::move(own)));
   std::ranges::sort(arrivals_);
-  for (const auto& [rank, call] : finalizations) {
-    if (const auto last = last_arrival_by(call.exit)) wait(rank, call, WaitKind::collective, *last);
-  }
-  trade();
+  for (const auto& [rank, call] : finalizations) wait_for_those_in_time(rank, call, WaitKind::collective);
+  calls_.finish();
+}
+
+void MpiWaits::wait_for_those_in_time(int rank, const Call& call, WaitKind kind) {
+  if (const auto last = last_arrival_by(call.exit)) calls_.add(rank, call, kind, *last);
 }
 
 // A part that needs all others and ends before the last has come shows only that the clocks differ.
@@ -108,7 +132,7 @@ void MpiWaits::wait_in_scan(std::span<const OperationPtr> parts) {
 }
 
 void MpiWaits::wait_in_part(const Operation& part, Moment release) {
-  if (has_completed(part)) wait(part.rank, part.completed, WaitKind::collective, release);
+  if (has_completed(part)) calls_.add(part.rank, part.completed, WaitKind::collective, release);
 }
 
 std::optional<Moment> MpiWaits::last_arrival_by(Time time) const {
@@ -116,47 +140,28 @@ std::optional<Moment> MpiWaits::last_arrival_by(Time time) const {
   return after == arrivals_.begin() ? std::nullopt : std::optional(after[-1]);
 }
 
-void MpiWaits::wait(int rank, const Call& call, WaitKind kind, Moment release) {
-  if ((kind == WaitKind::late_sender || release.time < call.enter) && release.thread.rank != rank)
-    run.dependencies.push_back({{rank, call.thread}, call.enter, release});
-  if (release.time >= call.enter || call.is_poll)
-    orders_[partition_.owner(rank)].put(Order{{rank, call.thread}, call.enter, call.exit, release, kind});
+// The peer's part is posted, but advances only while the peer is inside MPI.
+void MpiWaits::wait_for_progress(const Operation& waiting, const Operation& peer) {
+  // A buffered send is over for its sender before the message has left.
+  const bool is_open = peer.is_buffered || peer.completed.type == nullptr;
+  if (!has_completed(waiting) || waiting.is_buffered || peer.posted.exit == trace::never) return;
+  calls_.add_progress(waiting.rank, waiting.completed, {peer.rank, (is_open ? peer.posted : peer.completed).thread},
+                      peer.posted.exit, is_open ? trace::never : peer.completed.enter);
 }
 
-void MpiWaits::carry_out(const Order& order) {
-  Timeline* timeline = run.find(order.thread);
-  auto segment = timeline != nullptr ? segment_of(*timeline, order.enter, order.exit) : std::nullopt;
-  if (segment && order.is_for_probe) {
-    segment = call_before(*timeline, *segment);
-    if (!segment || !activities_[timeline->segments[*segment].activity].is_probe ||
-        order.release.time > timeline->end_of(*segment))
-      return;
+// Any member may hold up a non-blocking collective. The likely ones are the last to come for its end before the
+// waiting call returns, and the last of all.
+void MpiWaits::wait_for_members_progress(std::span<const OperationPtr> parts) {
+  if (std::ranges::all_of(parts, [](const OperationPtr& part) { return blocks(*part); })) return;
+  std::vector<const Operation*> members;
+  for (const OperationPtr& part : parts) members.push_back(part.get());
+  const auto comes = [](const Operation* part) { return part->completed.enter; };
+  std::ranges::stable_sort(members, {}, comes);
+  for (const Operation* part : members) {
+    const auto after = std::ranges::upper_bound(members, part->completed.exit, {}, comes);
+    if (after != members.begin()) wait_for_progress(*part, *after[-1]);
+    if (after != members.end()) wait_for_progress(*part, *members.back());
   }
-  if (segment) add_with_polls(*timeline, *segment, order.kind, order.release);
-}
-
-// A poll that succeeds ends the wait of the failed ones before it.
-void MpiWaits::add_with_polls(Timeline& timeline, std::size_t segment, WaitKind kind, Moment release) {
-  timeline.add_wait(segment, kind, release);
-  const ActivityId activity = timeline.segments[segment].activity;
-  const auto polls = activities_[activity].is_poll ? call_before(timeline, segment) : std::nullopt;
-  if (polls && timeline.segments[*polls].activity == activity) timeline.add_wait(*polls, kind, release);
-}
-
-std::optional<std::size_t> MpiWaits::segment_of(const Timeline& timeline, Time enter, Time exit) const {
-  const std::size_t index = timeline.count_before(enter);
-  if (exit <= enter || index == timeline.segments.size()) return std::nullopt;
-  const Segment segment = timeline.segments[index];
-  const bool is_call = segment.begin == enter && activities_[segment.activity].part == Part::mpi;
-  return is_call ? std::optional(index) : std::nullopt;
-}
-
-std::optional<std::size_t> MpiWaits::call_before(const Timeline& timeline, std::size_t segment) const {
-  constexpr std::size_t farthest = 4;
-  for (std::size_t back = 1; back <= std::min(segment, farthest); ++back) {
-    if (activities_[timeline.segments[segment - back].activity].part != Part::work) return segment - back;
-  }
-  return std::nullopt;
 }
 
 }  // namespace hpctrace::analysis::waits

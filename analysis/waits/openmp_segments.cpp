@@ -16,6 +16,7 @@ void OpenMpSegments::add(const Event& event, Construct kind, TimelineWriter& wri
   }
   if (kind == Construct::other) return;
 
+  if (std::exchange(thread.gaps, gaps_) != gaps_) thread.scopes.clear();
   const auto outcome = synchronisation_.add(event, kind, timeline.thread, phase, thread.scopes);
   if (shape == Shape::enter && (kind == Construct::member || kind == Construct::task))
     writer.innermost().phase = outcome.phase;
@@ -30,12 +31,12 @@ inline void OpenMpSegments::enter(const Event& event, Construct kind, TimelineWr
   const Names names = names_.of(event);
   const bool wakes = kind == Construct::member && event.depth == 1 && openmp::member_of(event).place != 0;
   if (wakes) {
-    if (!writer.timeline.is_worker) writer.make_worker(workers_since);
+    if (!writer.timeline.is_worker) writer.make_worker();
     // Its sleep takes the name of the region that ends it, since a slow start delays that region.
     if (writer.outermost().activity == Activities::idle) writer.outermost().activity = names.before;
   }
   writer.enter_construct(event, names);
-  if (wakes) writer.make_worker(workers_since);
+  if (wakes) writer.make_worker();
   // It may be running tasks that the trace does not show.
   if (hides_tasks && synchronises(kind) && kind != Construct::lock_wait)
     writer.innermost().activity = Activities::unrecorded;

@@ -1,4 +1,4 @@
-// Puts one rank's OpenMP constructs on its timelines, with their wait states.
+// Puts one process's OpenMP constructs on its timelines, with their wait states.
 #pragma once
 
 #include "analysis/openmp/synchronisation.hpp"
@@ -10,6 +10,7 @@ class OpenMpSegments {
  public:
   struct Thread {
     openmp::Synchronisation::Scopes scopes;
+    std::uint64_t gaps = 0;  // How many there had been when its scopes began.
     std::vector<std::pair<std::uint64_t, ActivityId>> locks;
   };
 
@@ -17,9 +18,11 @@ class OpenMpSegments {
 
   void add(const Event& event, openmp::Construct kind, TimelineWriter& writer, Thread& thread);
   // After a gap, when teams, tasks and locks may have changed unseen.
-  void forget() { synchronisation_ = {}; }
+  void forget() {
+    synchronisation_ = {};
+    ++gaps_;
+  }
 
-  Time workers_since{};
   bool hides_tasks = false;
 
  private:
@@ -29,6 +32,7 @@ class OpenMpSegments {
   const Activities& activities_;
   ActivityNames& names_;
   openmp::Synchronisation synchronisation_;
+  std::uint64_t gaps_ = 0;
 };
 
 }  // namespace hpctrace::analysis::waits

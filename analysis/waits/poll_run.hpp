@@ -15,14 +15,16 @@ struct PollRun {
     busy = std::min(busy + polls.busy, Time::max() / 2);
   }
 
-  void end(Time time, TimelineWriter& writer, Activities& activities) const {
+  // Returns the time between the polls, if that counts as work.
+  Time end(Time time, TimelineWriter& writer, Activities& activities) const {
     constexpr Time least_work = std::chrono::microseconds(1);
-    if (count == 0 || !writer.innermost().is_work) return;
+    if (count == 0 || !writer.innermost().is_work) return {};
     const Time span = std::max(time - since, Time{});
     const Time between = span - std::min(busy, span);
     const bool only_polls = static_cast<std::uint64_t>(between / least_work) < count;
     writer.cut(only_polls ? since : since + between, names.before);
     writer.append(time, activities.in_phase(names.inside, writer.innermost().phase));
+    return only_polls ? Time{} : between;
   }
 
   Time since{};

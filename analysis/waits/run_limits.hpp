@@ -1,4 +1,5 @@
-// The time that is analysed: from MPI's start to its end, widened to hold any recorded work outside them.
+// The time that is analysed: from MPI's start to its end, widened to hold any recorded work outside them. Where a
+// flight recorder has overwritten the start, it is the time that every thread has kept.
 #pragma once
 
 #include "analysis/model/prelude.hpp"
@@ -14,18 +15,21 @@ struct RunLimits {
     first = std::min(first, other.first);
     first_initialized = std::min(first_initialized, other.first_initialized);
     first_work = std::min(first_work, other.first_work);
+    all_kept_since = std::max(all_kept_since, other.all_kept_since);
     last_work = std::max(last_work, other.last_work);
     last_finalization = std::max(last_finalization, other.last_finalization);
   }
 
   [[nodiscard]] Time end() const { return std::max(last_finalization, last_work); }
   [[nodiscard]] Time begin() const {
-    return std::min(first_initialized == trace::never ? first : std::min(first_initialized, first_work), end());
+    const Time start = first_initialized == trace::never ? first : std::min(first_initialized, first_work);
+    return std::min(std::max(start, all_kept_since), end());
   }
 
   Time first = trace::never;
   Time first_initialized = trace::never;
   Time first_work = trace::never;
+  Time all_kept_since{};
   Time last_work{};
   Time last_finalization{};
 };

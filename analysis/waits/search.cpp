@@ -67,7 +67,7 @@ void CauseSearch::finish() {
   within.from = std::clamp(within.from, run.begin, run.end);
   within.to = std::clamp(within.to, run.begin, run.end);
   search(within);
-  if (pass_.workers.is_root()) pass_.result<WaitStates>().diagnosis = diagnose(evidence, run.activities, within);
+  if (pass_.workers.is_root()) pass_.result<WaitStates>().diagnosis = diagnose(evidence, run, within);
 }
 
 void CauseSearch::search(const Selection& selection) {

@@ -33,37 +33,51 @@ WaitId Timeline::append(const WaitState& wait) {
 void Timeline::add_wait(std::size_t segment, WaitKind kind, Moment release) {
   const Segment waiting = segments[segment];
   if (release.thread == thread || release.time < waiting.begin) return;
-  WaitState added{.end = std::min(release.time, end_of(segment)), .partner = release.thread, .kind = kind};
-  if (waiting.wait == no_wait) {
-    waited += added.end - waiting.begin;
-    const WaitId first = append(added);
-    segments.edit(segment).wait = first;
-    return;
-  }
+  const WaitState added{.end = std::min(release.time, end_of(segment)), .partner = release.thread, .kind = kind};
+  if (waiting.wait != no_wait) return add_to_chain(segment, added);
+  waited += added.end - waiting.begin;
+  const WaitId first = append(added);
+  segments.edit(segment).wait = first;
+}
 
-  // Waiting for a receiver counts only for the time that no other wait explains.
-  const auto is_weak = [](const WaitState& wait) { return wait.kind == WaitKind::late_receiver; };
-  const auto beats = [&](const WaitState& other) {
-    return std::tuple(added.end, !is_weak(added), added.partner, added.kind) >
-           std::tuple(other.end, !is_weak(other), other.partner, other.kind);
+// Waiting for a receiver counts only for the time that no surer kind explains, and waiting for progress after that.
+void Timeline::add_to_chain(std::size_t segment, const WaitState& added) {
+  const auto tier_of = [](const WaitState& wait) -> std::size_t {
+    return wait.kind == WaitKind::late_progress ? 2 : wait.kind == WaitKind::late_receiver ? 1 : 0;
   };
-  const WaitState last = waits[waiting.wait - 1];
-  if (beats(last)) {
-    waited += added.end - last.end;
-    if (is_weak(added) && !is_weak(last)) {
-      added.earlier = waiting.wait;
-      const WaitId second = append(added);
-      segments.edit(segment).wait = second;
-      return;
-    }
-    if (is_weak(added)) added.earlier = last.earlier;
-    waits.edit(waiting.wait - 1) = added;
-  } else if (is_weak(last) && !is_weak(added) && last.earlier == no_wait) {
-    const WaitId first = append(added);
-    waits.edit(waiting.wait - 1).earlier = first;
-  } else if (is_weak(last) && !is_weak(added) && beats(waits[last.earlier - 1])) {
-    waits.edit(last.earlier - 1) = added;
+  std::array<WaitState, 3> tiers;
+  tiers.fill({.end = Time::min(), .partner = {}});
+  std::array<WaitId, 3> slots{};
+  std::size_t count = 0;
+  for (WaitId id = segments[segment].wait; id != no_wait; id = waits[id - 1].earlier) {
+    tiers.at(tier_of(waits[id - 1])) = waits[id - 1];
+    slots.at(count++) = id;
   }
+  WaitState& rival = tiers.at(tier_of(added));
+  if (std::tie(added.end, added.partner, added.kind) <= std::tie(rival.end, rival.partner, rival.kind)) return;
+  rival = added;
+
+  const Time old_end = waits[slots.front() - 1].end;
+  Time reached = Time::min();
+  WaitId last = no_wait;
+  for (WaitState& wait : tiers) {
+    if (wait.end <= reached) continue;
+    reached = wait.end;
+    wait.earlier = last;
+    last = count > 0 ? slots.at(--count) : append(wait);
+    waits.edit(last - 1) = wait;
+  }
+  segments.edit(segment).wait = last;
+  waited += reached - old_end;
+}
+
+bool Rewind::move_to_origin() {
+  while (left_ == 0 && reach_ == with_origin && timeline_->origin != nullptr) {
+    timeline_ = timeline_->origin;
+    left_ = timeline_->count_before(piece_.end);
+    piece_.thread = timeline_->thread;
+  }
+  return left_ > 0;
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -24,16 +24,18 @@ struct Segment {
 struct WaitState {
   Time end{};
   ThreadId partner;
-  WaitId earlier = no_wait;  // In the same segment: a call may wait for a sender, and then for a receiver.
+  WaitId earlier = no_wait;  // In the same segment: a call may wait for a sender, a receiver, and progress.
   WaitKind kind{};
 };
 
 // What others need to know of a thread.
 struct Lifeline {
   ThreadId thread;
+  ThreadId parent;
   ThreadId first_of_rank;
   Time begin{};
   Time end{};
+  bool is_helper = false;
 };
 
 class Timeline {
@@ -44,15 +46,20 @@ class Timeline {
   [[nodiscard]] Time end_of(std::size_t segment) const {
     return segment + 1 < segments.size() ? segments[segment + 1].begin : end;
   }
-  [[nodiscard]] Lifeline lifeline() const { return {thread, first_of_rank, begin(), end}; }
+  [[nodiscard]] Lifeline lifeline() const { return {thread, parent, first_of_rank, begin(), end, is_helper}; }
   // How many segments begin before `time`. Quick if the last call asked about a time nearby.
   [[nodiscard]] std::size_t count_before(Time time) const;
   // The segment could not end before `release`. Of several such reasons the latest counts, in whatever order they come.
   void add_wait(std::size_t segment, WaitKind kind, Moment release);
 
   const ThreadId thread;
-  ThreadId first_of_rank;
+  const Timeline* origin = nullptr;  // The thread that started it, if that is known.
+  ThreadId
+      parent;  // What came before it: its origin, its process's first thread, or an earlier process's. Else itself.
+  ThreadId first_of_rank;  // Of the rank's main process.
+  bool is_first = false;   // Of its process.
   bool is_worker = false;
+  bool is_helper = false;
   Time end{};
   Time waited{};  // In all.
   PagedVector<Segment> segments;
@@ -60,6 +67,7 @@ class Timeline {
 
  private:
   WaitId append(const WaitState& wait);
+  void add_to_chain(std::size_t segment, const WaitState& added);
 
   mutable std::size_t last_count_ = 0;
 };
@@ -69,6 +77,17 @@ struct Dependency {
   ThreadId waiter;
   Time enter{};
   Moment release;
+};
+
+// Runtimes with calls that may have been waits, but look like work.
+struct Unseen {
+  bool mpi = false;
+  bool openmp = false;
+
+  void include(const Unseen& more) {
+    mpi = mpi || more.mpi;
+    openmp = openmp || more.openmp;
+  }
 };
 
 // The timelines of one worker's ranks.
@@ -90,15 +109,19 @@ struct Run {
   // Of the whole job. Without MPI's start and end, unless the program does recorded work outside them.
   Time begin{};
   Time end{};
+  Unseen unseen;  // On any selected rank.
 
  private:
   mutable NumberMap<Timeline*> index_;
 };
 
+inline constexpr ThreadId no_thread{-1};
+
 // A wait, or the rest of a segment.
 struct Piece {
   Time begin{};
   Time end{};
+  ThreadId thread;
   ThreadId partner;
   ActivityId activity = Activities::unrecorded;
   WaitKind kind{};
@@ -111,13 +134,19 @@ struct Piece {
 // Goes through a timeline's pieces, from a given time back to the first.
 class Rewind {
  public:
-  Rewind(const Run& run, const Timeline& timeline, Time from)
-      : timeline_(&timeline), agreed_(run.agreed.data()), left_(timeline.count_before(from)) {
+  // With its origin, a thread's past goes on in that of the thread which started it.
+  enum Reach : std::uint8_t { own, with_origin };
+
+  Rewind(const Run& run, const Timeline& timeline, Time from, Reach reach = own)
+      : timeline_(&timeline), agreed_(run.agreed.data()), left_(timeline.count_before(from)), reach_(reach) {
+    piece_.thread = timeline.thread;
     piece_.begin = segment_begin_ = std::min(from, timeline.end);
     do {
       step();
     } while (!is_done() && piece_.length() == Time{});
   }
+
+  void widen(Reach reach) { reach_ = reach; }
 
   // Past the first piece, the end is before all times.
   [[nodiscard]] bool is_done() const { return piece_.end == Time::min(); }
@@ -128,8 +157,9 @@ class Rewind {
     piece_.end = piece_.begin;
     piece_.is_wait = false;
     if (next_wait_ == no_wait && piece_.end == segment_begin_) {
-      if (left_ == 0) {
+      if (left_ == 0 && !move_to_origin()) {
         piece_.begin = piece_.end = segment_begin_ = Time::min();
+        piece_.thread = no_thread;
         return;
       }
       const Segment segment = timeline_->segments.read_backwards(--left_);
@@ -142,6 +172,8 @@ class Rewind {
   }
 
  private:
+  bool move_to_origin();
+
   [[gnu::always_inline]] void meet_wait() {
     const WaitState wait = timeline_->waits.read_backwards(next_wait_ - 1);
     if (wait.end < piece_.end) {
@@ -159,6 +191,7 @@ class Rewind {
   const Timeline* timeline_;
   const ActivityId* agreed_;
   std::size_t left_;
+  Reach reach_;
   Time segment_begin_{};
   WaitId next_wait_ = no_wait;
   Piece piece_;

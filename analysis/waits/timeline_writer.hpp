@@ -20,6 +20,8 @@ class TimelineWriter {
 
   Frame& innermost() { return frames_.back(); }
   Frame& outermost() { return frames_.front(); }
+  [[nodiscard]] bool is_in_mpi() const { return activities_[frames_.back().activity].part == Part::mpi; }
+  [[nodiscard]] bool is_in_any() const { return frames_.size() > 1; }
   void forget_frames() { frames_.resize(1); }
 
   void enter_call(const Event& event, Names names) {
@@ -69,14 +71,14 @@ class TimelineWriter {
     if (time > timeline.end) timeline.segments.push_back({std::exchange(timeline.end, time), activity});
   }
 
-  // A worker counts from `since`: its core was there, and unused, before the runtime made the thread.
-  void make_worker(Time since) {
-    if (timeline.segments.size() == 0) timeline.end = std::min(timeline.end, since);
+  void make_worker() {
+    if (timeline.segments.size() == 0) timeline.end = std::min(timeline.end, core_since);
     timeline.is_worker = true;
     frames_.front() = {.activity = Activities::idle, .is_work = false};
   }
 
   Timeline& timeline;
+  Time core_since{};  // When its timeline begins, if it turns out to be a worker.
 
  private:
   void pop(std::uint32_t depth) {

@@ -1,8 +1,6 @@
 #include "analysis/waits/timelines.hpp"
 
-#include "core/events/core.hpp"
-#include "trace/matching/blind_spots.hpp"
-#include "trace/model/whole_rank_gap.hpp"
+#include "analysis/waits/helpers.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -17,6 +15,7 @@ Timelines::Form::Form(const trace::Type& type) : construct(openmp::construct_of(
     if (type.is(omp::thread_begin)) kind = Kind::thread_begin;
   } else if (!is_slice) {
     if (type.is(pmpi::failed_polls)) kind = Kind::failed_polls;
+    if (type.is(pmpi::unrecorded)) kind = Kind::hidden_call;
   } else if (!type.is_mpi()) {
     kind = type.rules.is_user_region ? Kind::user_region : Kind::library_call;
   } else if (type.is_slice(pmpi::polling_enter)) {
@@ -32,137 +31,110 @@ void Timelines::add(const Event& event) {
   Thread* known = threads_[ThreadId{event.rank, event.thread}.key()];
   Thread& thread = known != nullptr ? *known : start_thread(event);
   TimelineWriter& writer = thread.writer;
-  if (form.kind == Kind::core) return add_core(thread, event);
-  if (thread.is_blind) [[unlikely]] {
-    if (thread.rank.is_paused || thread.rank.is_left_out || event.type->shape == Shape::instant) return;
-    writer.append(event.time, Activities::unrecorded);
-    thread.is_blind = false;
-  }
+  Process& process = thread.process;
+  if (form.kind == Kind::core) return process.add_core(thread, event);
+  if (thread.is_blind && (event.type->shape == Shape::instant || !thread.regain_sight(event.time))) [[unlikely]]
+    return;
   const bool enters = event.type->shape == Shape::enter;
+  if (form.kind == Kind::library_call) return add_library_call(thread, event);
+  thread.is_known_to_program = true;
   switch (form.kind) {
     case Kind::mpi_init:
-    case Kind::mpi_finalize: add_mpi_limit(thread.rank, event, form.kind); [[fallthrough]];
+    case Kind::mpi_finalize: add_mpi_limit(thread, event, form.kind); [[fallthrough]];
     case Kind::mpi_call: return enters ? writer.enter_call(event, names_.of(event)) : writer.leave(event);
     case Kind::openmp:
-      if (form.construct == Construct::region) limits_.note_work(event.time);
-      return thread.rank.openmp.add(event, form.construct, writer, thread.openmp);
-    case Kind::library_call:
-      limits_.note_work(event.time);
-      return enters ? writer.enter_construct(event, names_.of(event)) : writer.leave(event);
+      if (form.construct == Construct::region) thread.limits.note_work(event.time);
+      return process.openmp.add(event, form.construct, writer, thread.openmp);
     case Kind::user_region:
-      limits_.note_work(event.time);
+      thread.limits.note_work(event.time);
       if (!enters) return writer.leave_region(event);
-      return writer.enter_region(event, run.activities.phase_named(event.label, event.time, thread.rank.phases));
+      return writer.enter_region(event, run.activities.phase_named(event.label, event.time, process.phases));
     case Kind::polling:
-      if (!enters) thread.polls.end(event.time, writer, run.activities);
+      if (!enters) thread.between_polls += thread.polls.end(event.time, writer, run.activities);
       thread.polls = {event.time};
       return;
     case Kind::failed_polls: return thread.polls.add(event, names_);
+    case Kind::hidden_call: return process.add_hidden_call(event);
     default:
-      if (event.as<omp::thread_begin>().kind == omp::ThreadKind::worker)
-        writer.make_worker(thread.rank.openmp.workers_since);
+      if (event.as<omp::thread_begin>().kind == omp::ThreadKind::worker) writer.make_worker();
   }
 }
 
+// Each process numbers its threads on from its first.
 Timelines::Thread& Timelines::start_thread(const Event& event) {
-  Rank& rank = ranks_.try_emplace(event.rank, Rank{{run.activities, names_}}).first->second;
-  if (rank.threads.empty()) rank.openmp.workers_since = event.time;
-  Timeline& timeline = run.add({event.rank, event.thread});
-  Thread& thread = rank.threads.emplace_back(Thread{{timeline, run.activities}, rank});
-  timeline.first_of_rank = rank.threads.front().writer.timeline.thread;
-  timeline.end = event.time;
-  thread.is_blind = rank.is_paused || rank.is_left_out;
-  // It may be a worker, whose time between regions cannot be told from work.
-  if (rank.hides_regions && rank.threads.size() > 1) thread.writer.outermost().is_work = false;
-  return *(threads_[timeline.thread.key()] = &thread);
-}
-
-void Timelines::add_core(Thread& thread, const Event& event) {
-  Rank& rank = thread.rank;
-  const auto lose_all = [&] {
-    for (Thread& each : rank.threads) lose_sight(each, event.time);
-  };
-  if (event.is(core::process_end)) {
-    rank.end = event.time;
-  } else if (event.is(core::thread_stop)) {
-    thread.stopped = event.time;
-  } else if (event.is(core::recording_paused)) {
-    rank.is_paused = true;
-    lose_all();
-  } else if (event.is(core::recording_resumed)) {
-    rank.is_paused = false;
-    rank.openmp.workers_since = event.time;
-    if (!thread.is_blind || rank.is_left_out) return;
-    thread.writer.append(event.time, Activities::unrecorded);
-    thread.is_blind = false;
-  } else if (event.is(core::lost_enter) && event.label == trace::whole_rank_gap) {
-    lose_all();
-  } else if (event.is(core::lost_enter, core::overwritten)) {
-    lose_sight(thread, event.time);
-  } else if (const auto filter = event.get_if<core::filter>()) {
-    const auto hides = [&](const Declaration& enter) {
-      const std::string_view name = enter.name;
-      return !filter_records(event, name.substr(0, name.rfind('_')), enter.group, "openmp");
-    };
-    is_partial_ = true;
-    rank.hides_regions = hides(omp::parallel_enter) || hides(omp::implicit_task_enter);
-    rank.openmp.hides_tasks = hides(omp::task_enter);
-    rank.is_left_out = filter->rank_left_out != 0;
-    if (rank.is_left_out) lose_all();
+  Processes& processes = ranks_[event.rank];
+  // A gap at the trace's very start comes before the process's own first event.
+  if (processes.empty() && event.thread != 0 && event.is(core::overwritten, core::lost_enter)) {
+    Event earlier = event;
+    earlier.thread = 0;
+    start_thread(earlier);
   }
+  auto process = processes.upper_bound(event.thread);
+  if (event.is(core::process_start) || process == processes.begin()) {
+    process = processes.try_emplace(event.thread, run, names_).first;
+  } else {
+    do {
+      --process;
+    } while (process != processes.begin() && process->second.has_ended());
+  }
+  return *(threads_[ThreadId{event.rank, event.thread}.key()] = &process->second.start_thread(event));
 }
 
-void Timelines::lose_sight(Thread& thread, Time time) {
-  is_partial_ = true;
-  if (!thread.is_blind) thread.writer.cut_before(time);
-  thread.is_blind = true;
-  thread.writer.forget_frames();
-  // A worker may be in a region whose beginning is lost.
-  if (thread.writer.timeline.is_worker) thread.writer.outermost().activity = Activities::unrecorded;
-  thread.openmp.locks.clear();
-  thread.polls = {};
-  thread.rank.openmp.forget();
-  for (Thread& each : thread.rank.threads) each.openmp.scopes.clear();
-}
-
-void Timelines::add_mpi_limit(Rank& rank, const Event& event, Kind kind) {
-  const bool enters = event.type->shape == Shape::enter;
-  if (kind == Kind::mpi_init) {
-    if (!enters) limits_.first_initialized = std::min(limits_.first_initialized, event.time);
-  } else if (Call& call = rank.finalization; enters) {
+void Timelines::add_mpi_limit(Thread& thread, const Event& event, Kind kind) {
+  Call& call = kind == Kind::mpi_init ? thread.process.initialization : thread.process.finalization;
+  thread.process.uses_mpi = true;
+  if (event.type->shape == Shape::enter) {
     call = {.type = event.type, .thread = event.thread, .site = event.site, .enter = event.time};
-  } else if (call.type != nullptr) {
-    call.exit = event.time;
-    finalizations_[event.rank] = call;
+    return;
   }
+  call.exit = event.time;
+  if (kind == Kind::mpi_init) main_threads_.try_emplace(event.rank, &thread.writer.timeline);
+  if (kind == Kind::mpi_finalize && call.type != nullptr) finalizations_[event.rank] = call;
 }
 
-void Timelines::end_thread(Thread& thread, Time end_of_rank) {
-  Timeline& timeline = thread.writer.timeline;
-  const bool lives_on = timeline.is_worker || timeline.thread == timeline.first_of_rank;
-  const Time end = lives_on ? end_of_rank : std::min(thread.stopped, end_of_rank);
-  if (thread.is_blind) return thread.writer.append(end, Activities::unrecorded);
-  const std::size_t segment = timeline.segments.size();
-  thread.writer.cut_before(end);
-  if (thread.writer.innermost().activity == Activities::idle && segment < timeline.segments.size())
-    timeline.add_wait(segment, until_fork, {end, timeline.first_of_rank});
+// What MPI itself calls is part of its call.
+void Timelines::add_library_call(Thread& thread, const Event& event) {
+  if (thread.writer.is_in_mpi()) return;
+  const Process& process = thread.process;
+  const bool is_outside = process.initialization.exit == trace::never || process.finalization.enter != trace::never;
+  (is_outside ? thread.wrapped_limits : thread.limits).note_work(event.time);
+  if (event.type->shape == Shape::enter) return thread.writer.enter_construct(event, names_.of(event));
+  if (is_outside) thread.wrapped_outside += event.time - thread.writer.timeline.end;
+  thread.writer.leave(event);
+}
+
+void Timelines::finish_rank(Processes& processes, RunLimits& limits) {
+  for (auto& [number, process] : processes) process.end_threads(pass_.overview.integrity.end);
+  mark_helpers(processes, run.activities);
+  const Timeline* earlier = nullptr;
+  for (auto& [number, process] : processes) {
+    Timeline& first = process.first();
+    if (first.is_helper) continue;
+    if (earlier != nullptr) first.parent = earlier->thread;
+    earlier = &first;
+    pass_.overview.is_partial = pass_.overview.is_partial || process.is_partial;
+    limits.first = std::min(limits.first, first.begin());
+    limits.first_initialized = std::min(limits.first_initialized, process.initialization.exit);
+    for (const Thread& thread : process.threads) {
+      if (thread.writer.timeline.is_helper) continue;
+      limits.include(thread.limits);
+      // MPI's libraries make a few such calls as they are loaded.
+      if (thread.wrapped_outside >= (first.end - first.begin()) / 100) limits.include(thread.wrapped_limits);
+    }
+    if (process.is_left_out()) continue;
+    limits.last_finalization = std::max(limits.last_finalization, std::min(process.finalization.enter, first.end));
+    if (pass_.selection.has_rank(first.thread.rank)) run.unseen.include(process.unseen);
+  }
 }
 
 void Timelines::finish() {
-  for (auto& [number, rank] : ranks_) {
-    Time end = rank.end == trace::never ? pass_.overview.integrity.end : rank.end;
-    for (const Thread& thread : rank.threads) end = std::max(end, thread.writer.timeline.end);
-    for (Thread& thread : rank.threads) {
-      end_thread(thread, end);
-      limits_.first = std::min(limits_.first, thread.writer.timeline.begin());
-    }
-    if (!rank.is_left_out)
-      limits_.last_finalization = std::max(limits_.last_finalization, std::min(rank.finalization.enter, end));
-  }
-  limits_ = pass_.workers.all_reduce(limits_, std::mem_fn(&RunLimits::include));
-  run.begin = limits_.begin();
-  run.end = limits_.end();
-  pass_.overview.is_partial = pass_.workers.any(is_partial_);
+  RunLimits limits;
+  for (auto& [number, processes] : ranks_) finish_rank(processes, limits);
+  limits = pass_.workers.all_reduce(limits, std::mem_fn(&RunLimits::include));
+  run.begin = limits.begin();
+  run.end = limits.end();
+  run.unseen = pass_.workers.all_reduce(run.unseen, std::mem_fn(&Unseen::include));
+  pass_.overview.is_partial = pass_.workers.any(pass_.overview.is_partial);
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -1,11 +1,8 @@
-// Gives each thread a timeline, passes its events on to what writes there, and follows when the trace does not show it.
+// Gives each thread a timeline, and passes its events on to what writes there.
 #pragma once
 
 #include "analysis/model/pass.hpp"
-#include "analysis/waits/openmp_segments.hpp"
-#include "analysis/waits/poll_run.hpp"
-#include "analysis/waits/run_limits.hpp"
-#include "trace/matching/operation.hpp"
+#include "analysis/waits/process.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -20,6 +17,11 @@ class Timelines final : public Analysis {
 
   // Each rank's MPI_Finalize, where it has returned.
   [[nodiscard]] const std::map<int, Call>& finalizations() const { return finalizations_; }
+  // The thread that has initialised MPI. Null until it has.
+  [[nodiscard]] const Timeline* main_thread(int rank) const {
+    const auto found = main_threads_.find(rank);
+    return found != main_threads_.end() ? found->second : nullptr;
+  }
 
   Run run;
 
@@ -33,6 +35,7 @@ class Timelines final : public Analysis {
     mpi_finalize,
     polling,
     failed_polls,
+    hidden_call,
     openmp,
     user_region,
     library_call
@@ -42,40 +45,21 @@ class Timelines final : public Analysis {
     Kind kind = Kind::ignored;
     openmp::Construct construct;
   };
-  struct Rank;
-  struct Thread {
-    TimelineWriter writer;
-    Rank& rank;
-    OpenMpSegments::Thread openmp{};
-    PollRun polls{};
-    bool is_blind = false;  // Until its next slice begins or ends.
-    Time stopped = trace::never;
-  };
-  struct Rank {
-    OpenMpSegments openmp;
-    std::deque<Thread> threads{};
-    Time end = trace::never;
-    Call finalization{};
-    std::set<PhaseId> phases{};
-    bool is_paused = false;
-    bool is_left_out = false;
-    bool hides_regions = false;
-  };
+  using Thread = Process::Thread;
+  using Processes = std::map<std::uint32_t, Process>;  // By the number of the first thread.
 
   Thread& start_thread(const Event& event);
-  void add_core(Thread& thread, const Event& event);
-  void add_mpi_limit(Rank& rank, const Event& event, Kind kind);
-  void lose_sight(Thread& thread, Time time);
-  void end_thread(Thread& thread, Time end_of_rank);
+  void add_mpi_limit(Thread& thread, const Event& event, Kind kind);
+  void add_library_call(Thread& thread, const Event& event);
+  void finish_rank(Processes& processes, RunLimits& limits);
 
   Pass& pass_;
   ActivityNames names_{run.activities};
   trace::PerType<Form> forms_;
   NumberMap<Thread*> threads_;
-  std::map<int, Rank> ranks_;
+  std::map<int, Processes> ranks_;
+  std::map<int, const Timeline*> main_threads_;
   std::map<int, Call> finalizations_;
-  RunLimits limits_;
-  bool is_partial_ = false;
 };
 
 }  // namespace hpctrace::analysis::waits

@@ -18,7 +18,7 @@ Waits WaitSweep::find(Window window) {
   const bool is_after_selection = window.end > selection_.to;
   for (Sweep& sweep : sweeps_) {
     const ThreadId thread = sweep.timeline->thread;
-    const bool is_tallied = !is_after_selection && selection_.has_rank(thread.rank);
+    const bool is_tallied = !is_after_selection && selection_.has_rank(thread.rank) && !sweep.timeline->is_helper;
     for (Rewind& piece = sweep.piece; piece->end > window.begin; piece.step()) {
       if (is_tallied) sweep.tallies.add(thread, *piece, selection_.from);
       if (!piece->is_wait || piece->length() == Time{}) continue;
@@ -49,7 +49,7 @@ void WaitSweep::share_out(const Sweep& sweep, Waits& waits) {
   const Timeline* partner = run_.find(node.partner);
   if (partner == nullptr)
     return partners_[node.partner].waits.push_back({sweep.timeline, sweep.piece, waits.nodes.size() - 1});
-  Rewind theirs(run_, *partner, node.end);
+  Rewind theirs(run_, *partner, node.end, Rewind::with_origin);
   comparison_.compare(*sweep.timeline, sweep.piece, theirs);
   take_shares(node, waits);
 }
@@ -68,7 +68,7 @@ bool WaitSweep::follows_first_worker(Waits& waits) {
   node.partner = same->thread;
   node.first_share = static_cast<std::uint32_t>(waits.shares.size());
   node.shares = 1;
-  waits.shares.push_back({node.begin, node.end, 1, Activities::unrecorded, true});
+  waits.shares.push_back({node.begin, node.end, 1, node.partner, Activities::unrecorded, true});
   return true;
 }
 

@@ -1,5 +1,5 @@
 // Real programs in which one thread sleeps for 0.6 s. The report must name that place, rank and thread first.
-#include "test/support/job.hpp"
+#include "test/system/waits/tables.hpp"
 
 namespace hpctrace::test {
 namespace {
@@ -18,12 +18,6 @@ struct Planted {
 
 std::string planted_line(const std::string& scenario) {
   return line_with("waits/programs/planted.c", "planted: " + scenario + ".");
-}
-
-double seconds_in(const json& table) {
-  double sum = 0;
-  for (const json& row : table) sum += row.at("seconds").get<double>();
-  return sum;
 }
 
 json report_with(const Sandbox& sandbox, const std::string& options) {

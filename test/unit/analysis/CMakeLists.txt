@@ -1,3 +1,3 @@
 hpctrace_folder_sources(sources)
 hpctrace_tests(analysis_test ${sources})
-target_link_libraries(analysis_test PRIVATE hpctrace_output_json hpctrace_output_text)
+target_link_libraries(analysis_test PRIVATE hpctrace_output_json)

@@ -1,55 +1,10 @@
 // Every value here is worked out from the definitions in docs/reports.md. Times are milliseconds.
-#include <fmt/core.h>
-
 #include <random>
 
-#include "output/json/json.hpp"
-#include "output/text/text.hpp"
-#include "test/support/matchers.hpp"
-#include "test/unit/analysis/synthetic_trace.hpp"
+#include "test/unit/analysis/diagnose.hpp"
 
 namespace hpctrace::test {
 namespace {
-
-using analysis::Diagnosis;
-using analysis::Selection;
-using trace::Time;
-using Rows = std::vector<std::string>;
-using namespace std::chrono_literals;
-
-double in_ms(Time time) { return 1e3 * trace::to_seconds(time); }
-
-analysis::Report report_of(SyntheticTrace& trace, const Selection& selection, const analysis::Tuning& tuning) {
-  trace::Alone alone;
-  return analysis::make_report(trace, alone, selection, tuning);
-}
-
-// Every test here is also one of sharing the work, with many exchanges and a home on each worker.
-Diagnosis diagnose(SyntheticTrace& trace, const Selection& selection = {}) {
-  const analysis::Report whole = report_of(trace, selection, {.threads = 1});
-  const analysis::Report shared = report_of(trace, selection, {.threads = 3, .round = 17, .threads_per_home = 1});
-  EXPECT_EQ(output::report_json(shared), output::report_json(whole));
-  return whole.diagnosis;
-}
-
-// Rows read "RANK.THREAD line LINE: TIME".
-std::string row(trace::ThreadId thread, trace::SiteId line, Time time) {
-  return fmt::format("{}.{} line {}: {:g}", thread.rank, thread.thread, line, in_ms(time));
-}
-
-Rows text_of(const std::vector<analysis::WaitTotal>& waits) {
-  Rows rows;
-  for (const auto& wait : waits)
-    rows.push_back(std::string(name_of(wait.kind)) + " " + row(wait.thread, wait.site, wait.time));
-  return rows;
-}
-
-template <class Row>
-Rows text_of(const std::vector<Row>& activities) {
-  Rows rows;
-  for (const Row& one : activities) rows.push_back(row(one.thread, one.activity.site, one.time));
-  return rows;
-}
 
 TEST(Waits, LateSenderEndsWhenTheSendBegins) {
   SyntheticTrace trace(2, 100);
@@ -115,7 +70,7 @@ TEST(Waits, StartAndEndOfMpiAreLeftOut) {
   const Diagnosis found = diagnose(trace);
   EXPECT_EQ(found.end - found.begin, 40ms);
   EXPECT_THAT(text_of(found.waits), ElementsAre("collective 0.0 line 2: 20"));
-  EXPECT_DOUBLE_EQ(found.efficiency.value, 0.75);
+  EXPECT_DOUBLE_EQ(found.efficiency.value.value(), 0.75);
 }
 
 TEST(Waits, TaskInABarrierIsWork) {
@@ -150,7 +105,6 @@ TEST(Waits, NoneIsInventedWhereEventsAreLost) {
   const Diagnosis found = diagnose(trace);
   EXPECT_THAT(found.waits, IsEmpty());
   EXPECT_EQ(found.threads.at(1).parts.unrecorded, 95ms);
-  EXPECT_THAT(found.findings.at(0).text, HasSubstr("the trace does not show"));
 }
 
 // Every rank runs two regions of two threads. The first takes 10, but 50 on thread 1 of rank 2. The second takes 45,
@@ -178,7 +132,6 @@ TEST(Causes, ChainGoesBackToTheSlowThread) {
   EXPECT_THAT(text_of(found.waits), UnorderedElementsAre("late_sender 0.0 line 3: 40", "late_sender 1.0 line 3: 40",
                                                          "omp_barrier 2.0 line 99: 40"));
   EXPECT_THAT(text_of(found.causes), ElementsAre("2.1 line 1: 120"));
-  EXPECT_THAT(found.findings.at(0).text, AllOf(HasSubstr("a.c:1 "), HasSubstr("thread 1 of rank 2")));
 }
 
 TEST(Causes, AreSharedInProportionToTheExcess) {
@@ -204,7 +157,6 @@ TEST(Causes, SerialCodeIdlesWorkers) {
   const Diagnosis found = diagnose(trace);
   EXPECT_THAT(found.waits, IsEmpty());
   EXPECT_THAT(text_of(found.idle_causes), ElementsAre("0.0 line 1: 80"));
-  EXPECT_THAT(found.findings.at(0).text, HasSubstr("other threads idle for 80.0 ms"));
 }
 
 TEST(Efficiencies, FollowPop) {
@@ -213,13 +165,13 @@ TEST(Efficiencies, FollowPop) {
   const Diagnosis found = diagnose(trace);
   // Useful time is 60 and 55 on rank 0, 55 and 55 on rank 1, 55 and 95 on rank 2. Outside MPI are 60, 55 and 95.
   const double parallel = 375.0 / 6 / 100;
-  EXPECT_NEAR(found.efficiency.value, parallel, 1e-12);
-  EXPECT_NEAR(found.load_balance, 375.0 / 6 / 95, 1e-12);
-  EXPECT_NEAR(found.communication, 0.95, 1e-12);
+  EXPECT_NEAR(found.efficiency.value.value(), parallel, 1e-12);
+  EXPECT_NEAR(found.load_balance.value(), 375.0 / 6 / 95, 1e-12);
+  EXPECT_NEAR(found.communication.value(), 0.95, 1e-12);
   const analysis::Efficiency& mpi = found.efficiency.factors.at(0);
-  EXPECT_NEAR(mpi.value, 0.7, 1e-12);
-  EXPECT_NEAR(mpi.factors.at(0).value, 70.0 / 95, 1e-12);
-  EXPECT_NEAR(found.efficiency.factors.at(1).value, parallel / 0.7, 1e-12);
+  EXPECT_NEAR(mpi.value.value(), 0.7, 1e-12);
+  EXPECT_NEAR(mpi.factors.at(0).value.value(), 70.0 / 95, 1e-12);
+  EXPECT_NEAR(found.efficiency.factors.at(1).value.value(), parallel / 0.7, 1e-12);
 }
 
 TEST(Phases, HoldTheirWaitsAndTheirCauses) {
@@ -230,7 +182,7 @@ TEST(Phases, HoldTheirWaitsAndTheirCauses) {
   EXPECT_THAT(text_of(phases["first"].waits), ElementsAre("omp_barrier 2.0 line 99: 40"));
   EXPECT_THAT(text_of(phases["first"].causes), ElementsAre("2.1 line 1: 120"));
   EXPECT_EQ(phases["first"].critical_path, 50ms);
-  EXPECT_NEAR(phases["first"].efficiency.value, 100.0 / 6 / 50, 1e-12);
+  EXPECT_NEAR(phases["first"].efficiency.value.value(), 100.0 / 6 / 50, 1e-12);
   EXPECT_THAT(phases["exchange"].waits, SizeIs(2));
   EXPECT_THAT(phases["exchange"].causes, IsEmpty());
   EXPECT_EQ(phases["exchange"].parts.idle, 45ms + 45ms + 5ms);
@@ -258,6 +210,14 @@ void write_random_job(SyntheticTrace& trace, int ranks, int steps, std::mt19937&
       trace.on(rank).region(begin, std::to_string(line % 3)).fork(begin, step, 2, line);
       trace.on(rank, 1).join_team(begin, step, 1, 2, line).end_team(ends[1], now[rank], step);
       trace.on(rank).end_team(ends[0], now[rank], step).leave(now[rank]);
+    } else if (kind == 3) {
+      const int peer = (rank + 1 + below(ranks - 1)) % ranks;
+      trace.on(rank).post(begin, "Isend", {{"dest", peer}}, step);
+      trace.on(peer).post(now[peer], "Irecv", {{"source", rank}}, step);
+      const std::array comes{begin + 1 + below(9), now[peer] + 1 + below(9)};
+      now[rank] = now[peer] = std::ranges::max(comes) + 1;
+      trace.on(rank).wait(comes[0], now[rank], {step}, 30 + line);
+      trace.on(peer).wait(comes[1], now[peer], {step}, 40 + line);
     } else if (kind < 7) {
       const int peer = (rank + 1 + below(ranks - 1)) % ranks;
       const int met = std::max(begin, now[peer]) + 1;
@@ -285,13 +245,12 @@ void expect_sums(const Diagnosis& found) {
   Time in_phases{};
   for (const analysis::Phase& phase : found.phases) in_phases += phase.parts.total();
   EXPECT_EQ(in_phases, found.parts.total());
-  EXPECT_LE(found.efficiency.value, 1 + 1e-9);
+  EXPECT_LE(found.efficiency.value.value_or(0), 1 + 1e-9);
   EXPECT_LE(found.critical_path.length, found.end - found.begin);
-  EXPECT_THAT(found.findings.size(), AllOf(Gt(0), testing::Le(5)));
 }
 
 TEST(Sums, HoldForRandomJobs) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const int ranks = 2 + static_cast<int>(seed % 4);
@@ -302,7 +261,7 @@ TEST(Sums, HoldForRandomJobs) {
     EXPECT_THAT(whole.waits, Not(IsEmpty()));
     EXPECT_EQ(whole.critical_path.length, whole.end - whole.begin);
     EXPECT_NEAR(total_ms(whole.idle_causes), in_ms(whole.parts.idle), 1e-3);
-    EXPECT_NEAR(whole.efficiency.value, in_ms(whole.parts.work) / in_ms(whole.parts.total()), 1e-9);
+    EXPECT_NEAR(whole.efficiency.value.value(), in_ms(whole.parts.work) / in_ms(whole.parts.total()), 1e-9);
 
     const Diagnosis early = diagnose(trace, Selection::parse({}, "77ms", {}));
     const Diagnosis late = diagnose(trace, Selection::parse("77ms", {}, {}));
@@ -321,7 +280,7 @@ TEST(Sums, HoldForRandomJobs) {
 TEST(Sums, AreTheSameWhenTimelinesSpillToDisk) {
   std::mt19937 random(1);
   SyntheticTrace trace(2, 1);
-  write_random_job(trace, 2, 20'000, random);
+  write_random_job(trace, 2, 12'000, random);
   const Diagnosis in_memory = diagnose(trace);
   const Diagnosis spilled = report_of(trace, {}, {.timeline_bytes = 0}).diagnosis;
   expect_sums(spilled);

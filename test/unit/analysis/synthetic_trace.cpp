@@ -18,7 +18,8 @@ constexpr int lines = 100;
 
 std::string schema() {
   std::string text = schema_text(core::provider, core::events) + schema_text(omp::provider, omp::events) +
-                     schema_text(pmpi::provider, pmpi::events) + schema_text(user::provider, user::events);
+                     schema_text(pmpi::provider, pmpi::events) + schema_text(user::provider, user::events) +
+                     "1 hpctrace_posix:read_enter posix\n2 hpctrace_posix:read_exit posix\n";
   const std::map<std::string, std::pair<std::string, std::string>> calls{
       {"Init", {}},
       {"Finalize", {}},
@@ -26,6 +27,11 @@ std::string schema() {
       {"Recv", {"source:s32 tag:s32", "status_source:s32"}},
       {"Sendrecv", {"dest:s32 sendtag:s32 source:s32 recvtag:s32", "status_source:s32"}},
       {"Irecv", {"source:s32 tag:s32", "request:x64"}},
+      {"Isend", {"dest:s32 tag:s32", "request:x64"}},
+      {"Bsend", {"dest:s32 tag:s32", ""}},
+      {"Ibarrier", {"", "request:x64"}},
+      {"Wait", {"request:x64", ""}},
+      {"Comm_split", {}},
       {"Test", {"request:x64", ""}},
       {"Barrier", {}},
       {"Scan", {}},
@@ -43,7 +49,10 @@ std::string schema() {
 
 SyntheticTrace::SyntheticTrace(int ranks, int end) : ranks_(ranks), end_(milliseconds(end)) {
   const std::string declarations = schema();
-  for (const std::string_view line : split(declarations, "\n")) catalog_.add_type(line);
+  for (const std::string_view line : split(declarations, "\n")) {
+    const trace::Type& type = catalog_.add_type(line);
+    types_[type.full_name()] = &type;
+  }
   for (int line = 1; line < lines; ++line) catalog_.append_site({.function = "f", .file = "a.c", .line = line});
   for (int rank = 0; rank < ranks; ++rank) {
     on(rank)
@@ -55,12 +64,7 @@ SyntheticTrace::SyntheticTrace(int ranks, int end) : ranks_(ranks), end_(millise
 }
 
 void SyntheticTrace::add(trace::Event event, const std::string& name, const Fields& fields) {
-  const std::string full_name = "hpctrace_" + name;
-  const auto type = std::ranges::find_if(catalog_.types(), [&](const trace::Type& one) {
-    return full_name.ends_with(one.name) && one.full_name() == full_name;
-  });
-  if (type == catalog_.types().end()) throw Error("no event " + name);
-  event.type = &*type;
+  const trace::Type* type = event.type = types_.at("hpctrace_" + name);
   end_ = std::max(end_, event.time);
   Stored& stored = events_.emplace_back(Stored{.event = event, .label = {}});
   for (const auto& [field_name, value] : fields) {
@@ -145,6 +149,21 @@ Thread& Thread::leave(int time, Fields fields) {
 
 Thread& Thread::call(int from, int to, const std::string& function, Fields fields, int line) {
   return enter(from, "mpi:MPI_" + function, std::move(fields), line).leave(to);
+}
+
+Thread& Thread::post(int time, const std::string& function, Fields fields, int request) {
+  return enter(time, "mpi:MPI_" + function, std::move(fields), lines - 2).leave(time + 1, {{"request", request}});
+}
+
+Thread& Thread::wait(int from, int to, const std::vector<int>& requests, int line) {
+  enter(from, "mpi:MPI_Wait", {}, line);
+  for (const int request : requests) note(to, "mpi:request_completed", {{"request", request}});
+  return leave(to);
+}
+
+Thread& Thread::start(int time, int parent, int born) {
+  return note(time, "core:thread_start")
+      .note(time, "core:thread_origin", {{"parent", parent}, {"age", trace::Time(milliseconds(time - born)).count()}});
 }
 
 Thread& Thread::fork(int time, int team, int size, int line) {

@@ -24,6 +24,11 @@ class SyntheticTrace final : public trace::Trace {
     Thread& call(int from, int to, const std::string& function, Fields fields, int line);
     Thread& send(int from, int to, int peer, int line) { return call(from, to, "Send", {{"dest", peer}}, line); }
     Thread& receive(int from, int to, int peer, int line) { return call(from, to, "Recv", {{"source", peer}}, line); }
+    // A non-blocking call, which takes 1.
+    Thread& post(int time, const std::string& function, Fields fields, int request);
+    Thread& wait(int from, int to, const std::vector<int>& requests, int line);
+    // The first event of a thread that another has started.
+    Thread& start(int time, int parent, int born);
     Thread& region(int time, const std::string& name) { return enter(time, "user:region", {}, 0, name); }
     Thread& fork(int time, int team, int size, int line);
     Thread& join_team(int time, int team, int place, int size, int line);
@@ -66,6 +71,7 @@ class SyntheticTrace final : public trace::Trace {
   int ranks_;
   trace::Time end_;
   std::map<std::pair<int, std::uint32_t>, Thread> threads_;
+  std::map<std::string, const trace::Type*> types_;
   std::vector<Stored> events_;
 };
 
