@@ -26,12 +26,39 @@ std::size_t MessageMatcher::ChannelHash::operator()(const ChannelKey& key) const
          bits_of(key.tag);
 }
 
+void MessageMatcher::Side::add(const OperationPtr& operation) {
+  if (head_ == queue_.size() || queue_.back()->sequence < operation->sequence) return queue_.push_back(operation);
+  late_.push_back(operation);
+  std::ranges::push_heap(late_, std::greater{}, &Operation::sequence);
+}
+
 void MessageMatcher::Side::take(std::uint64_t repeats) {
-  front().repeats -= repeats;
-  if (front().repeats > 0) return;
-  queue[head++].reset();
-  if (2 * head >= queue.size())
-    queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(std::exchange(head, 0)));
+  front()->repeats -= repeats;
+  if (front()->repeats > 0) return;
+  if (is_late_first()) {
+    std::ranges::pop_heap(late_, std::greater{}, &Operation::sequence);
+    return late_.pop_back();
+  }
+  queue_[head_++].reset();
+  if (2 * head_ >= queue_.size())
+    queue_.erase(queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(head_, 0)));
+}
+
+std::array<MessageMatcher::Pattern, 3> MessageMatcher::patterns_for(int source, int tag) {
+  return {Pattern(wildcard, wildcard), Pattern(source, wildcard), Pattern(wildcard, tag)};
+}
+
+std::uint64_t MessageMatcher::Inbox::first_pending(Pattern pattern) const {
+  const auto first = pending.lower_bound({pattern, 0});
+  return first != pending.end() && first->first.first == pattern ? first->first.second : UINT64_MAX;
+}
+
+// Its status has replaced its wildcards by now.
+std::optional<MessageMatcher::Pattern> MessageMatcher::Inbox::take(const Operation& receive) {
+  for (const Pattern& pattern : patterns_for(receive.peer, receive.tag)) {
+    if (pending.erase({pattern, receive.sequence}) != 0) return pattern;
+  }
+  return std::nullopt;
 }
 
 MessageMatcher::ChannelKey MessageMatcher::key_of(const Operation& operation) {
@@ -44,7 +71,8 @@ void MessageMatcher::post(const OperationPtr& operation) {
   if (!has_channel(*operation)) return;
   operation->sequence = ++sequence_;
   if (operation->kind == Kind::receive && operation->has_wildcard()) {
-    inboxes_[{operation->in.communicator, operation->rank}].wildcards.emplace(operation->sequence, operation);
+    inboxes_[{operation->in.communicator, operation->rank}]
+        .pending[{{operation->peer, operation->tag}, operation->sequence}] = operation;
   } else {
     enqueue(operation);
   }
@@ -52,22 +80,16 @@ void MessageMatcher::post(const OperationPtr& operation) {
 
 void MessageMatcher::enqueue(const OperationPtr& operation) {
   Channel& channel = channels_[key_of(*operation)];
-  Side& side = operation->kind == Kind::send ? channel.sends : channel.receives;
-
-  auto place = side.queue.end();
-  while (place != side.queue.begin() + static_cast<std::ptrdiff_t>(side.head) &&
-         place[-1]->sequence > operation->sequence)
-    --place;
-  side.queue.insert(place, operation);
+  (operation->kind == Kind::send ? channel.sends : channel.receives).add(operation);
 }
 
 void MessageMatcher::settle(const OperationPtr& operation) {
   const auto inbox =
       operation->kind == Kind::receive ? inboxes_.find({operation->in.communicator, operation->rank}) : inboxes_.end();
-  const bool had_wildcard = inbox != inboxes_.end() && inbox->second.wildcards.erase(operation->sequence) != 0;
-  const bool is_placed = has_channel(*operation) && !(had_wildcard && operation->has_wildcard());
+  const auto asked = inbox != inboxes_.end() ? inbox->second.take(*operation) : std::nullopt;
+  const bool is_placed = has_channel(*operation) && !(asked && operation->has_wildcard());
   if (!is_placed && operation->peer != nobody && is_message(*operation)) ++unknown_;
-  if (had_wildcard && operation->state != State::withdrawn) {
+  if (asked && operation->state != State::withdrawn) {
     if (is_placed) enqueue(operation);
     if (operation->has_wildcard()) {
       const auto [entry, is_new] =
@@ -76,8 +98,17 @@ void MessageMatcher::settle(const OperationPtr& operation) {
     }
   }
   if (is_placed) advance(key_of(*operation));
-  if (!had_wildcard) return;
-  for (const ChannelKey& key : std::exchange(inbox->second.waiting, {})) advance(key);
+  if (asked) release_channels(inbox->second, *asked);
+}
+
+// Only those that the pattern holds up no longer, so that each receive is looked at a few times at most.
+void MessageMatcher::release_channels(Inbox& inbox, Pattern pattern) {
+  const auto limit = std::pair(pattern, inbox.first_pending(pattern));
+  for (;;) {
+    const auto next = inbox.held_up.lower_bound({pattern, 0});
+    if (next == inbox.held_up.end() || next->first > limit) return;
+    advance(inbox.held_up.extract(next).mapped());
+  }
 }
 
 void MessageMatcher::advance(const ChannelKey& key, bool at_end) {
@@ -86,10 +117,10 @@ void MessageMatcher::advance(const ChannelKey& key, bool at_end) {
   Channel& channel = found->second;
   for (;;) {
     for (Side* side : {&channel.sends, &channel.receives}) {
-      while (!side->empty() && side->front().state == State::withdrawn) side->take(side->front().repeats);
+      while (!side->empty() && side->front()->state == State::withdrawn) side->take(side->front()->repeats);
     }
     if (channel.sends.empty() || channel.receives.empty()) break;
-    if (!at_end && (channel.sends.front().is_pending() || channel.receives.front().is_pending())) break;
+    if (!at_end && (channel.sends.front()->is_pending() || channel.receives.front()->is_pending())) break;
     if (waits_for_wildcard(key, channel, at_end)) break;
     pair_fronts(channel);
   }
@@ -104,24 +135,26 @@ bool MessageMatcher::waits_for_wildcard(const ChannelKey& key, Channel& channel,
   const auto found = inboxes_.find({key.communicator, key.to});
   if (found == inboxes_.end() || key.set_up != 0) return false;
   Inbox& inbox = found->second;
-  const std::uint64_t sequence = channel.receives.front().sequence;
-  for (const auto& pattern :
-       {std::pair(wildcard, wildcard), std::pair(key.from, wildcard), std::pair(wildcard, key.tag)}) {
+  const std::uint64_t sequence = channel.receives.front()->sequence;
+  for (const Pattern& pattern : patterns_for(key.from, key.tag)) {
     const auto lost = inbox.unresolved.find(pattern);
     if (lost != inbox.unresolved.end() && lost->second < sequence) channel.is_doubtful = true;
   }
-  if (std::none_of(inbox.wildcards.begin(), inbox.wildcards.lower_bound(sequence),
-                   [&](const auto& earlier) { return earlier.second->accepts(key.from, key.tag); })) {
-    return false;
+  for (const Pattern& pattern : patterns_for(key.from, key.tag)) {
+    if (inbox.first_pending(pattern) > sequence) continue;
+    if (at_end) {
+      channel.is_doubtful = true;
+    } else {
+      inbox.held_up.try_emplace({pattern, sequence}, key);
+    }
+    return !at_end;
   }
-  if (at_end) channel.is_doubtful = true;
-  if (!at_end && std::ranges::find(inbox.waiting, key) == inbox.waiting.end()) inbox.waiting.push_back(key);
-  return !at_end;
+  return false;
 }
 
 void MessageMatcher::pair_fronts(Channel& channel) {
-  Operation& send = channel.sends.front();
-  Operation& receive = channel.receives.front();
+  Operation& send = *channel.sends.front();
+  Operation& receive = *channel.receives.front();
   send.has_partner = receive.has_partner = true;
   channel.is_doubtful = channel.is_doubtful || send.is_doubtful || receive.is_doubtful;
   if (channel.is_doubtful || send.is_hidden || receive.is_hidden) {
@@ -142,20 +175,27 @@ void MessageMatcher::finish(const std::function<bool(int)>& is_partial) {
   for (auto& [key, channel] : channels_) {
     advance(key, true);
     const bool cannot_know = channel.is_doubtful || is_partial(key.from) || is_partial(key.to);
-    for (const Side* side : {&channel.sends, &channel.receives}) {
-      for (const OperationPtr& operation : std::span(side->queue).subspan(side->head))
-        count_left_over(operation, cannot_know);
+    for (Side* side : {&channel.sends, &channel.receives}) {
+      for (; !side->empty(); side->take(side->front()->repeats)) count_left_over(side->front(), cannot_know);
     }
   }
-  std::ranges::sort(spare_sends_, {}, &Operation::sequence);
-  for (const OperationPtr& send : spare_sends_) {
-    const auto inbox = inboxes_.find({send->in.communicator, send->peer});
-    if (inbox == inboxes_.end()) continue;
-    for (const auto& [sequence, receive] : inbox->second.wildcards) {
-      if (receive->accepts(send->rank, send->tag)) receive->has_partner = send->has_partner = true;
-    }
-  }
+  for (const OperationPtr& send : spare_sends_) offer_to_wildcards(*send);
   std::erase_if(spare_sends_, [](const OperationPtr& send) { return send->has_partner; });
+  std::ranges::sort(spare_sends_, {}, [](const OperationPtr& send) { return std::pair(send->peer, send->sequence); });
+}
+
+// Any pending wildcard that accepts it may have taken it.
+void MessageMatcher::offer_to_wildcards(Operation& send) {
+  const auto inbox = inboxes_.find({send.in.communicator, send.peer});
+  if (inbox == inboxes_.end()) return;
+  const auto& pending = inbox->second.pending;
+  for (const Pattern& pattern : patterns_for(send.rank, send.tag)) {
+    for (auto each = pending.lower_bound({pattern, 0}); each != pending.end() && each->first.first == pattern; ++each) {
+      send.has_partner = true;
+      // An earlier send has then marked all the rest.
+      if (std::exchange(each->second->has_partner, true)) break;
+    }
+  }
 }
 
 void MessageMatcher::count_left_over(const OperationPtr& operation, bool cannot_know) {

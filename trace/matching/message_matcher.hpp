@@ -3,6 +3,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <unordered_map>
 
 #include "trace/matching/operation.hpp"
 
@@ -22,7 +24,7 @@ class MessageMatcher {
   [[nodiscard]] std::uint64_t unmatched() const { return unmatched_; }
   // Messages whose other end was not recorded, or cannot be told.
   [[nodiscard]] std::uint64_t unknown() const { return unknown_; }
-  // After `finish`: those for which no receive was posted.
+  // After `finish`: those for which no receive was posted, in order for each receiver.
   [[nodiscard]] const std::vector<OperationPtr>& spare_sends() const { return spare_sends_; }
 
  private:
@@ -37,13 +39,22 @@ class MessageMatcher {
   struct ChannelHash {
     std::size_t operator()(const ChannelKey& key) const;
   };
-  struct Side {
-    std::vector<OperationPtr> queue;
-    std::size_t head = 0;
-
-    [[nodiscard]] bool empty() const { return head == queue.size(); }
-    [[nodiscard]] Operation& front() const { return *queue[head]; }
+  // Operations in the order of their posting.
+  class Side {
+   public:
+    [[nodiscard]] bool empty() const { return head_ == queue_.size() && late_.empty(); }
+    [[nodiscard]] const OperationPtr& front() const { return is_late_first() ? late_.front() : queue_[head_]; }
+    void add(const OperationPtr& operation);
     void take(std::uint64_t repeats);
+
+   private:
+    [[nodiscard]] bool is_late_first() const {
+      return !late_.empty() && (head_ == queue_.size() || late_.front()->sequence < queue_[head_]->sequence);
+    }
+
+    std::vector<OperationPtr> queue_;
+    std::size_t head_ = 0;
+    std::vector<OperationPtr> late_;  // A heap of wildcards that found their channel after later receives had.
   };
   struct Channel {
     Side sends;
@@ -51,20 +62,32 @@ class MessageMatcher {
 
     bool is_doubtful = false;
   };
+  // What a receive asked for: a source and a tag, of which one at least is a wildcard.
+  using Pattern = std::pair<int, int>;
+  template <class Value>
+  using ByPattern = std::map<std::pair<Pattern, std::uint64_t>, Value>;  // And then by sequence.
   // One rank's receives on one communicator whose channel is not known.
   struct Inbox {
-    std::map<std::uint64_t, OperationPtr> wildcards;  // Pending, by sequence.
-    // Those that will never be known: the sequence of the first, by source and tag.
-    std::map<std::pair<int, int>, std::uint64_t> unresolved;
-    std::vector<ChannelKey> waiting;  // Channels held up by a wildcard.
+    ByPattern<OperationPtr> pending;
+    // The channels that a pattern holds up, each under the sequence of its first receive.
+    ByPattern<ChannelKey> held_up;
+    // Those that will never be known: the sequence of the first.
+    std::map<Pattern, std::uint64_t> unresolved;
+
+    // The largest number if there is none.
+    [[nodiscard]] std::uint64_t first_pending(Pattern pattern) const;
+    std::optional<Pattern> take(const Operation& receive);
   };
 
+  static std::array<Pattern, 3> patterns_for(int source, int tag);
   static ChannelKey key_of(const Operation& operation);
   void enqueue(const OperationPtr& operation);
   void advance(const ChannelKey& key, bool at_end = false);
   bool waits_for_wildcard(const ChannelKey& key, Channel& channel, bool at_end);
+  void release_channels(Inbox& inbox, Pattern pattern);
   void pair_fronts(Channel& channel);
   void count_left_over(const OperationPtr& operation, bool cannot_know);
+  void offer_to_wildcards(Operation& send);
 
   const Listeners& listeners_;
   std::unordered_map<ChannelKey, Channel, ChannelHash> channels_;
