@@ -21,6 +21,7 @@ void add_to(Volumes::Amount& amount, const Volumes::Amount& more) {
 
 void Volumes::include(const Volumes& part, std::span<const std::uint32_t> ids) {
   for (const auto& [ranks, amount] : part.messages) add_to(messages[ranks], amount);
+  for (const auto& [ranks, amount] : part.unreceived) add_to(unreceived[ranks], amount);
   for (std::size_t bits = 0; bits < sizes.size(); ++bits) sizes.at(bits) += part.sizes.at(bits);
   clock_violations += part.clock_violations;
   for (const auto& [key, amount] : part.collectives) {
@@ -40,6 +41,11 @@ void MatchedVolumes::on_message(const Operation& send, const Operation& receive,
   add_to(volumes_.messages_by_communicator[send.in.communicator->id], send.sent_bytes, receive.received_bytes);
   ++volumes_.sizes.at(std::bit_width(receive.received_bytes));
   if (is_ordered && receive.completed.exit < send.posted.enter) ++volumes_.clock_violations;
+}
+
+void MatchedVolumes::on_unreceived(const Operation& send) {
+  if (selection_.has_time(send.posted.enter) && (selection_.has_rank(send.rank) || selection_.has_rank(send.peer)))
+    add_to(volumes_.unreceived[{send.rank, send.peer}], send.sent_bytes, 0);
 }
 
 void MatchedVolumes::on_collective(std::span<const OperationPtr> parts) {
@@ -68,7 +74,7 @@ void AccessVolumes::add(const Event& event, const CallForm& form) {
   const bool is_file = form.meaning.role == mpi::Role::file_access;
   auto& [target, file] = subjects_[{event.rank, event.thread}];
   if (form.kind == CallForm::Kind::enter) {
-    const Group* peers = communicators_.of_window(event.rank, form.window(event)).peers;
+    const Group* peers = communicators_.window(event.rank, form.window(event)).in.peers;
     target = peers != nullptr ? peers->world_rank(form.target_rank(event)) : stranger;
     file = form.file(event);
   } else if (form.return_value(event) == 0 && (is_file || target >= 0) && selection_.has_rank(event.rank) &&

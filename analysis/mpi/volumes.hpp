@@ -19,6 +19,7 @@ struct Volumes {
   using RankPair = std::pair<int, int>;
 
   std::map<RankPair, Amount> messages;
+  std::map<RankPair, Amount> unreceived;  // Sends without a known receive.
   // Entry n counts the messages whose size needs n bits.
   std::array<std::uint64_t, 65> sizes{};
   std::uint64_t clock_violations = 0;
@@ -29,7 +30,7 @@ struct Volumes {
 
   static auto members(auto& self) {
     return std::tie(self.messages, self.sizes, self.clock_violations, self.collectives, self.messages_by_communicator,
-                    self.one_sided, self.files);
+                    self.one_sided, self.files, self.unreceived);
   }
   // Adds another worker's. `ids` gives our number for each of its communicators.
   void include(const Volumes& part, std::span<const std::uint32_t> ids);
@@ -42,6 +43,7 @@ class MatchedVolumes final : public TrafficListener {
       : volumes_(volumes), selection_(std::move(selection)) {}
 
   void on_message(const Operation& send, const Operation& receive, bool is_ordered) override;
+  void on_unreceived(const Operation& send) override;
   void on_collective(std::span<const OperationPtr> parts) override;
   void on_operation(const Operation& operation) override;
 

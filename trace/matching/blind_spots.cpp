@@ -34,6 +34,9 @@ void BlindSpots::note(const Event& event) {
   } else if (event.is(core::recording_paused)) {
     is_partial = true;
     hides_completions_until = std::max(hides_completions_until, event.time);
+  } else if (const auto gap = event.get_if<core::unseen>(); gap && gap->runtime == Runtime::mpi) {
+    has_lost_order = is_partial = true;
+    hides_completions_until = last_hidden_post = trace::never;
   } else if (event.is(core::filter)) {
     is_partial = true;
     if (filters_completions(event)) hides_completions_until = trace::never;

@@ -22,7 +22,9 @@ Kind kind_of(const Type& type) {
 CallForm::CallForm(const Type& type)
     : kind(kind_of(type)),
       meaning(kind == Kind::enter || kind == Kind::exit ? mpi::meaning_of(type.stem) : no_meaning),
+      orders_ranks(meaning.sync != mpi::Sync::none || meaning.role == mpi::Role::one_sided || meaning.is_split),
       comm(type, "comm", "comm_old"),
+      new_comm(type, "newcomm", "newintercomm", "newintracomm"),
       window(type, "win"),
       file(type, "fh"),
       request(type, "request"),
@@ -36,6 +38,7 @@ CallForm::CallForm(const Type& type)
       lock_type(type, "lock_type"),
       requests(type, mpi::field::requests),
       return_value(type, mpi::field::return_value),
+      flag(type, "flag"),
       status_source(type, mpi::field::status_source),
       status_tag(type, mpi::field::status_tag),
       sent_bytes(type, mpi::field::sent_bytes),

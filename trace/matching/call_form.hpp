@@ -10,8 +10,9 @@ namespace hpctrace::trace {
 template <class T>
 class CallField {
  public:
-  CallField(const Type& type, std::string_view name, std::string_view other_name = {})
-      : name_(name), field_(type.find(name) != nullptr ? type.find(name) : type.find(other_name)) {
+  // The first of these that the type has.
+  CallField(const Type& type, std::string_view name, auto... other_names) : name_(name), field_(type.find(name)) {
+    ((field_ = field_ != nullptr ? field_ : type.find(other_names)), ...);
     if (field_ != nullptr && field_->is_variable() != VariableField<T>) field_ = nullptr;
   }
 
@@ -41,11 +42,12 @@ struct CallForm {
 
   Kind kind = Kind::other;
   const mpi::Meaning& meaning;
-  CallField<Hex64> comm, window, file, request;
+  bool orders_ranks;  // A gathering, or any call in a window's epochs.
+  CallField<Hex64> comm, new_comm, window, file, request;
   CallField<I32> dest, source, send_tag, receive_tag, root, target_rank, lock_rank, lock_type;
   CallField<List> requests;
   CallField<U32> return_value;
-  CallField<I32> status_source, status_tag;
+  CallField<I32> flag, status_source, status_tag;
   CallField<U64> sent_bytes, received_bytes;
 };
 

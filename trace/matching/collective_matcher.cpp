@@ -49,8 +49,10 @@ void CollectiveMatcher::settle(const OperationPtr& part) {
   std::ranges::sort(parts, {}, &Operation::rank);
   const Operation& rooted = **std::ranges::max_element(parts, {}, &Operation::peer);
   if (std::ranges::all_of(parts, [&](const OperationPtr& other) { return agree(rooted, *other); })) {
-    for (TrafficListener* listener : listeners_) listener->on_collective(parts);
-  } else {
+    for (TrafficListener* listener : listeners_) {
+      part->moves_data() ? listener->on_collective(parts) : listener->on_gathering(parts);
+    }
+  } else if (part->moves_data()) {
     ++mismatched_;
   }
   open.erase(found);

@@ -56,8 +56,10 @@ void Communicators::define(const Event& event) {
     if (named == nullptr || std::pair(event.time, event.rank) < named->named) return;
     all_[named->id].named = {event.time, event.rank};
     all_[named->id].given_name = naming->comm_name;
-  } else if (const auto window = event.get_if<pmpi::window_defined>()) {
-    rank.windows[window->win] = find(event.rank, window->comm);
+  } else if (const auto made = event.get_if<pmpi::window_defined>()) {
+    rank.windows[made->win] = add_resource(event.rank, made->comm);
+  } else if (const auto opened = event.get_if<pmpi::file_comm>()) {
+    rank.files[opened->fh] = add_resource(event.rank, opened->comm);
   }
 }
 
@@ -92,9 +94,17 @@ Membership Communicators::find(int rank, std::uint64_t handle) {
   return found == handles.end() ? Membership{} : found->second;
 }
 
-Membership Communicators::of_window(int rank, std::uint64_t window) const {
+// All members make a communicator's windows and files in one order.
+Resource Communicators::add_resource(int rank, std::uint64_t comm) {
+  const Membership in = find(rank, comm);
+  return {in, Resource::own_series + ++ranks_[rank].resources_made[in.communicator]};
+}
+
+Resource Communicators::look_up(int rank, Resources Rank::* kind, std::uint64_t handle) const {
   const Rank* own = ranks_.find(rank);
-  return own != nullptr && own->windows.contains(window) ? own->windows.at(window) : Membership{};
+  if (own == nullptr) return {};
+  const auto found = (own->*kind).find(handle);
+  return found != (own->*kind).end() ? found->second : Resource{};
 }
 
 int Communicators::peer(int rank, const Membership& in, int argument) {

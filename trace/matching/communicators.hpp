@@ -56,6 +56,16 @@ struct Membership {
   const Group* peers = nullptr;                // Those that the rank's arguments name.
 };
 
+// What a gathering is made on: a communicator itself, or one of its windows or files.
+struct Resource {
+  // Apart from the numbers that Operation::set_up gives to persistent requests.
+  static constexpr std::uint64_t own_series = std::uint64_t{1} << 30;
+  static constexpr std::uint64_t creation_series = own_series - 1;
+
+  Membership in;
+  std::uint64_t series = own_series;  // The same for all members.
+};
+
 class Communicators {
  public:
   // Takes any MPI definition, and ignores those that are not its own.
@@ -65,7 +75,8 @@ class Communicators {
   Communicator& adopt(std::uint64_t identity, const Group& one = {}, const Group& other = {});
 
   Membership find(int rank, std::uint64_t handle);
-  [[nodiscard]] Membership of_window(int rank, std::uint64_t window) const;
+  [[nodiscard]] Resource window(int rank, std::uint64_t handle) const { return look_up(rank, &Rank::windows, handle); }
+  [[nodiscard]] Resource file(int rank, std::uint64_t handle) const { return look_up(rank, &Rank::files, handle); }
   // From an argument, as this rank's MPI spells it.
   int peer(int rank, const Membership& in, int argument);
   int tag(int rank, int argument) { return argument == ranks_[rank].constants.any_tag ? wildcard : argument; }
@@ -75,16 +86,21 @@ class Communicators {
   [[nodiscard]] const Communicator* world() const { return world_; }
 
  private:
+  using Resources = std::unordered_map<std::uint64_t, Resource>;
   struct Rank {
     pmpi::constants_fields constants{.any_source = -2, .any_tag = -1, .proc_null = -1, .root = -3};
     std::uint32_t definitions = 0;
     std::array<Group, 2> next_groups;  // Local and remote.
     std::unordered_map<std::uint64_t, Membership> handles;
-    std::unordered_map<std::uint64_t, Membership> windows;
+    Resources windows;
+    Resources files;
+    std::unordered_map<const Communicator*, std::uint64_t> resources_made;
     std::unordered_map<std::uint64_t, std::uint64_t> made;  // By a hash of parent, key and both groups.
   };
 
   void add_communicator(Rank& rank, const Event& event);
+  Resource add_resource(int rank, std::uint64_t comm);
+  [[nodiscard]] Resource look_up(int rank, Resources Rank::* kind, std::uint64_t handle) const;
 
   ByRank<Rank> ranks_;
   std::set<Group> groups_;

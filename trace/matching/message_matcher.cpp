@@ -14,7 +14,9 @@ bool has_channel(const Operation& operation) {
 
 // A send that is still in its blocking call, and a receive that has not completed, are no message yet.
 bool is_message(const Operation& operation) {
-  if (operation.is_hidden || operation.state == State::withdrawn || operation.state == State::truncated) return false;
+  if (!operation.moves_data() || operation.is_hidden || operation.state == State::withdrawn ||
+      operation.state == State::truncated)
+    return false;
   return !operation.is_pending() || (operation.kind == Kind::send && operation.posted.exit != never);
 }
 
@@ -68,7 +70,7 @@ MessageMatcher::ChannelKey MessageMatcher::key_of(const Operation& operation) {
 }
 
 void MessageMatcher::post(const OperationPtr& operation) {
-  if (!has_channel(*operation)) return;
+  if (!has_channel(*operation) || operation->sync == mpi::Sync::lock) return;
   operation->sequence = ++sequence_;
   if (operation->kind == Kind::receive && operation->has_wildcard()) {
     inboxes_[{operation->in.communicator, operation->rank}]
@@ -84,6 +86,7 @@ void MessageMatcher::enqueue(const OperationPtr& operation) {
 }
 
 void MessageMatcher::settle(const OperationPtr& operation) {
+  if (operation->sync == mpi::Sync::lock) return locks_.add(*operation);
   const auto inbox =
       operation->kind == Kind::receive ? inboxes_.find({operation->in.communicator, operation->rank}) : inboxes_.end();
   const auto asked = inbox != inboxes_.end() ? inbox->second.take(*operation) : std::nullopt;
@@ -159,12 +162,20 @@ void MessageMatcher::pair_fronts(Channel& channel) {
   channel.is_doubtful = channel.is_doubtful || send.is_doubtful || receive.is_doubtful;
   if (channel.is_doubtful || send.is_hidden || receive.is_hidden) {
     if (is_message(send) || is_message(receive)) ++unknown_;
+    if (is_message(send)) tell_unreceived(send);
+  } else if (!send.moves_data()) {
+    for (TrafficListener* listener : listeners_) {
+      listener->on_epoch(receive.rank, receive.posted, send.rank, send.posted);
+      if (receive.completed.enter != receive.posted.enter)
+        listener->on_epoch(receive.rank, receive.completed, send.rank, send.posted);
+    }
   } else if (is_message(receive)) {
     if (receive.state != State::done || !receive.trusts_status) receive.received_bytes = send.sent_bytes;
     for (TrafficListener* listener : listeners_)
       listener->on_message(send, receive, !send.is_shared && !receive.is_shared);
   } else if (receive.is_pending() && is_message(send)) {
     ++unknown_;  // It was on its way when the trace ended.
+    tell_unreceived(send);
   }
   const std::uint64_t repeats = std::min(send.repeats, receive.repeats);
   channel.sends.take(repeats);
@@ -172,6 +183,7 @@ void MessageMatcher::pair_fronts(Channel& channel) {
 }
 
 void MessageMatcher::finish(const std::function<bool(int)>& is_partial) {
+  locks_.finish(listeners_);
   for (auto& [key, channel] : channels_) {
     advance(key, true);
     const bool cannot_know = channel.is_doubtful || is_partial(key.from) || is_partial(key.to);
@@ -198,12 +210,18 @@ void MessageMatcher::offer_to_wildcards(Operation& send) {
   }
 }
 
+void MessageMatcher::tell_unreceived(const Operation& send) const {
+  for (TrafficListener* listener : listeners_) listener->on_unreceived(send);
+}
+
 void MessageMatcher::count_left_over(const OperationPtr& operation, bool cannot_know) {
-  if (operation->state == State::withdrawn) return;
+  if (operation->state == State::withdrawn || !operation->moves_data()) return;
   if (operation->kind == Kind::send) spare_sends_.push_back(operation);
   // A receive that was freed need not have taken anything.
-  if (is_message(*operation) && (operation->kind == Kind::send || operation->state == State::done))
+  if (is_message(*operation) && (operation->kind == Kind::send || operation->state == State::done)) {
     ++(cannot_know ? unknown_ : unmatched_);
+    if (operation->kind == Kind::send) tell_unreceived(*operation);
+  }
 }
 
 }  // namespace hpctrace::trace

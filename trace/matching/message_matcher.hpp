@@ -6,6 +6,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "trace/matching/one_sided.hpp"
 #include "trace/matching/operation.hpp"
 
 namespace hpctrace::trace {
@@ -87,11 +88,13 @@ class MessageMatcher {
   void release_channels(Inbox& inbox, Pattern pattern);
   void pair_fronts(Channel& channel);
   void count_left_over(const OperationPtr& operation, bool cannot_know);
+  void tell_unreceived(const Operation& send) const;
   void offer_to_wildcards(Operation& send);
 
   const Listeners& listeners_;
   std::unordered_map<ChannelKey, Channel, ChannelHash> channels_;
   std::map<std::pair<const Communicator*, int>, Inbox> inboxes_;
+  LockMatcher locks_;
   std::vector<OperationPtr> spare_sends_;
   std::uint64_t sequence_ = 0;
   std::uint64_t unmatched_ = 0;

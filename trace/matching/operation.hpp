@@ -47,7 +47,8 @@ struct Operation {
   Membership in;
   int peer = nobody;  // A world rank. For a collective, the root.
   int tag = 0;
-  // Partitioned messages and persistent collectives pair by the order of their set-up. 0 for all others.
+  // Partitioned messages and persistent collectives pair by the order of their set-up, and calls that only order
+  // ranks within their Resource::series. 0 for all others.
   std::uint64_t set_up = 0;
   std::uint64_t sequence = 0;
   std::uint64_t posted_channel = 0;  // A hash of what it asked for, wildcards included.
@@ -60,6 +61,7 @@ struct Operation {
   Call completed;  // The same call, if it blocks.
 
   [[nodiscard]] bool is_pending() const { return state == State::pending; }
+  [[nodiscard]] bool moves_data() const { return sync == mpi::Sync::none; }
   [[nodiscard]] bool has_wildcard() const { return peer == wildcard || tag == wildcard; }
   [[nodiscard]] bool accepts(int source, int with_tag) const {
     return (peer == wildcard || peer == source) && (tag == wildcard || tag == with_tag);
@@ -78,6 +80,8 @@ class TrafficListener {
   virtual ~TrafficListener() = default;
   // `is_ordered` is false where several threads share the channel, so that MPI itself promises no order.
   virtual void on_message(const Operation& /*send*/, const Operation& /*receive*/, bool /*is_ordered*/) {}
+  // A send whose receive never came, was not recorded, or cannot be told.
+  virtual void on_unreceived(const Operation& /*send*/) {}
   // One part for each member.
   virtual void on_collective(std::span<const OperationPtr> /*parts*/) {}
   // An operation that outlives the call that posts it, while that call is still open.

@@ -50,6 +50,12 @@ void Traffic::add(const Event& event) {
     case pmpi::request_completed.id: return complete(event);
     case pmpi::failed_polls.id: return add_polls(event);
     case pmpi::unrecorded.id: return add_hidden(event);
+    case pmpi::epoch_members.id:
+      if (Frame* frame = innermost(event)) {
+        const auto run = event.as<pmpi::epoch_members>();
+        frame->arguments.group.add_run(run.first, run.stride, run.count);
+      }
+      return;
     case pmpi::polling_enter.id:
       threads_[{event.rank, event.thread}].polls.clear();
       threads_[{event.rank, event.thread}].polls_vary = false;
@@ -76,9 +82,9 @@ void Traffic::enter(const Event& event, const CallForm& form) {
   frame.handles.clear();
   frame.started.clear();
   frame.completed.clear();
-  frame.in = form.comm     ? communicators_.find(event.rank, form.comm(event))
-             : form.window ? communicators_.of_window(event.rank, form.window(event))
-                           : Membership{};
+  frame.in = form.comm ? communicators_.find(event.rank, form.comm(event)) : Membership{};
+  if (form.orders_ranks) [[unlikely]]
+    return enter_ordering(frame, event, form);
   const Role role = form.meaning.role;
   if (role == Role::plain || form.meaning.timing == Timing::persistent) return;
 
@@ -120,6 +126,8 @@ void Traffic::leave(const Event& event, const CallForm& form) {
   if (frame == nullptr || frame->depth != event.depth) return;
   --threads_[{event.rank, event.thread}].open;
   frame->call.exit = event.time;
+  if (frame->form->orders_ranks) [[unlikely]]
+    leave_ordering(*frame, event, form);
   if (frame->own[0] || frame->own[1]) conclude(*frame, event, form);
   for (const OperationPtr& operation : frame->started) operation->posted.exit = event.time;
   for (const auto& [operation, state] : frame->completed) {
@@ -203,7 +211,7 @@ void Traffic::add_hidden(const Event& event) {
   using enum pmpi::Traffic;
   Rank& rank = ranks_[event.rank];
   const auto calls = event.as<pmpi::unrecorded>();
-  if (calls.kind > cancel) return;
+  if (calls.kind >= comm_gathering) return add_hidden_gathering(event);
   if (calls.kind != send && calls.kind != receive) rank.blind.last_hidden_post = event.time;
   // A hidden receive that is cancelled has been counted, and takes no message.
   if (calls.kind == cancel) rank.blind.hides_cancel = rank.blind.has_lost_order = true;
@@ -221,7 +229,11 @@ void Traffic::add_hidden(const Event& event) {
 
 void Traffic::define(const Event& event) {
   const auto request = event.get_if<pmpi::request_defined>();
-  if (!request) return communicators_.define(event);
+  if (!request) {
+    communicators_.define(event);
+    if (const auto made = event.get_if<pmpi::comm_defined>()) add_creation(event.rank, made->comm);
+    return;
+  }
   const Kind kind = kind_of(request->kind);
   Operation model =
       describe(kind, event.rank, communicators_.find(event.rank, request->comm), request->peer, request->tag);
@@ -263,7 +275,7 @@ OperationPtr Traffic::post(const Operation& description, const Call& call) {
     if (collectives_.number(*operation) && is_matched_here(*operation)) collectives_.post(operation);
     return operation;
   }
-  rank.channel_users.note_post(*operation);
+  if (operation->moves_data()) rank.channel_users.note_post(*operation);
   if (is_matched_here(*operation)) {
     messages_.post(operation);
   } else {
@@ -274,14 +286,19 @@ OperationPtr Traffic::post(const Operation& description, const Call& call) {
 
 void Traffic::settle(const OperationPtr& operation, State state) {
   operation->state = state;
-  if (!operation->is_hidden) {
-    for (TrafficListener* listener : listeners_) listener->on_operation(*operation);
-  }
-  if (operation->kind != Kind::collective) {
-    ranks_[operation->rank].channel_users.note_end(*operation);
-  } else if (!collectives_.keeps_place(operation)) {
+  if (operation->moves_data()) [[likely]] {
+    if (!operation->is_hidden) {
+      for (TrafficListener* listener : listeners_) listener->on_operation(*operation);
+    }
+    if (operation->kind != Kind::collective) ranks_[operation->rank].channel_users.note_end(*operation);
+  } else if (operation->sync == mpi::Sync::flush) {
+    // The request of a one-sided access, which has no other end.
+    if (state != State::done) return;
+    for (TrafficListener* listener : listeners_)
+      listener->on_remote_access(operation->rank, operation->completed, operation->peer);
     return;
   }
+  if (operation->kind == Kind::collective && !collectives_.keeps_place(operation)) return;
   if (!is_matched_here(*operation)) {
     router_->settle(operation);
   } else if (operation->kind == Kind::collective) {
@@ -314,7 +331,7 @@ void Traffic::add_request(int rank_number, std::uint64_t handle, Requests::Reque
   if (earlier != nullptr && rank.blind.may_hide_completion(earlier->since))
     settle_unseen(rank.requests.take(handle, request.since));
   for (const OperationPtr& operation : request.operations) {
-    if (!operation) continue;
+    if (!operation || !operation->moves_data()) continue;
     for (TrafficListener* listener : listeners_) listener->on_request(operation);
   }
   rank.requests.add(handle, std::move(request));
@@ -364,12 +381,11 @@ Traffic::Awaited Traffic::awaited_by(ThreadId id, bool is_polling) const {
   const auto collect = [&](const Frame& frame) {
     std::vector<OperationPtr> found{frame.own[0], frame.own[1], frame.probe};
     for (const std::uint64_t handle : frame.handles) {
-      // Null requests, and those of files and windows, are not followed.
       const Requests::Request* request = rank->requests.find(handle, frame.call.enter);
       if (request != nullptr) found.insert(found.end(), request->operations.begin(), request->operations.end());
     }
     std::ranges::copy_if(found, std::back_inserter(awaited.operations),
-                         [](const OperationPtr& one) { return one != nullptr; });
+                         [](const OperationPtr& one) { return one != nullptr && one->moves_data(); });
     if (frame.handles.size() >= max_variable_bytes / 8) awaited.is_all_known = false;
   };
   if (is_polling) {

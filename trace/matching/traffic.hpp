@@ -50,6 +50,9 @@ class Traffic final : public EventSink {
     std::vector<std::uint64_t> handles;
     std::vector<OperationPtr> started;
     std::vector<std::pair<OperationPtr, Operation::State>> completed;
+    // These two only where the call orders ranks.
+    OneSided::Arguments arguments;
+    std::uint64_t file = 0;
   };
   struct Thread {
     std::deque<Frame> frames;  // Kept beyond `open`, to reuse their memory.
@@ -62,6 +65,8 @@ class Traffic final : public EventSink {
     Requests requests;
     BlindSpots blind;
     ChannelUsers channel_users;
+    // By the new handle: parts in making a communicator, which is defined just after the call.
+    std::unordered_map<std::uint64_t, Operation> creations;
     // By communicator, kind, peer and tag.
     std::map<std::tuple<const Communicator*, Operation::Kind, int, int>, std::uint64_t> set_ups;
   };
@@ -74,6 +79,13 @@ class Traffic final : public EventSink {
   void add_polls(const Event& event);
   void add_hidden(const Event& event);
   void define(const Event& event);
+
+  // The calls that only order ranks, in synchronisation.cpp.
+  void enter_ordering(Frame& frame, const Event& event, const CallForm& form);
+  void leave_ordering(Frame& frame, const Event& exit, const CallForm& form);
+  void add_hidden_gathering(const Event& event);
+  void add_creation(int rank, std::uint64_t handle);
+  void add_finished(const Operation& description);
 
   Frame* innermost(const Event& event);
   Operation describe(Operation::Kind kind, int rank, Membership in, int peer, int tag);
@@ -90,6 +102,7 @@ class Traffic final : public EventSink {
   Communicators communicators_;
   MessageMatcher messages_{listeners_};
   CollectiveMatcher collectives_{listeners_};
+  OneSided one_sided_{listeners_, [this](const Operation& part) { add_finished(part); }};
   ByThread<Thread> threads_;
   ByRank<Rank> ranks_;
   std::set<int> blind_at_end_;

@@ -1,0 +1,134 @@
+#include "trace/matching/one_sided.hpp"
+
+#include <algorithm>
+
+namespace hpctrace::trace {
+namespace {
+
+using Kind = Operation::Kind;
+using mpi::Sync;
+
+void keep_longer(Call& longest, const Call& call) {
+  if (longest.type == nullptr || call.exit - call.enter > longest.exit - longest.enter) longest = call;
+}
+
+}  // namespace
+
+void OneSided::add(int rank, const mpi::Meaning& meaning, const Call& call, const Arguments& arguments) {
+  const auto key = std::tuple(rank, arguments.window.in.communicator, arguments.window.series);
+  if (meaning.sync == Sync::window) {
+    // A fence ends every epoch, and so does freeing the window.
+    windows_.erase(key);
+    return;
+  }
+  Window& window = windows_[key];
+  Operation part;
+  part.rank = rank;
+  part.in = arguments.window.in;
+  part.set_up = arguments.window.series;
+  part.posted = part.completed = call;
+  switch (meaning.sync) {
+    case Sync::expose:
+      window.origins = arguments.group;
+      return emit_for_each(window.origins, Kind::send, Sync::expose, part);
+    case Sync::end_exposure:
+      return emit_for_each(std::exchange(window.origins, {}), Kind::receive, Sync::end_access, part);
+    case Sync::access:
+      window.targets = arguments.group;
+      window.start = call;
+      window.longest = {};
+      window.is_passive = false;
+      return;
+    case Sync::end_access:
+      emit_for_each(window.targets, Kind::send, Sync::end_access, part);
+      keep_longer(window.longest, call);
+      part.posted = window.start;
+      part.completed = window.longest;
+      return emit_for_each(std::exchange(window.targets, {}), Kind::receive, Sync::expose, part);
+    case Sync::none: keep_longer(window.longest, call); break;
+    default: window.is_passive = true;
+  }
+  if (window.is_passive) add_passive(window, part, meaning, arguments);
+}
+
+void OneSided::add_passive(Window& window, Operation part, const mpi::Meaning& meaning, const Arguments& arguments) {
+  const int target = arguments.target;
+  if (target == wildcard) {
+    for (const int each : std::exchange(window.unflushed, {})) tell_access(part, each);
+  }
+  if (target < 0) return;
+  tell_access(part, target);
+  if (meaning.sync == Sync::none) {
+    window.unflushed.insert(target);
+  } else if (meaning.sync == Sync::lock) {
+    window.locks[target] = {.longest = {}, .is_exclusive = arguments.is_exclusive};
+  } else {
+    window.unflushed.erase(target);
+  }
+  const auto lock = window.locks.find(target);
+  if (lock == window.locks.end()) return;
+  keep_longer(lock->second.longest, part.completed);
+  if (meaning.sync != Sync::unlock) return;
+  part.sync = Sync::lock;
+  part.peer = target;
+  part.tag = lock->second.is_exclusive ? 1 : 0;
+  part.posted = lock->second.longest;
+  window.locks.erase(lock);
+  emit_(part);
+}
+
+void OneSided::emit_for_each(const Group& peers, Kind kind, Sync sync, Operation part) const {
+  part.kind = kind;
+  part.sync = sync;
+  part.tag = static_cast<int>(sync);
+  for (int member = 0; member < peers.size(); ++member) {
+    part.peer = peers.world_rank(member);
+    if (part.peer >= 0 && part.peer != part.rank) emit_(part);
+  }
+}
+
+void OneSided::tell_access(const Operation& part, int target) const {
+  if (target == part.rank) return;
+  for (TrafficListener* listener : listeners_) listener->on_remote_access(part.rank, part.completed, target);
+}
+
+void LockMatcher::add(const Operation& epoch) {
+  epochs_[{epoch.in.communicator, epoch.set_up, epoch.peer}].push_back(
+      {epoch.rank, epoch.tag != 0, epoch.posted, epoch.completed});
+}
+
+void LockMatcher::finish(const Listeners& listeners) {
+  for (auto& [lock, epochs] : std::exchange(epochs_, {})) {
+    std::ranges::sort(epochs, {},
+                      [](const Epoch& one) { return std::tuple(one.unlock.enter, one.rank, one.unlock.thread); });
+    std::vector<const Epoch*> all;
+    std::vector<const Epoch*> exclusive;
+    for (const Epoch& epoch : epochs) {
+      all.push_back(&epoch);
+      if (epoch.is_exclusive) exclusive.push_back(&epoch);
+    }
+    for (const Epoch& epoch : epochs) {
+      const Epoch* holder = holder_before(epoch, epoch.is_exclusive ? all : exclusive);
+      if (holder == nullptr) continue;
+      for (TrafficListener* listener : listeners)
+        listener->on_epoch(epoch.rank, epoch.longest, holder->rank, holder->unlock);
+    }
+  }
+}
+
+// The last rival that began to unlock during the epoch's longest call.
+const LockMatcher::Epoch* LockMatcher::holder_before(const Epoch& epoch, const std::vector<const Epoch*>& rivals) {
+  const Call& waiting = epoch.longest;
+  // An MPI may put off taking the lock until the unlock. A rival that is through later has then had it afterwards.
+  const bool waits_in_unlock = waiting.enter == epoch.unlock.enter;
+  constexpr int most_tried = 64;
+  auto rival = std::ranges::upper_bound(rivals, waiting.exit, {}, [](const Epoch* one) { return one->unlock.enter; });
+  for (int tried = 0; rival != rivals.begin() && tried < most_tried; ++tried) {
+    const Epoch& other = **--rival;
+    if (other.unlock.enter < waiting.enter) break;
+    if (other.rank != epoch.rank && (!waits_in_unlock || other.unlock.exit <= waiting.exit)) return &other;
+  }
+  return nullptr;
+}
+
+}  // namespace hpctrace::trace
