@@ -16,6 +16,11 @@ bool needs_every_member(const Operation& part) {
              : part.pattern == barrier || part.pattern == all_to_all || part.pattern == reduce_scatter;
 }
 
+NeedPtr need_of(std::vector<int> ranks, bool wants_all) {
+  std::ranges::sort(ranks);
+  return ranks.empty() ? nullptr : std::make_shared<const Need>(Need{std::move(ranks), wants_all});
+}
+
 std::string on(const Communicator* communicator) {
   return communicator == nullptr || communicator->name() == "MPI_COMM_WORLD" ? "" : " on " + communicator->name();
 }
@@ -43,23 +48,29 @@ MpiWaits::MpiWaits(const Profile& profile, const Traffic& traffic, const trace::
   }
 }
 
-MpiWait MpiWaits::of(ThreadId id, const std::string& function, bool is_polling) const {
+MpiWait MpiWaits::of(ThreadId id, const std::string& function, bool is_polling) {
   MpiWait result;
   const Traffic::Awaited awaited = traffic_.awaited_by(id, is_polling);
   const mpi::Meaning& meaning = mpi::meaning_of(function);
   // A loop may poll at several places, and be content with any of them.
   const bool takes_any = meaning.takes_any || (is_polling && !meaning.takes_all);
   result.wait.kind = takes_any ? Wait::Kind::for_any : Wait::Kind::for_all;
+  const auto add = [&](const Lack& lack) {
+    if (lack.need) result.wait.needs.push_back(lack.need);
+    if (!lack.clue.empty()) result.clues.push_back(lack.clue);
+    return lack.need != nullptr;
+  };
   if (const Communicator* group = meaning.ends_world ? traffic_.communicators().world() : awaited.communicator;
       group != nullptr && meaning.needs_all) {
-    add_gathering(function, *group, result);
+    add(lack_of_gathering(function, *group));
+    result.detail = on(group);
   }
 
   std::vector<const Operation*> shown;
   bool all_need_something = awaited.is_all_known;
   for (const OperationPtr& operation : awaited.operations) {
     const bool needs =
-        operation->kind == Kind::collective ? add_collective(*operation, result) : add_message(*operation, result);
+        operation->kind == Kind::collective ? add(lack_of_collective(*operation)) : add(lack_of_message(*operation));
     all_need_something = all_need_something && needs;
     if (needs) shown.push_back(operation.get());
   }
@@ -76,49 +87,68 @@ MpiWait MpiWaits::of(ThreadId id, const std::string& function, bool is_polling) 
   return result;
 }
 
-bool MpiWaits::add_message(const Operation& operation, MpiWait& result) const {
-  if (operation.has_partner || operation.in.communicator == nullptr || operation.peer < wildcard) return false;
-  std::vector<int> peers{operation.peer};
+MpiWaits::Lack MpiWaits::lack_of_message(const Operation& operation) {
+  if (operation.has_partner || operation.in.communicator == nullptr || operation.peer < wildcard ||
+      !traffic_.knows_all_of(operation.rank))
+    return {};
+  Lack lack;
   if (operation.peer == wildcard) {
-    peers.clear();
-    for (int member = 0; member < operation.in.peers->size(); ++member)
-      peers.push_back(operation.in.peers->world_rank(member));
-    if (peers.size() > 1) std::erase(peers, operation.rank);
-  }
-  if (!knows_all_of(peers) || !traffic_.knows_all_of(operation.rank)) return false;
-  if (operation.kind == Kind::receive) {
-    // A probe has no place in the order, and so no partner.
-    if (std::ranges::any_of(traffic_.messages().spare_sends(), [&](const OperationPtr& send) {
-          return send->peer == operation.rank && send->in.communicator == operation.in.communicator &&
-                 operation.accepts(send->rank, send->tag);
-        })) {
-      return false;
+    const Group& group = *operation.in.peers;
+    const auto [entry, is_new] = any_of_group_.try_emplace(&group);
+    if (is_new) {
+      std::vector<int> peers(group.size());
+      for (int member = 0; member < group.size(); ++member) peers[member] = group.world_rank(member);
+      entry->second = need_if_known(std::move(peers));
     }
-    add_near_misses(operation, result);
+    lack.need = entry->second;
+  } else {
+    lack.need = need_if_known({operation.peer});
+  }
+  if (!lack.need) return {};
+  if (operation.kind == Kind::receive) {
+    const std::span spare(traffic_.messages().spare_sends());
+    const auto found = std::ranges::equal_range(spare, operation.rank, {}, &Operation::peer);
+    const std::span<const OperationPtr> sends(found.begin(), found.end());
+    // A probe has no place in the order, and so no partner.
+    if (std::ranges::any_of(sends, [&](const OperationPtr& send) {
+          return send->in.communicator == operation.in.communicator && operation.accepts(send->rank, send->tag);
+        })) {
+      return {};
+    }
+    lack.clue = near_miss(operation, sends);
   }
   if (ended_.contains(operation.peer)) {
-    result.clues.push_back(fmt::format("Rank {} waits for rank {}, which has ended.", operation.rank, operation.peer));
+    lack.clue += fmt::format("{}Rank {} waits for rank {}, which has ended.", lack.clue.empty() ? "" : " ",
+                             operation.rank, operation.peer);
   }
-  result.wait.needs.push_back(peers);
-  return true;
+  return lack;
 }
 
-void MpiWaits::add_near_misses(const Operation& receive, MpiWait& result) const {
-  for (const OperationPtr& send : traffic_.messages().spare_sends()) {
-    if (send->peer != receive.rank || send->is_hidden || !receive.accepts(send->rank, receive.tag)) continue;
+std::string MpiWaits::near_miss(const Operation& receive, std::span<const OperationPtr> sends) const {
+  for (const OperationPtr& send : sends) {
+    if (send->is_hidden || !receive.accepts(send->rank, receive.tag)) continue;
     const bool tag_differs = !receive.accepts(send->rank, send->tag);
     if (tag_differs == (send->in.communicator != receive.in.communicator)) continue;
     const auto trait = [tag_differs](const Operation& end) {
       return tag_differs ? "with " + tag_text(end.tag) : "on " + end.in.communicator->name();
     };
-    result.clues.push_back(fmt::format(
-        "Rank {} waits for a message {}, and rank {} has sent it one {} ({}): the {} differs.", receive.rank,
-        trait(receive), send->rank, trait(*send), place(send->posted), tag_differs ? "tag" : "communicator"));
-    return;
+    return fmt::format("Rank {} waits for a message {}, and rank {} has sent it one {} ({}): the {} differs.",
+                       receive.rank, trait(receive), send->rank, trait(*send), place(send->posted),
+                       tag_differs ? "tag" : "communicator");
   }
+  return {};
 }
 
-bool MpiWaits::add_collective(const Operation& part, MpiWait& result) const {
+const MpiWaits::Lack& MpiWaits::lack_of_collective(const Operation& part) {
+  static const Lack unknown;
+  if (part.is_doubtful) return unknown;
+  const auto [entry, is_new] = collectives_.try_emplace(
+      {part.in.communicator, part.set_up, part.sequence, part.collective, part.peer, needs_every_member(part)});
+  if (is_new) entry->second = examine_collective(part);
+  return entry->second;
+}
+
+MpiWaits::Lack MpiWaits::examine_collective(const Operation& part) const {
   const CollectiveMatcher& collectives = traffic_.collectives();
   std::map<std::string, std::vector<int>> ranks_by_call;
   std::vector<int> disagreeing;
@@ -134,45 +164,45 @@ bool MpiWaits::add_collective(const Operation& part, MpiWait& result) const {
       std::ranges::sort(ranks);
       sides.push_back(format_ranks(ranks) + " called " + call);
     }
-    result.clues.push_back(
-        fmt::format("The collectives on {} disagree: {}.", part.in.communicator->name(), fmt::join(sides, "; ")));
-    result.wait.needs.push_back(disagreeing);
-    return true;
+    return {need_of(disagreeing, false),
+            fmt::format("The collectives on {} disagree: {}.", part.in.communicator->name(), fmt::join(sides, "; "))};
   }
 
   std::vector<int> missing = collectives.missing_from(part);
-  const bool knows_all = knows_all_of(missing);
-  std::erase_if(missing, [this](int rank) { return !traffic_.knows_all_of(rank); });
-  if (missing.empty()) return false;
-  result.clues.push_back(
-      fmt::format("MPI_{}{} is missing {}.", part.collective, on(part.in.communicator), format_ranks(missing)));
+  const bool knows_all = std::erase_if(missing, [this](int rank) { return !traffic_.knows_all_of(rank); }) == 0;
+  if (missing.empty()) return {};
+  Lack lack{nullptr,
+            fmt::format("MPI_{}{} is missing {}.", part.collective, on(part.in.communicator), format_ranks(missing))};
   if (needs_every_member(part)) {
-    for (const int rank : missing) result.wait.needs.push_back({rank});
+    lack.need = need_of(missing, true);
   } else if (part.pattern == mpi::Pattern::from_root && std::ranges::binary_search(missing, part.peer)) {
-    result.wait.needs.push_back({part.peer});
-  } else {
+    lack.need = need_of({part.peer}, true);
+  } else if (knows_all) {
     // Which members it needs depends on MPI's algorithm.
-    if (!knows_all) return false;
-    result.wait.needs.push_back(missing);
+    lack.need = need_of(missing, false);
   }
-  return true;
+  return lack;
 }
 
-void MpiWaits::add_gathering(const std::string& function, const Communicator& communicator, MpiWait& result) const {
+const MpiWaits::Lack& MpiWaits::lack_of_gathering(const std::string& function, const Communicator& communicator) {
+  const auto [entry, is_new] = gatherings_.try_emplace({function, &communicator});
+  if (!is_new) return entry->second;
   std::vector<int> missing = communicator.members();
   const auto present = ranks_in_.find(function);
   std::erase_if(missing, [&](int rank) {
     return (present != ranks_in_.end() && present->second.contains(rank)) || ended_.contains(rank) ||
            !traffic_.knows_all_of(rank);
   });
-  result.detail = on(&communicator);
-  if (!missing.empty())
-    result.clues.push_back(fmt::format("{}{} is missing {}.", function, result.detail, format_ranks(missing)));
-  for (const int rank : missing) result.wait.needs.push_back({rank});
+  if (!missing.empty()) {
+    entry->second = {need_of(missing, true),
+                     fmt::format("{}{} is missing {}.", function, on(&communicator), format_ranks(missing))};
+  }
+  return entry->second;
 }
 
-bool MpiWaits::knows_all_of(const std::vector<int>& ranks) const {
-  return std::ranges::all_of(ranks, [this](int rank) { return traffic_.knows_all_of(rank); });
+NeedPtr MpiWaits::need_if_known(std::vector<int> ranks) const {
+  const bool knows_all = std::ranges::all_of(ranks, [this](int rank) { return traffic_.knows_all_of(rank); });
+  return knows_all ? need_of(std::move(ranks), false) : nullptr;
 }
 
 std::string MpiWaits::place(const Call& call) const {

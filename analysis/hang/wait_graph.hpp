@@ -1,11 +1,20 @@
 // Who waits for whom, and which of those waits can never end.
 #pragma once
 
+#include <memory>
 #include <set>
+#include <vector>
 
 #include "analysis/model/prelude.hpp"
 
 namespace hpctrace::analysis {
+
+// Ranks that must act. All who wait in one collective share one, which keeps the graph linear in the job's size.
+struct Need {
+  std::vector<int> ranks;  // Sorted.
+  bool wants_all = false;  // Or else any one of them.
+};
+using NeedPtr = std::shared_ptr<const Need>;
 
 struct Wait {
   enum class Kind : std::uint8_t {
@@ -17,8 +26,7 @@ struct Wait {
   };
   Kind kind = Kind::none;
   std::uint32_t lock_holder = 0;
-  // Each is met by any one of its ranks.
-  std::vector<std::vector<int>> needs;
+  std::vector<NeedPtr> needs;
 };
 
 struct Deadlock {

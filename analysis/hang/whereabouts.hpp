@@ -1,6 +1,7 @@
 // Where each thread is when the trace ends, and why it may be stuck there.
 #pragma once
 
+#include "analysis/hang/deaths.hpp"
 #include "analysis/hang/wait_graph.hpp"
 #include "analysis/profile/call_profile.hpp"
 #include "trace/model/trace.hpp"
@@ -14,12 +15,14 @@ struct Whereabouts {
     std::optional<std::uint32_t> thread;  // Empty where the rank has only one.
     std::string what;                     // "MPI_Recv from 0, tag 7, at halo.c:31".
     std::optional<Time> duration;         // The shortest.
+    SourceLine site{};
   };
 
   trace::Integrity integrity;
   std::vector<OpenCall> open_calls;
   std::vector<Place> places;
   Deadlock deadlock;
+  std::vector<Death> deaths;
   std::vector<std::string> clues;
 };
 

@@ -49,7 +49,7 @@ void Profile::add(const Event& event) {
     case Handling::Kind::exit:
       for (; !thread.slices.empty() && thread.slices.back().depth >= event.depth; thread.slices.pop_back()) {
         set(thread.last_left, thread.slices.back().row, event.time, event.depth);
-        thread.last_left.row->time += window_.overlap(thread.slices.back().since, event.time);
+        end_slice(thread.slices.back(), event.time);
       }
       thread.polls.clear();
       return;
@@ -64,6 +64,11 @@ void Profile::add(const Event& event) {
     case Handling::Kind::thread_stop: thread.has_ended = true; return;
     default: thread.slices.clear();
   }
+}
+
+inline void Profile::end_slice(const OpenSlice& slice, Time end) const {
+  slice.row->time += window_.overlap(slice.since, end);
+  if (window_.has_time(slice.since)) slice.row->durations.add(std::max(end - slice.since, Time{}));
 }
 
 Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
@@ -90,6 +95,7 @@ void Profile::add_polls(const Event& event, Thread& thread) {
   // A run of polls that the window cuts counts in proportion.
   const Time span = polls.span;
   const Time inside = window_.overlap(event.time, event.time + span);
+  const std::uint64_t before = polled.count;
   if (inside == span && window_.has_time(event.time)) {
     polled.count += polls.count;
     polled.time += polls.busy;
@@ -98,6 +104,9 @@ void Profile::add_polls(const Event& event, Thread& thread) {
     polled.count += static_cast<std::uint64_t>(share * static_cast<double>(polls.count));
     polled.time += std::chrono::round<Time>(share * polls.busy);
   }
+  if (polled.count > before)
+    polled.durations.add(Time(static_cast<std::uint64_t>(polls.busy.count()) / std::max<std::uint64_t>(polls.count, 1)),
+                         polled.count - before);
   thread.poll_count += polls.count;
   thread.last_poll = std::max(thread.last_poll, event.time + span);
   if (std::ranges::find(thread.polls, &polled, &OpenSlice::row) == thread.polls.end() &&
@@ -108,7 +117,7 @@ void Profile::add_polls(const Event& event, Thread& thread) {
 
 void Profile::finish(Time end) {
   for (auto& [id, thread] : threads_) {
-    for (const OpenSlice& slice : thread.slices) slice.row->time += window_.overlap(slice.since, end);
+    for (const OpenSlice& slice : thread.slices) end_slice(slice, end);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/model/selection.hpp"
+#include "analysis/profile/durations.hpp"
 #include "trace/model/by_thread.hpp"
 #include "trace/model/number_map.hpp"
 
@@ -18,10 +19,11 @@ class Profile final : public trace::EventSink {
     std::string name;
     SiteId site = trace::unknown_site;
     std::uint64_t count = 0;
-    Time time{};  // With all that is nested in it.
+    Time time{};            // With all that is nested in it.
+    Durations durations{};  // Of those that are counted, each in full. Failed polls count with their mean.
 
     static auto members(auto& self) {
-      return std::tie(self.rank, self.source, self.name, self.site, self.count, self.time);
+      return std::tie(self.rank, self.source, self.name, self.site, self.count, self.time, self.durations);
     }
   };
 
@@ -77,6 +79,7 @@ class Profile final : public trace::EventSink {
 
   Row& row_entered(const Event& event, Handling& handling);
   Row& row(int rank, Source source, std::string_view name, SiteId site);
+  void end_slice(const OpenSlice& slice, Time end) const;
   void add_polls(const Event& event, Thread& thread);
 
   Selection window_;
