@@ -42,6 +42,16 @@ CallForm::CallForm(const Type& type)
       status_source(type, mpi::field::status_source),
       status_tag(type, mpi::field::status_tag),
       sent_bytes(type, mpi::field::sent_bytes),
-      received_bytes(type, mpi::field::received_bytes) {}
+      received_bytes(type, mpi::field::received_bytes) {
+  const auto require = [&](const auto&... fields) { (fields.require(type), ...); };
+  if (kind == Kind::exit) require(return_value);
+  if (kind != Kind::enter) return;
+  if (meaning.sends()) require(comm, dest, send_tag);
+  if (meaning.receives() || meaning.is_probe()) require(comm, source, receive_tag);
+  if (meaning.role == mpi::Role::collective) require(comm);
+  if (meaning.pattern == mpi::Pattern::from_root || meaning.pattern == mpi::Pattern::to_root) require(root);
+  if (meaning.role == mpi::Role::one_sided) require(window, target_rank);
+  if (meaning.role == mpi::Role::file_access) require(file);
+}
 
 }  // namespace hpctrace::trace

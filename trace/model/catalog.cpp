@@ -8,7 +8,9 @@ const Type& Catalog::add_type(std::string_view line) {
   const std::string signature(line.substr(std::min(line.find(' '), line.size())));
   if (const auto known = type_by_signature_.find(signature); known != type_by_signature_.end()) return *known->second;
   if (types_.size() >= UINT16_MAX) throw Error("the trace declares more event types than its format allows");
-  const Type& type = types_.emplace_back(parse_event_type(line), static_cast<std::uint32_t>(types_.size()));
+  EventType parsed = parse_event_type(line);
+  check_against_declaration(parsed);
+  const Type& type = types_.emplace_back(std::move(parsed), static_cast<std::uint32_t>(types_.size()));
   type_by_signature_.emplace(signature, &type);
   if (type.shape == Shape::exit) exit_by_kind_.emplace(type.rules.kind, &type);
   return type;

@@ -18,8 +18,6 @@ inline constexpr Time never = Time::max();
 
 inline double to_seconds(Time time) { return std::chrono::duration<double>(time).count(); }
 
-inline Time duration_of(std::uint64_t bits) { return read_scalar<Duration>(bits); }
-
 using SiteId = std::uint32_t;
 inline constexpr SiteId unknown_site = 0;
 
@@ -75,18 +73,12 @@ struct Event {
   [[nodiscard]] std::uint64_t bits(const Field* field) const {
     return field != nullptr && !field->is_variable() ? values.scalars[field->slot] : 0;
   }
-  [[nodiscard]] int integer(const Field* field) const { return static_cast<int>(bits(field)); }
   [[nodiscard]] std::string_view text(const Field* field) const {
     return field != nullptr && field->is_variable() ? values.variables[field->slot] : std::string_view();
   }
   [[nodiscard]] std::string_view label_of(const Field* field) const {
     return field != nullptr ? field->label(bits(field)) : std::string_view();
   }
-  // By name: slow, for rare events.
-  [[nodiscard]] std::uint64_t bits(std::string_view name) const { return bits(type->find(name)); }
-  [[nodiscard]] int integer(std::string_view name) const { return integer(type->find(name)); }
-  [[nodiscard]] std::string_view text(std::string_view name) const { return text(type->find(name)); }
-  [[nodiscard]] std::string_view label_of(std::string_view name) const { return label_of(type->find(name)); }
 };
 
 class EventSink {
