@@ -1,7 +1,10 @@
 // Gives the loader a wrapper for each MPI name that the program calls.
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include "core/recorder/loaded_module.hpp"
+#include "core/support/text.hpp"
 #include "pmpi/definitions.hpp"
 #include "pmpi/fortran.hpp"
 #include "pmpi/polls.hpp"
@@ -28,6 +31,19 @@ bool records_any(std::string_view group) {
   });
 }
 
+// "MPICH 4.0.2", from a page of text that begins "MPICH Version:\t4.0.2". Open MPI's goes on after a comma.
+std::string library_version() {
+  std::string page(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  PMPI_Get_library_version(page.data(), &length);
+  page.resize(std::strcspn(page.c_str(), ",\n"));
+  std::string version;
+  for (const std::string_view word : split(page, " \t")) {
+    if (word != "Version:") version.append(version.empty() ? "" : " ").append(word);
+  }
+  return version;
+}
+
 bool start() {
   std::vector<Declaration> declarations(events.begin(), events.end());
   for (const Function& function : functions())
@@ -40,6 +56,7 @@ bool start() {
   counts_messages = records_any("point-to-point");
   counts_collectives = records_any("collectives");
   Definitions().add(constants, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_PROC_NULL, MPI_ROOT);
+  Definitions().add(core::property, core::mpi_library_key, library_version());
   return true;
 }
 
@@ -58,27 +75,45 @@ bool leads_to_mpi(const void* next) {
   return calls_on;
 }
 
-void* bind_fortran(std::string_view name, void* next) {
+// From its C name, or that of a Fortran binding.
+std::optional<unsigned> function_called(std::string_view name) {
+  if (name.starts_with("MPI")) return find_function(name);
   for (auto suffix = fortran_suffixes.rbegin(); suffix != fortran_suffixes.rend(); ++suffix) {
-    if (!name.ends_with(*suffix)) continue;
-    const auto function = find_function(name.substr(0, name.size() - suffix->size()));
-    if (!function) return nullptr;
-    intercept_fortran_bindings();
-    return fortran_entry(*function, next);
+    if (name.ends_with(*suffix)) return find_function(name.substr(0, name.size() - suffix->size()));
   }
-  return nullptr;
+  return std::nullopt;
 }
 
-void* bind(std::string_view name, void* next) {
+bool is_defined_ahead_of_us(const char* name) {
+  return module_of(dlsym(RTLD_DEFAULT, name)).dli_fbase !=
+         module_of(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")).dli_fbase;
+}
+
+void check_start_was_seen(std::string_view function) {
+  static constinit std::atomic<bool> is_seen = false;
+  if (function == "MPI_Init" || function == "MPI_Init_thread") is_seen = true;
+  if (begin_world() && !is_seen)
+    warn_unseen(Runtime::mpi, "MPI_Init was called in a way that hpctrace cannot see, and so may other MPI calls be.");
+}
+
+void* bind(const char* called, void* next) {
   static const bool is_recording = start();
-  if (!is_recording || !leads_to_mpi(next)) return nullptr;
+  const bool is_profiling = *called == 'P' || *called == 'p';
+  const char* name = is_profiling ? called + 1 : called;
+  const auto index = function_called(name);
+  if (!is_recording || !index || !leads_to_mpi(next)) return nullptr;
+  const Function& function = functions()[*index];
   treat_as_internal(next);
-  begin_world();  // In case MPI was started past us.
-  if (name.starts_with("mpi")) return bind_fortran(name, next);
-  const auto function = find_function(name);
-  if (!function) return nullptr;
-  next_functions.at(*function) = next;
-  return functions()[*function].wrapper;
+  check_start_was_seen(function.name);
+  // A layer asks for ranks and sizes for its own ends. Only if it defines the function is the call the program's.
+  if (is_profiling && function.is_query && !is_defined_ahead_of_us(name)) return nullptr;
+
+  if (*name == 'm') {
+    intercept_fortran_bindings();
+    return binding_entry(*index, next, is_profiling ? CalledAs::fortran_profiling : CalledAs::fortran);
+  }
+  (is_profiling ? profiling_functions : next_functions).at(*index) = next;
+  return is_profiling ? binding_entry(*index, function.profiling_wrapper, CalledAs::c_profiling) : function.wrapper;
 }
 
 }  // namespace

@@ -45,6 +45,7 @@ class Call {
   // MPI made the call itself, on the way through another.
   [[nodiscard]] bool is_internal() const noexcept { return site_ == nullptr; }
   [[nodiscard]] bool is_wanted() const noexcept { return hpctrace::is_wanted(enter_id(function_)); }
+  [[nodiscard]] bool is_filtered() const noexcept { return gate.filtered[enter_id(function_)] != 0; }
   [[nodiscard]] Site site() const noexcept { return site_at(site_); }
   [[nodiscard]] ThreadRecorder& thread() const noexcept { return *thread_; }
   [[nodiscard]] Ticks time() const noexcept { return time_; }
@@ -100,6 +101,7 @@ struct Function {
   void (*around_own_binding)(const FortranArguments&);
   const Declaration* enter;
   const Declaration* exit;
+  bool is_query;  // It involves no other rank, and nothing in the trace depends on it.
 };
 
 // Generated; sorted by name.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <string>
 
+#include "pmpi/call.hpp"
 #include "pmpi/volumes.hpp"
 
 namespace hpctrace::pmpi {
@@ -14,8 +15,11 @@ inline constexpr int no_root = MPI_UNDEFINED;
 // Goes up whenever a communicator's or request's handle gets a meaning.
 extern constinit std::atomic<std::uint64_t> handles_defined;
 
-// Does nothing before MPI_Init, or for the second time.
-void begin_world() noexcept;
+// Goes up whenever a group's handle loses its meaning.
+extern constinit std::atomic<std::uint64_t> groups_freed;
+
+// Does nothing, and returns false, before MPI_Init or for the second time.
+bool begin_world() noexcept;
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 void begin_session(MPI_Session session) noexcept;
 void end_session(MPI_Session session) noexcept;
@@ -25,7 +29,9 @@ void end_session(MPI_Session session) noexcept;
 void define_communicator(MPI_Comm comm, MPI_Comm model, MPI_Comm parent, const std::string& key) noexcept;
 void name_communicator(MPI_Comm comm, const char* name) noexcept;
 void define_window(MPI_Win window, MPI_Comm comm) noexcept;
-void define_file(MPI_File file, const char* name) noexcept;
+void define_file(MPI_File file, const char* name, MPI_Comm comm) noexcept;
+// Inside MPI_Win_post or MPI_Win_start.
+void record_epoch_members(Call& call, MPI_Group group) noexcept;
 
 // Persistent requests.
 void define_send(MPI_Request request, bool partitioned, MPI_Comm comm, int destination, int tag,

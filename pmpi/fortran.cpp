@@ -16,6 +16,7 @@ namespace {
 struct Binding {
   unsigned function;
   void* code;
+  CalledAs name;
 };
 
 struct PutOff {
@@ -38,11 +39,13 @@ template <class Result>
 [[gnu::noinline]] Result run(const Binding& binding, const void* site, const FortranArguments& arguments) {
   ThreadState& state = thread_state;
   // A binding or another tool that calls a binding is still the same call.
-  if (state.open_calls != 0 && is_internal_site(site)) return forward<Result>(binding, arguments, AllArguments{});
+  if (state.open_calls != 0 && (binding.name != CalledAs::fortran || is_internal_site(site)))
+    return forward<Result>(binding, arguments, AllArguments{});
   const FortranCall outer = std::exchange(state.fortran, {.site = site, .function = binding.function});
   ++state.open_calls;
   Result result{};
-  if (const auto around = functions()[binding.function].around_own_binding) {
+  if (const auto around = functions()[binding.function].around_own_binding;
+      around != nullptr && binding.name != CalledAs::c_profiling) {
     const PutOff call{&binding, &arguments};
     put_off = &call;
     around(arguments);
@@ -100,11 +103,14 @@ int run_own_binding(std::size_t argument_count) {
   return error != nullptr ? *error : MPI_SUCCESS;
 }
 
-void* fortran_entry(unsigned function, void* binding) noexcept {
-  const std::string_view name = functions()[function].name;
-  void* entry = name == "MPI_Wtime" || name == "MPI_Wtick" ? EntryPool<double, 32>::take({function, binding})
-                                                           : EntryPool<std::intptr_t, 768>::take({function, binding});
-  if (entry == nullptr) warn("the program uses more Fortran MPI routines than can be traced; the rest may be missing.");
+void* binding_entry(unsigned function, void* binding, CalledAs name) noexcept {
+  const std::string_view c_name = functions()[function].name;
+  void* entry = c_name == "MPI_Wtime" || c_name == "MPI_Wtick"
+                    ? EntryPool<double, 32>::take({function, binding, name})
+                    : EntryPool<std::intptr_t, 768>::take({function, binding, name});
+  if (entry == nullptr)
+    warn_unseen(Runtime::mpi,
+                "the program uses more Fortran MPI routines than can be traced; the rest may be missing.");
   return entry;
 }
 

@@ -16,8 +16,12 @@ namespace hpctrace::pmpi {
 inline constexpr auto fortran_suffixes =
     std::to_array<std::string_view>({"_", "_f08_", "_f08ts_", "_f08_large_", "_f08ts_large_"});
 
+// Which name of a function the program has called. A PMPI layer that is ahead of us comes in by the profiling names.
+// Its C calls take the same way as Fortran's, with `profiling_wrapper` as their binding.
+enum class CalledAs : std::uint8_t { fortran, fortran_profiling, c_profiling };
+
 // The entry point to give the loader for one binding, which calls `binding`. Null if there is no room for more.
-void* fortran_entry(unsigned function, void* binding) noexcept;
+void* binding_entry(unsigned function, void* binding, CalledAs name) noexcept;
 
 // Points the PMPI_... imports of MPI's Fortran libraries at our wrappers.
 void intercept_fortran_bindings();
@@ -66,11 +70,15 @@ struct FortranPaths<index, wrapper> {
 };
 
 template <unsigned index, auto wrapper, bool has_own_fortran>
-Function describe(const char* name, const Declaration& enter, const Declaration& exit) noexcept {
+Function describe(const char* name, const Declaration& enter, const Declaration& exit, bool is_query) noexcept {
   using Paths = FortranPaths<index, wrapper>;
-  Function function{
-      name, reinterpret_cast<void*>(wrapper), reinterpret_cast<void*>(Paths::through_profiling_name), nullptr, &enter,
-      &exit};
+  Function function{name,
+                    reinterpret_cast<void*>(wrapper),
+                    reinterpret_cast<void*>(Paths::through_profiling_name),
+                    nullptr,
+                    &enter,
+                    &exit,
+                    is_query};
   if constexpr (has_own_fortran) function.around_own_binding = Paths::around_own_binding;
   return function;
 }

@@ -6,6 +6,7 @@
 #include "cli/doctor/checks.hpp"
 #include "cli/launch/libgomp.hpp"
 #include "cli/launch/linking.hpp"
+#include "core/support/static_mpi.hpp"
 #include "trace/symbols/binary.hpp"
 
 namespace hpctrace::doctor {
@@ -14,13 +15,13 @@ namespace {
 using enum Finding::Level;
 using Libraries = std::vector<fs::path>;
 
-Finding check_mpi(const Libraries& libraries, const Installation& installation) {
+Finding check_mpi(std::string_view program, const Libraries& libraries, const Installation& installation) {
   std::optional<fs::path> mpi;
   for (const char* name : {"libmpi_abi.so", "libmpich.so", "libmpi.so"})
     mpi = mpi ? mpi : launch::find_library(libraries, name);
-  if (!mpi)
-    return {note, "its MPI",
-            "none is linked. One that it opens later is traced; one that is linked statically is not."};
+  if (!mpi && holds_static_mpi(program))
+    return {fault, "its MPI", "it is linked statically, and cannot be traced. Link MPI's shared library."};
+  if (!mpi) return {note, "its MPI", "none is linked. One that it opens later is traced."};
   const std::string soname = mpi->filename();
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(installation.part("mpi"), ignored)) {
@@ -48,7 +49,8 @@ Findings check_program(const std::string& name, const Installation& installation
   const auto program = found.begin();
   if (found.empty())
     return {{fault, "program", name + " is not an executable file. Check the path and its permissions."}};
-  if (Mapping(try_open(*program, O_RDONLY), Mapping::Access::read).bytes().starts_with("#!")) {
+  const Mapping file(try_open(*program, O_RDONLY), Mapping::Access::read);
+  if (file.bytes().starts_with("#!")) {
     return {{note, "program", name + " is a script. Give the program that it runs."}};
   }
   if ((fs::status(*program).permissions() & (fs::perms::set_uid | fs::perms::set_gid)) != fs::perms::none) {
@@ -65,7 +67,7 @@ Findings check_program(const std::string& name, const Installation& installation
       Binary(*program, std::nullopt).has_source_lines()
           ? Finding{fine, "source lines", "it has debug information"}
           : Finding{note, "source lines", "it has no debug information, so sites are addresses. Build it with -g."};
-  return {check_mpi(libraries, installation), check_runtime(*program, libraries, environment), lines};
+  return {check_mpi(file.bytes(), libraries, installation), check_runtime(*program, libraries, environment), lines};
 }
 
 }  // namespace hpctrace::doctor

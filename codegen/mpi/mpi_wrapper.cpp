@@ -57,6 +57,7 @@ struct FieldList {
 struct Steps {
   std::string first;       // Before anything else.
   std::string prepare;     // Before the call, if it is recorded.
+  std::string before;      // Just before the call, recorded or not.
   std::string conclude;    // After it, if it is recorded.
   std::string unrecorded;  // Instead of all that, if it is not.
   std::string last;        // At the end, recorded or not.
@@ -71,6 +72,7 @@ class Planner {
     exit_.add(mpi::field::return_value, function_.result, "returned");
     for (const Parameter& parameter : function_.parameters) add_argument(parameter);
     add_meaning();
+    add_synchronisation();
     add_definitions();
     enter_.add(mpi::field::site, "Site", "call.site()");
   }
@@ -94,7 +96,9 @@ class Planner {
   void add_status();
   void add_point_to_point();
   void add_completion();
+  void add_synchronisation();
   void add_definitions();
+  [[nodiscard]] bool is_query() const;
 
   Function function_;
   mpi::Meaning meaning_;
@@ -220,11 +224,26 @@ void Planner::add_meaning() {
   }
 }
 
+void Planner::add_synchronisation() {
+  if (meaning_.sync == mpi::Sync::expose || meaning_.sync == mpi::Sync::access)
+    steps_.conclude += "if (succeeded) record_epoch_members(call, group);\n";
+  if (meaning_.operation == "Group_free") steps_.first += "++groups_freed;\n";
+
+  // No call follows on an object that is freed, so there is no order to keep.
+  if (!meaning_.is_gathering() || meaning_.gathers_new || meaning_.updates_handle) return;
+  const std::string object = pick({"comm", "comm_old", "win"}, "fh");
+  const char* kind = object == "fh" ? "file" : object == "win" ? "window" : "comm";
+  // A filter hides it on all ranks alike.
+  steps_.unrecorded +=
+      fmt::format("if (succeeded && !call.is_filtered()) count_unrecorded(Traffic::{}_gathering, handle({}), 0, 0);\n",
+                  kind, object);
+}
+
 void Planner::add_definitions() {
   std::string definition;
   if (meaning_.role == Role::initialize)
     definition = find("session") != nullptr ? "begin_session(*session)" : "begin_world()";
-  if (meaning_.role == Role::open_file) definition = "define_file(*fh, filename)";
+  if (meaning_.role == Role::open_file) definition = "define_file(*fh, filename, comm)";
   if (meaning_.role == Role::name_communicator) definition = "name_communicator(comm, comm_name)";
   if (meaning_.operation == "Session_finalize") steps_.first += "end_session(value_at(session, true));\n";
   for (const Parameter& parameter : function_.parameters) {
@@ -243,6 +262,13 @@ void Planner::add_definitions() {
                              makes_parent ? "MPI_COMM_NULL" : parent, key);
   }
   if (!definition.empty()) steps_.last += fmt::format("if (succeeded) {};\n", definition);
+}
+
+// It involves no other rank, and nothing in the trace depends on it.
+bool Planner::is_query() const {
+  return is_one_of(meaning_.group, {"other", "communicators"}) && !meaning_.aborts && !meaning_.ends_world &&
+         steps_.last.empty() &&
+         !is_one_of(meaning_.operation, {"Group_free", "Comm_free", "Comm_disconnect", "Session_finalize"});
 }
 
 Wrapper Planner::result(std::size_t index) const {
@@ -285,11 +311,13 @@ Wrapper Planner::result(std::size_t index) const {
               {"exit_values", joined(exit_.values, ", ")},
               {"first", steps_.first},
               {"prepare", steps_.prepare},
+              {"before", steps_.before},
               {"conclude", steps_.conclude},
               {"unrecorded", steps_.unrecorded},
               {"last", steps_.last},
               {"found_nothing", is_clock ? "is_polling(call)" : std::string(meaning_.poll_failed)},
               {"polled", polled},
+              {"is_query", is_query() ? "true" : "false"},
               {"own_fortran", meaning_.has_own_fortran ? "true" : "false"},
           }};
 }

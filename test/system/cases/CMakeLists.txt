@@ -11,4 +11,29 @@ traced_program(omp_before_init programs/omp_before_init.c FLAGS -fopenmp)
 traced_program(poll_then_abort programs/poll_then_abort.c)
 traced_program(untied_tasks programs/untied_tasks.c PLAIN FLAGS -fopenmp)
 
-hpctrace_tests(cases_test cases_test.cpp)
+traced_program(asan_gcc programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=address)
+traced_program(asan_own_options programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=address -DOWN_OPTIONS)
+traced_program(asan_clang programs/sanitized.c MPIS mpich FLAGS -fsanitize=address)
+traced_program(asan_clang_shared programs/sanitized.c MPIS mpich
+  FLAGS -fsanitize=address -shared-libasan -frtlib-add-rpath)
+traced_program(lsan_gcc programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=leak)
+traced_program(tsan_clang programs/sanitized.c MPIS mpich FLAGS -fsanitize=thread)
+
+traced_program(open_plugins programs/open_plugins.c PLAIN)
+traced_program(optional_without_mpi programs/optional_functions.c PLAIN)
+traced_program(optional_profiled programs/optional_functions.c PLAIN GCC FLAGS -pg -rdynamic)
+traced_program(optional_without_mpi.so programs/optional_functions.c PLAIN FLAGS -shared -fPIC)
+traced_program(optional_functions programs/optional_functions.c)
+traced_program(optional_functions.so programs/optional_functions.c FLAGS -shared -fPIC -Wl,-z,now)
+# It brings MPI, and a library that asks for MPI without being linked to it.
+traced_program(optional_sibling.so programs/dlopen_local.c DEPENDS ${programs_folder}/plain/optional_without_mpi.so
+  FLAGS -shared -fPIC ${programs_folder}/plain/optional_without_mpi.so)
+add_dependencies(program_optional_sibling.so program_optional_without_mpi.so)
+
+traced_program(linked_layer programs/linked_layer.c)
+traced_program(linked_layer_bound programs/linked_layer.c GCC FLAGS -O2 -fno-plt -no-pie -Wl,-z,now)
+traced_program(fortran_layer programs/fortran_layer.f90)
+traced_program(calls_by_handle programs/calls_by_handle.c)
+traced_program(static_mpi programs/static_mpi.c MPIS mpich FLAGS -fopenmp -static-mpi -s -Wl,--as-needed -lm)
+
+hpctrace_tests(cases_test cases_test.cpp linking_test.cpp)
