@@ -84,9 +84,9 @@ std::optional<unsigned> function_called(std::string_view name) {
   return std::nullopt;
 }
 
-bool is_defined_ahead_of_us(const char* name) {
-  return module_of(dlsym(RTLD_DEFAULT, name)).dli_fbase !=
-         module_of(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")).dli_fbase;
+const void* definition_ahead_of_us(const char* name) {
+  const void* first = dlsym(RTLD_DEFAULT, name);
+  return module_of(first).dli_fbase != module_of(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")).dli_fbase ? first : nullptr;
 }
 
 void check_start_was_seen(std::string_view function) {
@@ -106,14 +106,16 @@ void* bind(const char* called, void* next) {
   treat_as_internal(next);
   check_start_was_seen(function.name);
   // A layer asks for ranks and sizes for its own ends. Only if it defines the function is the call the program's.
-  if (is_profiling && function.is_query && !is_defined_ahead_of_us(name)) return nullptr;
+  const void* layer = is_profiling ? definition_ahead_of_us(name) : nullptr;
+  if (is_profiling && function.is_query && layer == nullptr) return nullptr;
 
   if (*name == 'm') {
     intercept_fortran_bindings();
-    return binding_entry(*index, next, is_profiling ? CalledAs::fortran_profiling : CalledAs::fortran);
+    return binding_entry({*index, next, is_profiling ? CalledAs::fortran_profiling : CalledAs::fortran, layer});
   }
   (is_profiling ? profiling_functions : next_functions).at(*index) = next;
-  return is_profiling ? binding_entry(*index, function.profiling_wrapper, CalledAs::c_profiling) : function.wrapper;
+  return is_profiling ? binding_entry({*index, function.profiling_wrapper, CalledAs::c_profiling, layer})
+                      : function.wrapper;
 }
 
 }  // namespace

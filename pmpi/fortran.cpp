@@ -6,18 +6,13 @@
 #include <tuple>
 
 #include "core/recorder/loaded_module.hpp"
+#include "pmpi/linked_layer.hpp"
 
 namespace hpctrace::pmpi {
 
 constinit std::array<void*, max_functions> profiling_functions{};
 
 namespace {
-
-struct Binding {
-  unsigned function;
-  void* code;
-  CalledAs name;
-};
 
 struct PutOff {
   const Binding* binding;
@@ -41,6 +36,7 @@ template <class Result>
   // A binding or another tool that calls a binding is still the same call.
   if (state.open_calls != 0 && (binding.name != CalledAs::fortran || is_internal_site(site)))
     return forward<Result>(binding, arguments, AllArguments{});
+  if (binding.layer != nullptr) site = site_above(binding.layer, site);
   const FortranCall outer = std::exchange(state.fortran, {.site = site, .function = binding.function});
   ++state.open_calls;
   Result result{};
@@ -103,11 +99,10 @@ int run_own_binding(std::size_t argument_count) {
   return error != nullptr ? *error : MPI_SUCCESS;
 }
 
-void* binding_entry(unsigned function, void* binding, CalledAs name) noexcept {
-  const std::string_view c_name = functions()[function].name;
-  void* entry = c_name == "MPI_Wtime" || c_name == "MPI_Wtick"
-                    ? EntryPool<double, 32>::take({function, binding, name})
-                    : EntryPool<std::intptr_t, 768>::take({function, binding, name});
+void* binding_entry(const Binding& binding) noexcept {
+  const std::string_view name = functions()[binding.function].name;
+  void* entry = name == "MPI_Wtime" || name == "MPI_Wtick" ? EntryPool<double, 32>::take(binding)
+                                                           : EntryPool<std::intptr_t, 768>::take(binding);
   if (entry == nullptr)
     warn_unseen(Runtime::mpi,
                 "the program uses more Fortran MPI routines than can be traced; the rest may be missing.");

@@ -20,8 +20,15 @@ inline constexpr auto fortran_suffixes =
 // Its C calls take the same way as Fortran's, with `profiling_wrapper` as their binding.
 enum class CalledAs : std::uint8_t { fortran, fortran_profiling, c_profiling };
 
-// The entry point to give the loader for one binding, which calls `binding`. Null if there is no room for more.
-void* binding_entry(unsigned function, void* binding, CalledAs name) noexcept;
+struct Binding {
+  unsigned function;
+  void* code;
+  CalledAs name;
+  const void* layer;  // That layer's own definition of the function, or null.
+};
+
+// The entry point to give the loader for one binding. Null if there is no room for more.
+void* binding_entry(const Binding& binding) noexcept;
 
 // Points the PMPI_... imports of MPI's Fortran libraries at our wrappers.
 void intercept_fortran_bindings();

@@ -117,6 +117,11 @@ Dlsym* next_dlsym() {
   return next;
 }
 
+std::optional<void*> stub_if_any(const char* name, const void* address) {
+  void* stub = stub_leading_to(name, address);
+  return stub != nullptr ? std::optional(stub) : std::nullopt;
+}
+
 // Empty where dlsym's own answer is right.
 std::optional<void*> look_up(void* handle, const char* name, const std::optional<Module>& caller) {
   if (stub_for(name) == nullptr || (caller && is_part_of_hpctrace(*caller))) return std::nullopt;
@@ -124,12 +129,10 @@ std::optional<void*> look_up(void* handle, const char* name, const std::optional
   if (handle == RTLD_NEXT && !(caller && is_ahead_of_us(*caller))) return std::nullopt;
 
   void* found = handle == RTLD_NEXT && !is_profiling_name(name) ? stub_for(name) : dlsym(handle, name);
-  if (!own_module().contains(found)) {
-    void* stub = stub_leading_to(name, found);
-    return stub != nullptr ? std::optional(stub) : std::nullopt;
-  }
-  if (find_in_scope(name, handle == RTLD_DEFAULT ? caller : std::nullopt) != nullptr) return std::nullopt;
-  return dlsym(RTLD_NEXT, name);  // Null, and dlerror() says why.
+  if (!own_module().contains(found)) return stub_if_any(name, found);
+  const void* hidden = find_in_scope(name, handle == RTLD_DEFAULT ? caller : std::nullopt);
+  if (hidden == nullptr) return dlsym(RTLD_NEXT, name);  // Null, and dlerror() says why.
+  return stub_if_any(name, hidden);
 }
 
 }  // namespace
@@ -153,13 +156,13 @@ void rebind_mpi_imports(const Module& module, bool at_start_up) {
   if (is_part_of_hpctrace(module)) return;
   const bool may_be_layer = !is_part_of_mpi(module);
   module.for_each_import([&, own = own_module()](const Import& import) {
-    if (!is_mpi_name(import.name) || *import.slot == nullptr) return;
+    if (!concerns_mpi(import.name) || *import.slot == nullptr) return;
     if (is_profiling_name(import.name)) {
       if (may_be_layer) rebind_profiling_import(module, import);
     } else if (own.contains(*import.slot)) {
       if (import.is_weak && !import.is_call && find_in_scope(import.name, module) == nullptr)
         module.rebind(import, nullptr);
-    } else if (!at_start_up && own.find(import.name) != nullptr) {
+    } else if (!at_start_up && own.find(import.name) != nullptr) {  // It may have been opened with RTLD_DEEPBIND.
       const bool is_unbound = import.is_call && module.contains(*import.slot);
       if (void* stub = stub_leading_to(import.name, is_unbound ? definitions_of(import.name).only : *import.slot))
         module.rebind(import, stub);

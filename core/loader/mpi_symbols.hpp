@@ -11,6 +11,9 @@ inline bool is_mpi_name(const char* name) {
   return starts_with(name, "MPI") || starts_with(name, "mpi");
 }
 
+// Whether a module's import of this name may need rebinding.
+inline bool concerns_mpi(const char* name) { return is_mpi_name(name) || equals(name, "dlsym"); }
+
 // What `caller` would find without us: in the global scope, or in that of the dlopen that loaded it.
 void* find_in_scope(const char* name, const std::optional<Module>& caller);
 // The same, or else any module's definition.

@@ -12,7 +12,7 @@
 
 namespace hpctrace::gomp {
 [[gnu::weak]] void on_new_modules() {}  // gomp/ has the real one.
-}
+}  // namespace hpctrace::gomp
 
 namespace hpctrace::loader {
 namespace {
@@ -51,7 +51,8 @@ void visit_new_modules(const void* caller) {
   const Uncancelled guard;
   while (true) {
     std::uint64_t place = 0;
-    const auto module = Module::first([&](const Module& one) { return place++ >= next && one.lacks_any(is_mpi_name); });
+    const auto module =
+        Module::first([&](const Module& one) { return place++ >= next && one.lacks_any(concerns_mpi); });
     if (!module) break;
     rebind_mpi_imports(*module, seen == 0);
     next = place;

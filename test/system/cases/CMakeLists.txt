@@ -14,8 +14,9 @@ traced_program(untied_tasks programs/untied_tasks.c PLAIN FLAGS -fopenmp)
 traced_program(asan_gcc programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=address)
 traced_program(asan_own_options programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=address -DOWN_OPTIONS)
 traced_program(asan_clang programs/sanitized.c MPIS mpich FLAGS -fsanitize=address)
+execute_process(COMMAND ${HPCTRACE_CLANG} -print-resource-dir OUTPUT_VARIABLE clang_files OUTPUT_STRIP_TRAILING_WHITESPACE)
 traced_program(asan_clang_shared programs/sanitized.c MPIS mpich
-  FLAGS -fsanitize=address -shared-libasan -frtlib-add-rpath)
+  FLAGS -fsanitize=address -shared-libasan -Wl,-rpath,${clang_files}/lib/linux)
 traced_program(lsan_gcc programs/sanitized.c MPIS mpich GCC FLAGS -fsanitize=leak)
 traced_program(tsan_clang programs/sanitized.c MPIS mpich FLAGS -fsanitize=thread)
 

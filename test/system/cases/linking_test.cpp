@@ -22,8 +22,11 @@ std::string same_output(const Sandbox& sandbox, const std::string& tracer, const
 
 class Sanitized : public testing::TestWithParam<std::string> {
  protected:
-  // UCX's memory hooks crash any program under a sanitizer.
-  Sanitized() { sandbox.set("UCX_MEM_EVENTS", "no"); }
+  // UCX's memory hooks crash any program under a sanitizer, and hwloc's plug-ins leak.
+  Sanitized() {
+    sandbox.set("UCX_MEM_EVENTS", "no");
+    sandbox.set("HWLOC_PLUGINS_PATH", "/nonexistent");
+  }
 
   void expect_traced() const {
     EXPECT_EQ(Events::read(sandbox).mpi_calls(1),
@@ -109,6 +112,8 @@ TEST_P(Linking, CallsThroughALinkedLayerAreRecordedOnce) {
     EXPECT_EQ(events.mpi_calls(0),
               (Counts{{"Init", 1}, {"Comm_rank", 1}, {"Comm_dup", 1}, {"Send", 3}, {"Barrier", 1}, {"Finalize", 1}}));
     EXPECT_THAT(events.named("unseen"), IsEmpty());
+    EXPECT_THAT(events.named("MPI_Send_enter").texts("site"),
+                Each(EndsWith(line_with("cases/programs/linked_layer.c", "MPI_Send(&x"))));
     EXPECT_THAT(messages_in(sandbox.report()), ElementsAre(Traffic{0, 1, 3, 12})) << program;
   }
 }

@@ -16,11 +16,12 @@ __attribute__((noinline)) int MPI_Init(int* argc, char*** argv) {
 int MPI_Comm_rank(MPI_Comm comm, int* rank) { return PMPI_Comm_rank(comm, rank); }
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* copy) { return PMPI_Comm_dup(comm, copy); }
 
-int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+__attribute__((noinline)) int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
   int size;
   PMPI_Type_size(type, &size);
+  const int error = PMPI_Send(data, count, type, to, tag, comm);
   bytes += count * size;
-  return PMPI_Send(data, count, type, to, tag, comm);
+  return error;
 }
 
 int MPI_Barrier(MPI_Comm comm) { return ((int (*)(MPI_Comm))dlsym(RTLD_NEXT, "PMPI_Barrier"))(comm); }
