@@ -9,6 +9,9 @@
 
 #include "core/support/uninterrupted.hpp"
 
+// glibc's other name for clone. ThreadSanitizer intercepts the usual one, takes it for a fork, and aborts.
+extern "C" decltype(clone) __clone;  // NOLINT(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)
+
 namespace hpctrace {
 namespace {
 
@@ -18,7 +21,7 @@ constexpr int sharing_memory = CLONE_VM | CLONE_VFORK;
 // this returns.
 template <class Body>
 pid_t spawn(int flags, std::vector<char>& stack, Body body) {
-  return clone([](void* own) { return (*static_cast<Body*>(own))(); }, stack.data() + stack.size(), flags, &body);
+  return __clone([](void* own) { return (*static_cast<Body*>(own))(); }, stack.data() + stack.size(), flags, &body);
 }
 
 std::vector<char> new_stack() { return std::vector<char>(std::size_t{64} << 10); }
