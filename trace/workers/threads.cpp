@@ -140,6 +140,19 @@ class Thread final : public Workers {
   std::size_t thread_;
 };
 
+// A limit on processes or memory may allow fewer. The calling thread counts as one.
+std::size_t threads_that_start(std::size_t wanted) {
+  std::mutex gate;
+  std::vector<std::jthread> others;
+  const std::lock_guard closed(gate);
+  try {
+    while (others.size() + 1 < wanted) others.emplace_back([&gate] { const std::lock_guard passed(gate); });
+  } catch (const std::system_error&) {
+    return others.size() / 2 + 1;  // The others leave room for the work itself.
+  }
+  return others.size() + 1;
+}
+
 }  // namespace
 
 std::size_t threads_for(Workers& processes) {
@@ -147,7 +160,7 @@ std::size_t threads_for(Workers& processes) {
   sched_getaffinity(0, sizeof allowed, &allowed);
   const std::string cores = host_name() + std::string(reinterpret_cast<const char*>(&allowed), sizeof allowed);
   const auto on_same_cores = static_cast<std::size_t>(std::ranges::count(processes.all_gather(cores), cores));
-  return std::max<std::int64_t>(processes.min(static_cast<std::int64_t>(usable_cpus() / on_same_cores)), 1);
+  return processes.min(static_cast<std::int64_t>(threads_that_start(usable_cpus() / on_same_cores)));
 }
 
 void on_threads(Workers& processes, std::size_t threads, const std::function<void(Workers&)>& work) {
