@@ -5,13 +5,14 @@
 
 namespace hpctrace::gomp {
 
-struct Region {
+// What each worker reads of it lies in one cache line.
+struct alignas(64) Region {
   void* reductions = nullptr;  // libgomp reads the first word of the data of a region with task reductions.
   Body* body;
   void* data;
   const Runtime* runtime;
-  Work work{};  // In a construct that is combined with a loop or sections.
   Id id = 0;
+  Work work{};  // In a construct that is combined with a loop or sections.
   Member primary{};
 };
 
@@ -93,7 +94,7 @@ Region region_of(Call call, Body* body, void* data, WorkKind kind = no_work, con
 // A region in one call, whose last argument is `flags`.
 struct Whole {
   template <class... Rest>
-  static void run(Call call, Region region, unsigned threads, Rest... rest) {
+  static void run(Call call, Region&& region, unsigned threads, Rest... rest) {
     fork(region, threads);
     call.pass_on(run_part, &region, threads, rest...);
     join(region);

@@ -39,7 +39,9 @@ extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* hpctrace_sta
   omp::note_ompt_start();
   if (!omp::add_runtime(runtime)) return nullptr;
   if (loader::mpi_goes_untraced()) {
-    warn("only OpenMP is traced. MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
+    warn_unseen(
+        Runtime::mpi,
+        "only OpenMP is traced. MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
   }
   return &tool;
 }
