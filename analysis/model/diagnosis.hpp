@@ -156,21 +156,11 @@ struct Phase {
   std::vector<Cause> causes;     // The work in it that caused waits anywhere, costliest first.
 };
 
-struct Finding {
-  std::string text;    // What is wrong, where, and what it costs.
-  std::string advice;  // What to try. May be empty.
-  Time cost{};
-  double share = 0;  // Of all threads' time.
-  SiteId site = trace::unknown_site;
-  std::optional<Span> worst;  // Empty for a finding about the whole run.
-};
-
 struct Diagnosis {
   // The time that was looked at.
   Time begin{};
   Time end{};
 
-  std::vector<Finding> findings;    // At most five: a verdict if there is little waiting, then the costliest.
   std::vector<WaitTotal> waits;     // Longest first.
   std::vector<Cause> causes;        // Costliest first. They add up to the waits.
   std::vector<Cause> idle_causes;   // The same for the time in which workers have no region.

@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/profile analysis/waits analysis/hang)
+hpctrace_folder(USES analysis/findings)

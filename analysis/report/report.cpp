@@ -1,7 +1,6 @@
 #include "analysis/report/report.hpp"
 
 #include "analysis/model/pass.hpp"
-#include "analysis/report/findings.hpp"
 
 namespace hpctrace::analysis {
 namespace {
@@ -30,9 +29,7 @@ Report make_profile(trace::Trace& trace, trace::Workers& processes, const Select
 }
 
 Report make_report(trace::Trace& trace, trace::Workers& processes, const Selection& selection, const Tuning& tuning) {
-  Report report = report_with(Report(), trace, processes, selection, tuning);
-  report.diagnosis.findings = findings_of(report);
-  return report;
+  return report_with(Report(), trace, processes, selection, tuning);
 }
 
 }  // namespace hpctrace::analysis

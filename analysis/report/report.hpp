@@ -1,6 +1,7 @@
 // All that `hpctrace report` says, as plain data. Text and JSON are views of it.
 #pragma once
 
+#include "analysis/findings/findings.hpp"
 #include "analysis/mpi/traffic_summary.hpp"
 #include "analysis/profile/call_profile.hpp"
 #include "analysis/waits/wait_states.hpp"
@@ -15,7 +16,7 @@ struct Results : Overview, Each... {
 };
 
 // Naming a result here runs its analysis, and all that that needs. The order does not matter.
-struct Report : Results<CallProfile, TrafficSummary, WaitStates> {};
+struct Report : Results<CallProfile, TrafficSummary, WaitStates, Findings> {};
 
 // All processes call it together, with the same trace. The root gets the report.
 Report make_report(trace::Trace& trace, trace::Workers& processes, const Selection& selection = {},

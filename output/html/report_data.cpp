@@ -83,7 +83,7 @@ Json matrix_data(const Report& report) {
 void add_diagnosis(const Report& report, Json& data) {
   const analysis::Diagnosis& diagnosis = report.diagnosis;
   data["findings"] = Json::array();
-  for (const analysis::Finding& finding : diagnosis.findings) {
+  for (const analysis::Finding& finding : report.findings) {
     data["findings"].push_back({{"text", finding.text},
                                 {"advice", finding.advice},
                                 {"worst", finding.worst ? span_data(*finding.worst) : Json()}});

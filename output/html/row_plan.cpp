@@ -10,7 +10,7 @@ constexpr std::size_t most_rows_beside_groups = 128;
 // The ranks that findings name, then those that made others wait most, and then the lowest.
 std::vector<int> by_interest(const analysis::Report& report) {
   std::vector<int> ranks;
-  for (const analysis::Finding& finding : report.diagnosis.findings) {
+  for (const analysis::Finding& finding : report.findings) {
     if (finding.worst) ranks.push_back(finding.worst->thread.rank);
   }
   for (const analysis::Cause& cause : report.diagnosis.causes) ranks.push_back(cause.thread.rank);

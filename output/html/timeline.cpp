@@ -32,7 +32,7 @@ Timeline::Timeline(const trace::Catalog& catalog, const analysis::Report& report
   for (const auto [first, last] : plan_.groups)
     rows_.push_back({.thread = {.rank = first}, .begin = selection.from, .end = end_, .last_rank = last, .threads = 0});
   stretches_.emplace_back(selection.from, end_, limits_of_whole);
-  for (const analysis::Finding& finding : report.diagnosis.findings) {
+  for (const analysis::Finding& finding : report.findings) {
     if (!finding.worst) continue;
     // Wider than what a click shows, so that there is room to look around.
     const Time margin = std::max<Time>(finding.worst->length(), std::chrono::microseconds(10));

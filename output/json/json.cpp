@@ -238,8 +238,11 @@ Json causes_json(const Report& report, const std::vector<analysis::Cause>& cause
 void add_diagnosis(const Report& report, Json& json) {
   const analysis::Diagnosis& diagnosis = report.diagnosis;
   json["window"] = {{"from", to_seconds(diagnosis.begin)}, {"to", to_seconds(diagnosis.end)}};
-  json["findings"] = table(diagnosis.findings, [&](const analysis::Finding& finding) -> Json {
-    return {{"text", finding.text},
+  json["findings"] = table(report.findings, [&](const analysis::Finding& finding) -> Json {
+    return {{"kind", name_of(finding.kind)},
+            {"text", finding.text},
+            {"gain_seconds", finding.gain ? Json(to_seconds(*finding.gain)) : Json()},
+            {"ranks", finding.ranks},
             {"advice", finding.advice},
             {"seconds", to_seconds(finding.cost)},
             {"share", finding.share},

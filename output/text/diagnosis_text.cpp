@@ -34,18 +34,16 @@ std::string wrapped(std::string_view text, std::string line) {
   return lines + line + "\n";
 }
 
-std::string findings_text(const Diagnosis& diagnosis) {
-  if (diagnosis.findings.empty())
+std::string findings_text(const analysis::Report& report) {
+  if (report.findings.empty())
     return "\nNothing was recorded between the start and the end of MPI in this part of the run.\n";
   std::string text = "\n";
   int number = 0;
-  for (const analysis::Finding& finding : diagnosis.findings) {
-    const std::string cost =
-        finding.worst ? fmt::format(" That is {} of all threads' time.", percent(finding.share)) : "";
-    text += wrapped(finding.text + cost, fmt::format("{}.", ++number));
+  for (const analysis::Finding& finding : report.findings) {
+    text += wrapped(finding.text, fmt::format("{}.", ++number));
     if (!finding.advice.empty()) text += wrapped(finding.advice, "   Try:");
   }
-  return text;
+  return report.coverage.empty() ? text : text + wrapped(report.coverage, "  ");
 }
 
 std::string efficiency_text(const Diagnosis& diagnosis) {
@@ -121,8 +119,7 @@ std::string diagnosis_text(const Report& report, Length length) {
   const Diagnosis& diagnosis = report.diagnosis;
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  const std::string text = findings_text(diagnosis) + efficiency_text(diagnosis) +
-                           phase_table(diagnosis).text(rows(4)) +
+  const std::string text = findings_text(report) + efficiency_text(diagnosis) + phase_table(diagnosis).text(rows(4)) +
                            cause_table(report, "Cause of waiting", diagnosis.causes).text(rows(3)) +
                            wait_table(report).text(rows(3)) + path_table(report).text(rows(3));
   if (is_short) return text;

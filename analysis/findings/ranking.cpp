@@ -1,0 +1,140 @@
+#include "analysis/findings/ranking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/findings/ending.hpp"
+#include "analysis/findings/wording.hpp"
+#include "trace/model/time_text.hpp"
+
+namespace hpctrace::analysis::findings {
+namespace {
+
+using Kind = Finding::Kind;
+using namespace std::chrono_literals;
+
+constexpr std::size_t most_findings = 5;
+// Shares of the run, or of all threads' time.
+constexpr double notable = 0.05;
+constexpr double worth_a_mention = 0.02;
+// The system can hold any thread up for this long, by chance.
+constexpr Time jitter = 25ms;
+
+Time waiting_in(const Facts& facts) {
+  const TimeParts& parts = facts.diagnosis.parts;
+  return parts.mpi_wait + parts.openmp_wait + parts.idle;
+}
+
+bool is_worth_saying(const Facts& facts, const Problem& problem) {
+  // One that gains little by itself may still be the next in the way.
+  const Time weight = problem.gain() ? std::max(*problem.gain(), problem.estimate / 3) : problem.estimate;
+  const double share = to_seconds(weight) / to_seconds(facts.run_time());
+  if (problem.kind != Kind::imbalance)
+    return share >= (facts.share_of(facts.loss()) < 2 * notable ? notable : worth_a_mention);
+  if (problem.is_among_ranks && problem.is_on_all_ranks) return share >= 2 * notable && weight >= jitter;
+  if (weight >= jitter) return share >= (weight >= 20 * jitter ? worth_a_mention : notable);
+  // In a very short run, only what comes again and again on the same thread is more than chance.
+  const Suspect& top = problem.top();
+  return share >= 0.25 && 5 * top.worst.length() < weight &&
+         10 * top.by_thread.at(top.worst.thread) > 9 * problem.cost();
+}
+
+Finding about_the_run(const Facts& facts, Kind kind, std::string text, std::string advice, Time cost) {
+  return {
+      .kind = kind, .text = std::move(text), .advice = std::move(advice), .cost = cost, .share = facts.share_of(cost)};
+}
+
+// Threads that never meet do not wait for each other, however uneven their work is.
+std::optional<Finding> on_uneven_work(const Facts& facts) {
+  const Diagnosis& diagnosis = facts.diagnosis;
+  const double balance = diagnosis.load_balance.value_or(1);
+  if (!facts.is_whole || balance <= 0 || facts.share_of(waiting_in(facts)) >= notable) return std::nullopt;
+  const Time spare = std::chrono::round<Time>(diagnosis.parts.work * (1 / balance - 1));
+  if (facts.share_of(spare) < 2 * notable || spare < static_cast<Time::rep>(facts.threads) * jitter)
+    return std::nullopt;
+  const ThreadId busiest =
+      std::ranges::max_element(diagnosis.threads, {}, [](auto& one) { return one.parts.work; })->lifetime.thread;
+  Finding finding = about_the_run(
+      facts, Kind::imbalance,
+      fmt::format("Work is uneven, though few waits show: thread {} of rank {} has {:.1f} times the mean.",
+                  busiest.thread, busiest.rank, 1 / balance),
+      "Share the work at the top of the critical path more evenly.", spare);
+  finding.ranks = {busiest.rank};
+  return finding;
+}
+
+// What there is to say of the run as a whole, if it waits little or nothing else stands out.
+std::optional<Finding> on_the_whole(const Facts& facts, const std::vector<Finding>& found) {
+  const Time waiting = waiting_in(facts);
+  const bool waits_little = facts.share_of(waiting) < notable;
+  const auto inconclusive = [&](std::string text) {
+    return found.empty() ? std::optional(about_the_run(facts, Kind::inconclusive, std::move(text), "", waiting))
+                         : std::nullopt;
+  };
+  if (!facts.is_whole) {
+    return inconclusive(waits_little
+                            ? "What was recorded shows little waiting, but the trace does not show all of the run."
+                            : "No cause of waiting stands out, but the trace does not show all of the run.");
+  }
+  if (facts.threads == 1) return inconclusive("There is only one thread to look at, and it hardly waits.");
+  const bool is_even = facts.diagnosis.load_balance >= 1 - 2 * notable &&
+                       std::ranges::count(found, Kind::imbalance, &Finding::kind) == 0;
+  if (waits_little && is_even) {
+    return about_the_run(
+        facts, Kind::balanced,
+        fmt::format("The run is balanced: waiting takes {:.1f}% of the threads' time.", 100 * facts.share_of(waiting)),
+        found.empty() ? "To speed it up, work on the top of the critical path." : "", waiting);
+  }
+  return inconclusive(fmt::format("Waiting and idling take {}, but no cause stands out{}.", cost_text(facts, waiting),
+                                  facts.run_time() < 20 * jitter ? " from chance in so short a run" : ""));
+}
+
+std::string coverage_text(const Facts& facts, const Findings& result) {
+  const auto explained = std::ranges::count_if(result.findings, [](const Finding& one) { return !one.places.empty(); });
+  if (explained == 0) return {};
+  return fmt::format("The time lost is {}. {} {:.0f}% of it.", cost_text(facts, result.loss),
+                     result.findings.size() == 1 ? "This finding covers" : "These findings cover",
+                     100 * to_seconds(result.covered) / to_seconds(result.loss));
+}
+
+}  // namespace
+
+void rank_findings(const Facts& facts, const std::vector<Problem>& problems, Findings& result) {
+  result.loss = facts.loss();
+  std::vector<Finding>& list = result.findings;
+  const auto stuck = std::ranges::find(problems, Kind::stopped, &Problem::kind);
+  if (auto verdict = result.whereabouts
+                         ? on_ending(facts, *result.whereabouts, stuck != problems.end() ? &*stuck : nullptr)
+                         : std::nullopt) {
+    result.covered = verdict->cost;
+    list.push_back(std::move(*verdict));
+  }
+  if (facts.diagnosis.parts.recorded() == Time{} || facts.run_time() == Time{}) return;
+
+  std::multimap<Time, Finding, std::greater<>> by_gain;
+  for (const Problem& problem : problems) {
+    if (problem.kind != Kind::stopped && is_worth_saying(facts, problem))
+      by_gain.emplace(problem.gain().value_or(problem.estimate), finding_on(facts, problem));
+  }
+  const auto add = [&](Finding finding) {
+    const Time estimate = std::chrono::round<Time>(facts.run_time() * finding.share);
+    by_gain.emplace(estimate, std::move(finding));
+  };
+  if (auto uneven = on_uneven_work(facts)) add(std::move(*uneven));
+  if (const Time time = facts.diagnosis.tracer_time; facts.diagnosis.tracer_share >= notable) {
+    add(about_the_run(
+        facts, Kind::tracer,
+        fmt::format("Recording itself is estimated at {}, which inflates the short calls.", cost_text(facts, time)),
+        "Leave out the most frequent events with 'hpctrace run --exclude'.", time));
+  }
+  for (auto& [gain, finding] : by_gain) {
+    if (list.size() == most_findings) break;
+    if (!finding.places.empty()) result.covered += finding.cost;
+    list.push_back(std::move(finding));
+  }
+  if (auto whole = on_the_whole(facts, list); whole && list.size() < most_findings) list.push_back(std::move(*whole));
+  result.coverage = coverage_text(facts, result);
+}
+
+}  // namespace hpctrace::analysis::findings
