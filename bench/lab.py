@@ -51,7 +51,9 @@ class Outcome:
         return float(json.loads(next(line for line in self.output.splitlines() if line.startswith("{")))[name])
 
 
-def ratio_row(measure: str, ours: Sequence[float], theirs: Sequence[float], at_most: float, unit: str = "ns") -> Row:
+def ratio_row(
+    measure: str, ours: Sequence[float], theirs: Sequence[float], at_most: float | None, unit: str = "ns"
+) -> Row:
     detail = f"{rounded(statistics.median(ours))} against {rounded(statistics.median(theirs))} {unit}"
     return Row(measure, [a / b for a, b in zip(ours, theirs)], "×", at_most, detail=detail)
 

@@ -10,7 +10,8 @@ from lab import Lab
 
 BENCH = Path(__file__).resolve().parent
 PARTS = [
-    "calls", "openmp", "footprint", "node", "direct", "instructions", "user_calls", "reading", "scale", "applications",
+    "calls", "openmp", "threads", "footprint", "node", "direct", "instructions", "user_calls", "reading", "scale",
+    "applications",
 ]
 
 
