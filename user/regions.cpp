@@ -150,7 +150,8 @@ bool start_timers() noexcept {
     if (!add_source(provider, "user", events)) return false;
     pthread_key_create(&regions_key, [](void* /*regions*/) { delete std::exchange(current_regions, nullptr); });
     if (loader::mpi_goes_untraced())
-      warn(
+      warn_unseen(
+          Runtime::mpi,
           "the timers are traced, but MPI needs the preload: set LD_PRELOAD to libhpctrace.so, or use 'hpctrace run'.");
     return true;
   }();

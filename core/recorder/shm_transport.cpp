@@ -46,7 +46,7 @@ Mapping ShmTransport::create_ring_file(StreamId stream) const {
   int reason = EFBIG;
   // The rest of the memory is claimed by the collector, so that the thread is not held up.
   const auto create = [&] {
-    memory = create_shared(shm().ring_file(stream), size, Ring::header_size + Ring::slot_size_for(size));
+    memory = create_shared(shm().ring_file(stream), size, Ring::header_size + Ring::min_slot_size);
     reason = errno;
   };
   if (size >= Ring::min_size) create();

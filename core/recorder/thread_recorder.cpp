@@ -96,7 +96,6 @@ void ThreadRecorder::on_packet_full(std::uint64_t bytes, std::uint64_t events) n
 // The collector claims a ring's memory soon after it is made, and the thread may get there first. A store to a page
 // that cannot be had would be a SIGBUS, and a system call's store only fails.
 bool ThreadRecorder::claim(std::span<char> slot) noexcept {
-  if (slot.data() == ring().slot(0).data()) return true;
   for (std::size_t at = 0; at < slot.size(); at += std::size_t{1} << page_bits) {
     if (syscall(SYS_getcpu, slot.data() + at, nullptr, nullptr) != 0 && errno == EFAULT) return false;
   }

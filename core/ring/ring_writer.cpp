@@ -42,7 +42,10 @@ Ticks RingWriter::make_room(Ticks now, std::size_t size) noexcept {
   return now;
 }
 
-bool RingWriter::claim_next_slot() noexcept { return opened_ >= ring_.slot_count() || claim(ring_.slot(opened_)); }
+// The first slot is claimed as a whole only when the writer comes round to it again.
+bool RingWriter::claim_next_slot() noexcept {
+  return opened_ == 0 || opened_ > ring_.slot_count() || claim(ring_.slot(opened_));
+}
 
 bool RingWriter::open_next_slot(Ticks now) noexcept {
   const bool must_wait = !has_free_slot();
@@ -58,7 +61,8 @@ bool RingWriter::open_next_slot(Ticks now) noexcept {
 
 std::optional<Ring::Place> RingWriter::next_free_place() noexcept {
   if (!ring_ || opened_ == 0) return std::nullopt;
-  if (const auto place = ring_.behind(place_, {committed_})) return place;
+  const auto place = ring_.behind(place_, {committed_});
+  if (place && (place->slot > 0 || place->offset + sizeof(PacketState) <= Ring::min_slot_size)) return place;
   return has_free_slot() && claim_next_slot() ? std::optional(Ring::Place{opened_}) : std::nullopt;
 }
 
@@ -108,7 +112,7 @@ void RingWriter::open_packet(Ring::Place place, Ticks now, std::uint16_t flags) 
 
   place_ = place;
   cursor_ = packet.records();
-  packet_end_ = cursor_ + ring_.room(place);
+  packet_end_ = place.slot == 0 ? ring_.slot(0).data() + Ring::min_slot_size : cursor_ + ring_.room(place);
   limit_ = 0;
   commit_word_ = &packet.committed;
   committed_ = 0;

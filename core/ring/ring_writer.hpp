@@ -38,7 +38,8 @@ class RingWriter {
   virtual ~RingWriter() = default;
 
   virtual void on_packet_full(std::uint64_t /*bytes*/, std::uint64_t /*events*/) noexcept {}
-  // Before a slot is first used. False if there is no memory behind it.
+  // Before a slot is first used. The start of the first, `Ring::min_slot_size`, must be there already.
+  // False if there is no memory behind it.
   virtual bool claim(std::span<char> /*slot*/) noexcept { return true; }
   // Half the ring is full: time for the reader to look.
   virtual void on_filling() noexcept = 0;

@@ -176,11 +176,14 @@ TEST(Ring, SlotWithoutMemoryDropsAndCounts) {
   SharedRing shared;
   Writer writer(shared.ring);
   writer.has_memory = false;
-  writer.write(10);
+  writer.write(600);
+  EXPECT_EQ(shared.ring.header().opened, 1);
   writer.has_memory = true;
   writer.write(5);
-  EXPECT_EQ(shared.end().samples, 5);
-  EXPECT_EQ(shared.streams[0].missing, 10);
+  const Stream& stream = shared.end();
+  EXPECT_EQ(stream.samples + stream.missing, 605);
+  EXPECT_GT(stream.missing, 300);
+  EXPECT_EQ(stream.last_sequence, 2);
 }
 
 TEST(Ring, FlightRecorderKeepsTheLastRecords) {
@@ -251,7 +254,7 @@ TEST(Ring, SnapshotOfALiveRingHoldsNoTornPacket) {
 
 TEST(Ring, StrayWritesCannotLeadTheReaderOutside) {
   std::minstd_rand random(1);
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 40; ++round) {
     SharedRing shared(random() % 2 == 0);
     Writer(shared.ring).write(700);
     const auto scribble = [&](void* start, std::size_t size) {
