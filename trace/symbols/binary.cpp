@@ -1,10 +1,10 @@
 #include "trace/symbols/binary.hpp"
 
-#include <cxxabi.h>
-#include <dwarf.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <span>
 
 namespace hpctrace {
@@ -15,69 +15,11 @@ const Dwfl_Callbacks callbacks{.find_elf = dwfl_build_id_find_elf,
                                .section_address = dwfl_offline_section_address,
                                .debuginfo_path = nullptr};
 
-template <class T>
-using Allocated = std::unique_ptr<T, decltype(&std::free)>;
-
 std::string build_id_of(Dwfl_Module* module) {
   const unsigned char* bytes = nullptr;
   GElf_Addr address = 0;
   const int size = std::max(0, dwfl_module_build_id(module, &bytes, &address));
   return fmt::format("{:02x}", fmt::join(std::span(bytes, static_cast<std::size_t>(size)), ""));
-}
-
-// Without the parameters, and without what compilers append to clones and to outlined OpenMP bodies.
-std::string plain_name(std::string_view symbol) {
-  std::string name(symbol.substr(0, symbol.find('.')));
-  if (!name.starts_with("_Z")) return name;
-  const Allocated<char> demangled(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return name;
-  name = demangled.get();
-  constexpr std::string_view noise = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = name.find(noise)) != std::string::npos;) name.erase(at, noise.size());
-  return name.substr(0, name.find('('));
-}
-
-std::string name_of(Dwarf_Die* die) {
-  const char* name = dwarf_diename(die);
-  return name != nullptr ? plain_name(name) : "";
-}
-
-// The innermost function, inlined ones included, that holds the address and has a name from the source.
-std::string function_holding(Dwarf_Die* scope, std::uint64_t address) {
-  Dwarf_Die child{};
-  for (int end = dwarf_child(scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
-    const int tag = dwarf_tag(&child);
-    const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-    if (!is_function && tag != DW_TAG_lexical_block && tag != DW_TAG_namespace && tag != DW_TAG_module) continue;
-    // A nested function lies outside its parent's addresses, so look inside either way.
-    std::string name = function_holding(&child, address);
-    if (name.empty() && is_function && dwarf_haspc(&child, address) == 1) name = name_of(&child);
-    if (!name.empty()) return name;
-  }
-  return {};
-}
-
-// For a task's body, whose name says nothing: the last function of the file that begins before the line.
-std::string function_above(Dwarf_Die* unit, std::string_view file, int line) {
-  struct Search {
-    std::string_view file;
-    int line;
-    int best_line;
-    std::string name;
-  } search{file, line, 0, {}};
-  const auto visit = [](Dwarf_Die* function, void* state) {
-    Search& wanted = *static_cast<Search*>(state);
-    int begins = 0;
-    const char* in_file = dwarf_decl_file(function);
-    if (dwarf_decl_line(function, &begins) == 0 && begins <= wanted.line && begins > wanted.best_line &&
-        (in_file == nullptr || in_file == wanted.file) && !name_of(function).empty()) {
-      wanted.best_line = begins;
-      wanted.name = name_of(function);
-    }
-    return int{DWARF_CB_OK};
-  };
-  dwarf_getfuncs(unit, visit, &search, 0);
-  return search.name;
 }
 
 }  // namespace
@@ -149,15 +91,50 @@ bool Binary::has_source_lines() const {
   return dwfl_module_getdwarf(module_, &bias) != nullptr;
 }
 
-SourceLine Binary::line_at(std::uint64_t address) {
+Dwarf_Die* Binary::unit_at(std::uint64_t address) {
   if (!units_) read_units();
+  auto unit = units_->upper_bound(address);
+  return unit != units_->begin() && address < (--unit)->second.end ? &unit->second.die : nullptr;
+}
+
+std::optional<SourceLine> Binary::inlined_call(std::uint64_t address) {
+  Dwarf_Die* unit = unit_at(address);
+  if (unit == nullptr) return std::nullopt;
+  return unit_functions_.try_emplace(unit->addr, unit).first->second.inlined_call(address);
+}
+
+SourceLine Binary::first_line_of(const Symbol& function) {
+  Dwarf_Die* unit = unit_at(function.address);
+  Dwarf_Lines* rows = nullptr;
+  std::size_t count = 0;
+  if (unit == nullptr || dwarf_getsrclines(unit, &rows, &count) != 0) return line_at(function.address);
+  const auto address_of = [rows](std::size_t place) {
+    Dwarf_Addr address = UINT64_MAX;
+    dwarf_lineaddr(dwarf_onesrcline(rows, place), &address);
+    return address;
+  };
+  // Several rows may share the address, the end of the code before it among them.
+  const auto places = std::views::iota(std::size_t{0}, count);
+  for (auto place = std::ranges::lower_bound(places, function.address, {}, address_of);
+       place != places.end() && address_of(*place) == function.address; ++place) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, *place);
+    const char* file = dwarf_linesrc(row, nullptr, nullptr);
+    bool is_end = true;
+    int line = 0;
+    if (dwarf_lineendsequence(row, &is_end) == 0 && !is_end && dwarf_lineno(row, &line) == 0 && line != 0 &&
+        file != nullptr)
+      return {.function = plain_name(function.name), .file = file, .line = line};
+  }
+  return line_at(function.address);
+}
+
+SourceLine Binary::line_at(std::uint64_t address) {
   const Symbol* symbol = function_at(address);
   SourceLine found = SourceLine::of_address(address, path_);
   if (symbol != nullptr) found.function = fmt::format("{}+{:#x}", plain_name(symbol->name), address - symbol->address);
 
-  auto unit = units_->upper_bound(address);
-  if (unit == units_->begin() || address >= (--unit)->second.end) return found;
-  Dwarf_Die* die = &unit->second.die;
+  Dwarf_Die* die = unit_at(address);
+  if (die == nullptr) return found;
   // Line 0 marks code that the compiler merged from several lines. The code just before it is the best guess.
   for (std::uint64_t at = address; found.line == 0;) {
     Dwarf_Line* row = dwarf_getsrc_die(die, at);
@@ -167,8 +144,9 @@ SourceLine Binary::line_at(std::uint64_t address) {
     found.is_approximate = found.is_approximate || found.line == 0;
     --at;
   }
-  found.function = function_holding(die, address);
-  if (found.function.empty()) found.function = function_above(die, found.file, found.line);
+  const UnitFunctions& functions = unit_functions_.try_emplace(die->addr, die).first->second;
+  found.function = functions.holding(address);
+  if (found.function.empty()) found.function = functions.above(found.file, found.line);
   if (found.function.empty()) found.function = symbol != nullptr ? std::string(symbol->name) : "unknown";
   return found;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "trace/model/source_line.hpp"
+#include "trace/symbols/unit_functions.hpp"
 
 namespace hpctrace {
 
@@ -29,6 +30,9 @@ class Binary {
 
   [[nodiscard]] bool has_source_lines() const;
   [[nodiscard]] SourceLine line_at(std::uint64_t address);
+  // Where the function that holds the address was called from, if it was inlined.
+  [[nodiscard]] std::optional<SourceLine> inlined_call(std::uint64_t address);
+  [[nodiscard]] SourceLine first_line_of(const Symbol& function);
 
   [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
   [[nodiscard]] const Symbol* function_named(std::string_view name) const;
@@ -47,6 +51,7 @@ class Binary {
   void read_symbols();
   void read_imports();
   void read_units();
+  Dwarf_Die* unit_at(std::uint64_t address);
 
   std::string path_;
   std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_;
@@ -57,6 +62,7 @@ class Binary {
   std::unordered_map<std::uint64_t, std::string_view> imports_;
   // By first address. Clang writes no .debug_aranges, without which libdw finds no unit itself.
   std::optional<std::map<std::uint64_t, Unit>> units_;
+  std::unordered_map<const void*, UnitFunctions> unit_functions_;  // By the unit's entry.
 };
 
 }  // namespace hpctrace

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "core/support/text.hpp"
 #include "trace/symbols/branches.hpp"
 
 namespace hpctrace {
@@ -64,13 +65,24 @@ SourceLine Symbolizer::find_call(std::span<const Module> process, const Module& 
     unreadable_.insert(module.path);
     return SourceLine::of_address(address - 1, module.path);
   }
+  // On libgomp, a region or task is known by its outlined function's address plus 1, which no call returns to.
+  if (const auto* body = binary.function_at(address - 1); body != nullptr && body->address == address - 1)
+    return binary.first_line_of(*body);
   const auto [entry, is_new] = lines_.try_emplace({&binary, address});
   if (is_new) entry->second = binary.line_at(address - 1);
   SourceLine caller = entry->second;
   if (!binary.is_x86_64()) return caller;
 
   const auto call = call_before(binary, address);
-  if (call && is_callee(call->target)) return caller;
+  if (call && is_callee(call->target)) {
+    // A PMPI layer that is linked into the program, and was inlined there.
+    if (lower_case(call->target).starts_with("pmpi") && is_callee(caller.function))
+      return binary.inlined_call(address - 1).value_or(caller);
+    // GCC gives these calls the line of the statement before.
+    for (const std::string_view prefix : {"GOMP_single_", "GOMP_sections", "GOMP_taskgroup_"})
+      caller.is_approximate = caller.is_approximate || call->target.starts_with(prefix);
+    return caller;
+  }
   TailCallSearch search(*this, process, is_callee);
   if (call) search.follow(binary, *call);
   if (search.found.size() == 1) return *search.found.begin();
