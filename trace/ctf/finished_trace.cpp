@@ -1,5 +1,9 @@
 #include "trace/ctf/finished_trace.hpp"
 
+#include <fcntl.h>
+
+#include <algorithm>
+
 #include "trace/ctf/metadata.hpp"
 #include "trace/ctf/stream_reader.hpp"
 #include "trace/model/merge.hpp"
@@ -12,10 +16,13 @@ FinishedTrace::FinishedTrace(fs::path folder)
       gap_(&catalog_.add_type(core::lost_enter)),
       gap_end_(&catalog_.add_type(core::lost_exit)) {}
 
-trace::Integrity FinishedTrace::stored_integrity() const {
-  trace::Integrity integrity = contents_.integrity;
-  for (const auto& [rank, events] : contents_.events_by_rank) integrity.events += events;
-  return integrity;
+bool FinishedTrace::has_stream_files(const fs::path& folder) {
+  const std::string_view mark(reinterpret_cast<const char*>(&magic), sizeof magic);
+  std::error_code ignored;
+  return std::ranges::any_of(fs::directory_iterator(folder, ignored), [&](const fs::directory_entry& entry) {
+    return entry.path().filename().native().starts_with(stream_file_prefix) && entry.is_regular_file(ignored) &&
+           Mapping(try_open(entry.path(), O_RDONLY), Mapping::Access::read).bytes().starts_with(mark);
+  });
 }
 
 std::vector<std::pair<int, std::uint64_t>> FinishedTrace::rank_sizes() const {
@@ -36,7 +43,7 @@ trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std
                                               trace::EventSink& sink) const {
   constexpr std::size_t resident_bytes = std::size_t{256} << 20;
   trace::Integrity found;
-  StreamReader::Shared shared{.widths = contents_.widths,
+  StreamReader::Shared shared{.contents = contents_,
                               .shortest_turn = shortest_turn,
                               .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,
                               .plans = {},
@@ -45,15 +52,15 @@ trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std
                               .gap_end = gap_end_,
                               .integrity = found};
   for (const auto& [id, type] : contents_.types) {
-    shared.plans.resize(id + 1);
-    shared.plans[id] = StreamReader::Plan(*type, id, contents_.widths);
+    const std::size_t place = StreamReader::place_of(id);
+    shared.plans.resize(std::max(shared.plans.size(), place + 1));
+    shared.plans[place] = StreamReader::Plan(*type, id, contents_.widths);
   }
   for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
     shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);
   trace::Merge all(rank_slack);
   for (const int rank : ranks) {
-    all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, contents_.events_by_rank.at(rank),
-                                           shared));
+    all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, shared));
   }
   all.read_until(trace::never, sink);
   return found;

@@ -9,14 +9,13 @@ namespace hpctrace::ctf {
 class FinishedTrace final : public trace::Trace {
  public:
   explicit FinishedTrace(fs::path folder);
+  static bool has_stream_files(const fs::path& folder);
 
   trace::Integrity read(trace::EventSink& sink) override;
   [[nodiscard]] std::vector<std::pair<int, std::uint64_t>> rank_sizes() const override;
   trace::Integrity read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
   [[nodiscard]] trace::Integrity known_integrity() const override { return contents_.integrity; }
   [[nodiscard]] const fs::path& folder() const { return folder_; }
-  // As it was when the trace was written.
-  [[nodiscard]] trace::Integrity stored_integrity() const;
 
  private:
   trace::Integrity read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,

@@ -2,10 +2,14 @@
 //
 //   packet:  PacketStart, events
 //   event:   id: 16, low bits of the time: 32, rank, thread, [depth], [name], its fields, [omp_thread, parallel]
+//
+// Trace Compass garbles a string that is not ASCII, but reads the labels of an enumeration well. So an event with such
+// a name or text has `enumerated_bit` in its id, a key of `Contents::texts` in place of each string, and a last byte 1.
 #pragma once
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "trace/ctf/widths.hpp"
 #include "trace/model/catalog.hpp"
@@ -14,7 +18,8 @@
 namespace hpctrace::ctf {
 
 // Raw packets have a version of their own.
-inline constexpr std::uint16_t finished_format = 2;
+inline constexpr std::uint16_t newest_format = 3;
+inline constexpr std::uint32_t enumerated_bit = 0x8000;
 inline constexpr std::uint32_t magic = 0xc1fc'1fc1;
 inline constexpr std::size_t max_packet_bytes = std::size_t{256} << 10;
 inline constexpr std::size_t max_label_bytes = 1024;
@@ -30,14 +35,21 @@ struct PacketStart {
 };
 inline constexpr std::size_t checked_from = offsetof(PacketStart, first_time);
 
-inline std::string stream_file_name(int rank) { return "rank_" + std::to_string(rank); }
+inline constexpr const char* stream_file_prefix = "rank_";
+inline std::string stream_file_name(int rank) { return stream_file_prefix + std::to_string(rank); }
 
 // What a reader needs beyond the stream files.
 struct Contents {
   Widths widths;
   std::map<std::uint32_t, const trace::Type*> types;  // Those that occur, by id.
   std::map<int, std::uint64_t> events_by_rank;
+  // Of each rank's packets, sorted. They tell its file from that of another run. Older traces have none.
+  std::map<int, std::vector<std::uint32_t>> checksums;
+  std::map<std::uint64_t, std::string> texts;
   trace::Integrity integrity;
+
+  // The oldest that can hold it.
+  [[nodiscard]] std::uint16_t format() const { return texts.empty() ? 2 : newest_format; }
 };
 
 }  // namespace hpctrace::ctf

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "core/format/packet.hpp"
 #include "trace/model/whole_rank_gap.hpp"
 
@@ -12,7 +15,7 @@ namespace {
 constexpr std::uint64_t latest_time = std::uint64_t{1} << 61;
 
 // More than all the numbers of one event.
-constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 8);
+constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 10);
 
 // Reading past the end gives zeros, and `is_intact` then says no. Unless it `is_near_end`, numbers are read
 // unchecked: `most_number_bytes` must lie beyond the end, which only texts and lists keep to.
@@ -70,16 +73,17 @@ std::string_view intact_packet(std::string_view bytes) {
 
 StreamReader::Plan::Plan(const trace::Type& declared, std::uint32_t id, const Widths& widths)
     : type(&declared),
+      is_enumerated(id >= enumerated_bit),
       has_site_in_label(declared.is_openmp() && declared.shape == Shape::enter && declared.site == nullptr) {
   for (const Field& field : declared.fields) {
-    const std::uint8_t width = widths.of(id, field);
+    const std::uint8_t width = widths.of(id % enumerated_bit, field);
     steps.push_back({mask_of(width), sign_bit(field, width), mask_of(field.width), width, field.slot,
                      field.kind == FieldKind::text});
   }
 }
 
-StreamReader::StreamReader(fs::path path, int rank, std::uint64_t expected_events, Shared& shared)
-    : path_(std::move(path)), expected_events_(expected_events), shared_(shared) {
+StreamReader::StreamReader(fs::path path, int rank, Shared& shared)
+    : path_(std::move(path)), expected_events_(shared.contents.events_by_rank.at(rank)), shared_(shared) {
   errno = 0;
   file_ = Mapping(try_open(path_, O_RDONLY), Mapping::Access::read);
   if (!file_ && errno == ENOMEM) {
@@ -117,6 +121,7 @@ void StreamReader::advance() {
   while (rest_.empty() || !decode()) {
     if (open_next_packet()) continue;
     skip_to(expected_events_);
+    if (events_seen_ > expected_events_) shared_.integrity.damage.insert(path_.string() + " is from another run");
     event_.time = trace::never;
     return;
   }
@@ -132,30 +137,38 @@ bool StreamReader::decode() {
 template <class Input>
 bool StreamReader::decode_from(Input bytes) {
   const std::uint64_t header = bytes.number(6);
-  const std::size_t id = header & 0xffff;
+  const std::size_t id = place_of(header);
   if (id >= shared_.plans.size() || shared_.plans[id].type == nullptr) return false;
   Plan& plan = shared_.plans[id];
   const trace::Type& type = *plan.type;
-  const Widths& widths = shared_.widths;
+  const Widths& widths = shared_.contents.widths;
   const std::size_t number_width = widths.number;
   const std::uint64_t number_mask = mask_of(number_width);
+
+  const auto text = [&]() -> std::string_view {
+    if (!plan.is_enumerated) [[likely]]
+      return bytes.string();
+    const auto found = shared_.contents.texts.find(bytes.number(sizeof(std::uint64_t)));
+    return found != shared_.contents.texts.end() ? std::string_view(found->second) : "";
+  };
 
   event_.type = &type;
   bytes.number(number_width, 0);  // The rank, which the file's name has told.
   event_.thread = static_cast<std::uint32_t>(bytes.number(number_width, number_mask));
   event_.depth = type.shape != Shape::instant ? static_cast<std::uint32_t>(bytes.number(widths.depth)) : 0;
-  event_.label = type.shape == Shape::enter ? bytes.string() : "";
+  event_.label = type.shape == Shape::enter ? text() : "";
   for (const Plan::Step& step : plan.steps) {
     if (step.width != 0) [[likely]] {
       scalars_[step.slot] = ((bytes.number(step.width, step.mask) ^ step.sign) - step.sign) & step.declared_mask;
     } else {
-      variables_[step.slot] = step.is_text ? bytes.string() : bytes.take(8 * bytes.number(2));
+      variables_[step.slot] = step.is_text ? text() : bytes.take(8 * bytes.number(2));
     }
   }
   event_.context = {};
   if (type.has_omp_context())
     event_.context = {static_cast<std::uint32_t>(bytes.number(number_width, number_mask)),
                       bytes.number(widths.parallel)};
+  if (plan.is_enumerated) bytes.number(1);
   if (!bytes.is_intact()) return false;
 
   event_.site = plan.has_site_in_label ? site_in_label(plan) : static_cast<trace::SiteId>(event_.bits(type.site));
@@ -174,6 +187,16 @@ trace::SiteId StreamReader::site_in_label(Plan& plan) const {
   return plan.last_site;
 }
 
+// In an older trace, only the rank of its first event tells.
+bool StreamReader::is_ours(std::string_view packet) const {
+  const Contents& contents = shared_.contents;
+  if (const auto own = contents.checksums.find(event_.rank); own != contents.checksums.end())
+    return std::ranges::binary_search(own->second, load<PacketStart>(packet.data()).checksum);
+  Bytes<true> first_event(packet.substr(sizeof(PacketStart)));
+  first_event.take(6);
+  return std::cmp_equal(first_event.number(contents.widths.number), event_.rank);
+}
+
 bool StreamReader::open_next_packet() {
   const std::string_view bytes = file_.bytes();
   const std::string_view mark(reinterpret_cast<const char*>(&magic), sizeof magic);
@@ -181,7 +204,8 @@ bool StreamReader::open_next_packet() {
   rest_ = {};
   for (; next_packet_ < bytes.size(); next_packet_ = bytes.find(mark, next_packet_ + 1)) {
     const std::string_view packet = intact_packet(bytes.substr(next_packet_));
-    if (packet.empty()) {
+    if (packet.empty() || !is_ours(packet)) {
+      if (!packet.empty()) is_foreign_ = true;
       if (!first_damage_) first_damage_ = next_packet_;
       continue;
     }
@@ -204,8 +228,9 @@ void StreamReader::skip_to(std::uint64_t event_number) {
   gap_ += missing;
   shared_.integrity.lost[{event_.rank, -1}] += missing;
   shared_.integrity.damage.insert(
-      first_damage_ ? fmt::format("{} is cut short or broken at byte {}", path_.string(), *first_damage_)
-                    : fmt::format("{} is {}", path_.string(), file_ ? "cut short" : "missing or empty"));
+      is_foreign_     ? path_.string() + " is from another rank or run"
+      : first_damage_ ? fmt::format("{} is cut short or broken at byte {}", path_.string(), *first_damage_)
+                      : fmt::format("{} is {}", path_.string(), file_ ? "cut short" : "missing or empty"));
 }
 
 void StreamReader::send_gap(trace::EventSink& sink) {

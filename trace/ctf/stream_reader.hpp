@@ -1,6 +1,8 @@
 // Reads one rank's stream file, and trusts none of it.
 #pragma once
 
+#include <bit>
+
 #include "core/support/file.hpp"
 #include "trace/ctf/layout.hpp"
 
@@ -23,6 +25,7 @@ class StreamReader final : public trace::EventSource {
     Plan(const trace::Type& declared, std::uint32_t id, const Widths& widths);
 
     const trace::Type* type = nullptr;
+    bool is_enumerated = false;
     std::vector<Step> steps;
     // A task stores its site only in its label.
     bool has_site_in_label = false;
@@ -31,10 +34,10 @@ class StreamReader final : public trace::EventSource {
   };
 
   struct Shared {
-    Widths widths;
+    const Contents& contents;
     std::size_t shortest_turn;  // In events. A reader gives that many, even past its limit.
     bool holds_packets;         // In memory between turns, which thousands of readers cannot afford.
-    std::vector<Plan> plans;    // By id.
+    std::vector<Plan> plans;    // By `place_of` their id.
     std::unordered_map<std::string, trace::SiteId> sites_by_brief;
     // Sent where packets are missing, so that analyses know.
     const trace::Type* gap;
@@ -42,7 +45,9 @@ class StreamReader final : public trace::EventSource {
     trace::Integrity& integrity;
   };
 
-  StreamReader(fs::path path, int rank, std::uint64_t expected_events, Shared& shared);
+  static std::size_t place_of(std::uint64_t id) { return std::rotl(static_cast<std::uint16_t>(id), 1); }
+
+  StreamReader(fs::path path, int rank, Shared& shared);
 
   [[nodiscard]] trace::Time next_time() const override { return gap_ != 0 ? gap_time_ : event_.time; }
   void read_until(trace::Time limit, trace::EventSink& sink) override;
@@ -53,6 +58,7 @@ class StreamReader final : public trace::EventSource {
   template <class Input>
   bool decode_from(Input bytes);
   trace::SiteId site_in_label(Plan& plan) const;
+  [[nodiscard]] bool is_ours(std::string_view packet) const;
   bool open_next_packet();
   void forget_read_part();
   void skip_to(std::uint64_t event_number);
@@ -67,6 +73,7 @@ class StreamReader final : public trace::EventSource {
   std::size_t forgotten_ = 0;
   std::string_view rest_;
   std::optional<std::size_t> first_damage_;
+  bool is_foreign_ = false;
   std::uint64_t events_seen_ = 0;
   std::uint64_t time_ = 0;
   std::uint64_t gap_ = 0;

@@ -1,6 +1,9 @@
 #include "trace/ctf/stream_writer.hpp"
 
+#include <algorithm>
+
 #include "core/format/packet.hpp"
+#include "core/format/record.hpp"
 
 namespace hpctrace::ctf {
 namespace {
@@ -13,10 +16,23 @@ char* put(char* cursor, std::uint64_t value, std::size_t width) {
   return cursor + width;
 }
 
-char* put_string(char* cursor, std::string_view text) {
-  std::memcpy(cursor, text.data(), text.size());
-  cursor[text.size()] = '\0';
-  return cursor + text.size() + 1;
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  if (text.size() < sizeof bits) {
+    for (const char letter : text) bits |= static_cast<unsigned char>(letter);
+  } else {
+    bits = load<std::uint64_t>(text.data() + text.size() - sizeof bits);
+    for (std::size_t at = 0; at + sizeof bits < text.size(); at += sizeof bits) bits |= load<std::uint64_t>(&text[at]);
+  }
+  return (bits & 0x8080'8080'8080'8080) == 0;
+}
+
+bool is_ascii(const trace::Event& event) {
+  const trace::Type& type = *event.type;
+  if (type.shape == Shape::enter && !is_ascii(event.label)) return false;
+  return type.variable_count == 0 || std::ranges::all_of(type.fields, [&](const Field& field) {
+           return field.kind != FieldKind::text || is_ascii(event.values.variables[field.slot]);
+         });
 }
 
 }  // namespace
@@ -28,9 +44,23 @@ StreamWriter::StreamWriter(const fs::path& path, const Widths& widths, DurableFi
       number_excess_(~mask_of(widths.number)),
       parallel_excess_(~mask_of(widths.parallel)) {}
 
-void StreamWriter::plan_for(const trace::Type& type, Plan& plan) {
-  plan.is_used = true;
-  types_used_.push_back(&type);
+char* StreamWriter::put_text(char* cursor, std::string_view text, bool is_enumerated) {
+  if (is_enumerated) [[unlikely]] {
+    // A hash, so that all writers agree on it. Trace Compass takes it as signed.
+    const std::uint64_t key = std::hash<std::string_view>{}(text) >> 1;
+    texts_.try_emplace(key, text);
+    return put(cursor, key, sizeof key);
+  }
+  std::memcpy(cursor, text.data(), text.size());
+  cursor[text.size()] = '\0';
+  return cursor + text.size() + 1;
+}
+
+void StreamWriter::plan_for(const trace::Type& type, std::uint32_t id, Plan& plan) {
+  if (type.index >= enumerated_bit) throw Error("the trace declares more event types than its format allows");
+  plan.is_used.at(id / enumerated_bit) = true;
+  types_used_[id] = &type;
+  plan.steps.clear();
   for (const Field& field : type.fields) {
     const std::uint8_t width = widths_.of(type.index, field);
     plan.steps.push_back(
@@ -47,17 +77,19 @@ void StreamWriter::add(const trace::Event& event) {
   last_time_ = time;
   ++events_;
   Plan& plan = plans_[type];
-  if (!plan.is_used) [[unlikely]]
-    plan_for(type, plan);
+  const bool is_enumerated = !is_ascii(event);
+  const std::uint32_t id = type.index | (is_enumerated ? enumerated_bit : 0);
+  if (!plan.is_used[is_enumerated ? 1 : 0]) [[unlikely]]
+    plan_for(type, id, plan);
 
   const std::size_t number_width = widths_.number;
   const std::uint64_t depth = std::min<std::uint32_t>(event.depth, UINT16_MAX);
   std::uint64_t overflow = depth & depth_excess_;
-  char* cursor = put(cursor_, type.index | time << 16, 6);
+  char* cursor = put(cursor_, id | time << 16, 6);
   cursor = put(cursor, static_cast<std::uint64_t>(event.rank), number_width);
   cursor = put(cursor, event.thread, number_width);
   if (type.shape != Shape::instant) cursor = put(cursor, depth, widths_.depth);
-  if (type.shape == Shape::enter) cursor = put_string(cursor, event.label.substr(0, max_label_bytes));
+  if (type.shape == Shape::enter) cursor = put_text(cursor, event.label.substr(0, max_label_bytes), is_enumerated);
   const std::uint64_t* scalars = event.values.scalars;
   for (const Plan::Step& step : plan.steps) {
     if (step.width != 0) [[likely]] {
@@ -65,7 +97,7 @@ void StreamWriter::add(const trace::Event& event) {
       overflow |= (value + step.sign) & step.excess;
       cursor = put(cursor, value, step.width);
     } else if (const std::string_view bytes = event.values.variables[step.slot]; step.kind == FieldKind::text) {
-      cursor = put_string(cursor, bytes.empty() ? "" : bytes.substr(0, bytes.find('\0')));
+      cursor = put_text(cursor, bytes.empty() ? "" : bytes.substr(0, bytes.find('\0')), is_enumerated);
     } else {
       cursor = std::copy_n(bytes.data(), bytes.size() / 8 * 8, put(cursor, bytes.size() / 8, 2));
     }
@@ -75,7 +107,7 @@ void StreamWriter::add(const trace::Event& event) {
     cursor = put(put(cursor, event.context.thread, number_width), event.context.parallel, widths_.parallel);
   }
   overflow_ |= overflow;
-  cursor_ = cursor;
+  cursor_ = is_enumerated ? put(cursor, 1, 1) : cursor;
 }
 
 void StreamWriter::begin_packet(std::uint64_t time) {
@@ -95,7 +127,8 @@ void StreamWriter::end_packet() {
   start_.last_time = last_time_;
   start_.content_bits = start_.packet_bits = 8 * size;
   store(packet_, start_);
-  store(packet_ + offsetof(PacketStart, checksum), checksum({packet_ + checked_from, size - checked_from}));
+  checksums_.push_back(checksum({packet_ + checked_from, size - checked_from}));
+  store(packet_ + offsetof(PacketStart, checksum), checksums_.back());
   file_.advance(size);
   packet_ = nullptr;
 }
@@ -103,6 +136,13 @@ void StreamWriter::end_packet() {
 void StreamWriter::finish() {
   end_packet();
   file_.finish();
+}
+
+void StreamWriter::describe(int rank, Contents& contents) const {
+  contents.events_by_rank[rank] = events_;
+  std::ranges::sort(contents.checksums[rank] = checksums_);
+  contents.types.insert(types_used_.begin(), types_used_.end());
+  contents.texts.insert(texts_.begin(), texts_.end());
 }
 
 }  // namespace hpctrace::ctf

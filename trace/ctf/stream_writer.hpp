@@ -16,9 +16,8 @@ class StreamWriter final : public trace::EventSink {
   void add(const trace::Event& event) override;
   // Returns with the file safely on disk.
   void finish();
-
-  [[nodiscard]] std::uint64_t events() const { return events_; }
-  [[nodiscard]] const std::vector<const trace::Type*>& types_used() const { return types_used_; }
+  // Once it is finished: adds what a reader must know of this rank's file.
+  void describe(int rank, Contents& contents) const;
 
  private:
   struct Plan {
@@ -33,10 +32,11 @@ class StreamWriter final : public trace::EventSink {
     explicit Plan(const trace::Type& /*type*/) {}
 
     std::vector<Step> steps;
-    bool is_used = false;
+    std::array<bool, 2> is_used{};  // Plain, and enumerated.
   };
 
-  void plan_for(const trace::Type& type, Plan& plan);
+  void plan_for(const trace::Type& type, std::uint32_t id, Plan& plan);
+  char* put_text(char* cursor, std::string_view text, bool is_enumerated);
   void begin_packet(std::uint64_t time);
   void end_packet();
 
@@ -47,7 +47,9 @@ class StreamWriter final : public trace::EventSink {
   std::uint64_t parallel_excess_;
   std::uint64_t overflow_ = 0;  // Bits that did not fit.
   trace::PerType<Plan> plans_;
-  std::vector<const trace::Type*> types_used_;
+  decltype(Contents::types) types_used_;
+  decltype(Contents::texts) texts_;
+  std::vector<std::uint32_t> checksums_;
   std::uint64_t events_ = 0;
   std::uint64_t last_time_ = 0;
   PacketStart start_{};

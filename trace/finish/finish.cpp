@@ -25,7 +25,9 @@ bool may_improve(const trace::Integrity& integrity) {
 
 std::optional<trace::Integrity> last_pass(const TraceFolder& folder) {
   if (!fs::exists(folder.ctf())) return std::nullopt;
-  return ctf::FinishedTrace(folder.ctf()).stored_integrity();
+  // Read in full: it may be an interrupted copy, and raw/ goes on its word.
+  Discard nowhere;
+  return ctf::FinishedTrace(folder.ctf()).read(nowhere);
 }
 
 // Replaces an earlier pass only with one that has at least as much. Another host may have made one since we began.
@@ -58,7 +60,7 @@ trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const 
   }
 }
 
-// Only once ctf/ is safely written.
+// Only once ctf/ is safely written. Without its owner file, raw/ may be a copy that is still arriving.
 void clear_raw(const TraceFolder& folder, bool keep) {
   if (!fs::exists(folder.owner())) return;
   keep = keep || fs::exists(folder.keep_mark());

@@ -2,6 +2,7 @@
 
 #include <future>
 #include <mutex>
+#include <ranges>
 
 #include "trace/clocks/alignment.hpp"
 #include "trace/ctf/metadata.hpp"
@@ -11,11 +12,6 @@
 
 namespace hpctrace {
 namespace {
-
-class Discard final : public trace::EventSink {
- public:
-  void add(const trace::Event& /*event*/) override {}
-};
 
 // One process's part. All make each call together.
 class Pass {
@@ -47,8 +43,7 @@ class Pass {
 
   std::mutex results_lock_;
   std::map<int, trace::Integrity> found_;
-  std::map<int, std::uint64_t> events_by_rank_;
-  std::set<std::uint32_t> types_;
+  ctf::Contents written_;
 };
 
 void Pass::for_each_rank(const std::function<void(int)>& work) {
@@ -97,8 +92,7 @@ bool Pass::write_streams(const ctf::Widths& widths) {
       writer.finish();
       const std::lock_guard guard(results_lock_);
       found_[rank] = std::move(found);
-      events_by_rank_[rank] = writer.events();
-      for (const trace::Type* type : writer.types_used()) types_.insert(type->index);
+      writer.describe(rank, written_);
     } catch (const ctf::TooNarrow&) {
       is_too_narrow = true;
     }
@@ -111,9 +105,13 @@ ctf::Contents Pass::contents(ctf::Widths widths) {
   contents.widths = std::move(widths);
   for (const auto& [rank, found] : found_) contents.integrity.include(found);
   contents.integrity = raw_.join(std::move(contents.integrity), processes_);
-  for (auto& [events_by_rank, types] : processes_.gather(std::pair(events_by_rank_, types_))) {
+  const auto ids = std::views::keys(written_.types);
+  for (auto& [events_by_rank, checksums, texts, types] : processes_.gather(std::tuple(
+           written_.events_by_rank, written_.checksums, written_.texts, std::vector(ids.begin(), ids.end())))) {
     contents.events_by_rank.merge(events_by_rank);
-    for (const std::uint32_t index : types) contents.types[index] = &raw_.catalog().types()[index];
+    contents.checksums.merge(checksums);
+    contents.texts.merge(texts);
+    for (const std::uint32_t id : types) contents.types[id] = &raw_.catalog().types()[id % ctf::enumerated_bit];
   }
   return contents;
 }

@@ -7,6 +7,11 @@
 
 namespace hpctrace {
 
+class Discard final : public trace::EventSink {
+ public:
+  void add(const trace::Event& /*event*/) override {}
+};
+
 // Told now and then what share is done, from 0 to 1.
 using Progress = std::function<void(double)>;
 

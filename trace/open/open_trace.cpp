@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "core/job/checkpoint.hpp"
 #include "core/support/process.hpp"
 #include "trace/clocks/alignment.hpp"
@@ -13,6 +15,16 @@
 
 namespace hpctrace {
 namespace {
+
+bool holds_packets(const NodeFolder& node) {
+  std::error_code ignored;
+  return std::ranges::any_of(fs::directory_iterator(node.path(), ignored), [&](const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    return name.starts_with(NodeFolder::lttng_prefix) || name.starts_with(NodeFolder::fallback_prefix) ||
+           name.starts_with(NodeFolder::backlog_prefix) || entry.path() == node.seal() ||
+           entry.path() == node.checkpoint();
+  });
+}
 
 std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent) {
   constexpr std::size_t large = std::size_t{512} << 20;
@@ -35,7 +47,9 @@ bool is_finished(const TraceFolder& folder) {
                                                     : ctf::is_our_metadata(folder.ctf() / "metadata");
 }
 
-bool has_raw_data(const TraceFolder& folder) { return access(folder.owner().c_str(), F_OK) == 0; }
+bool has_raw_data(const TraceFolder& folder) {
+  return access(folder.owner().c_str(), F_OK) == 0 || std::ranges::any_of(folder.nodes(), holds_packets);
+}
 
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
   const TraceFolder folder(path);
@@ -45,7 +59,10 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
   const Descriptor held = hold_folder(folder);
   if (is_finished(folder)) return std::make_unique<ctf::FinishedTrace>(folder.ctf());
   if (has_raw_data(folder)) return open_raw(folder, extent);
-  if (ctf::is_our_metadata(path / "metadata")) return std::make_unique<ctf::FinishedTrace>(path);
+  for (const fs::path& ctf : {path, folder.ctf()}) {
+    if (ctf::is_our_metadata(ctf / "metadata") || ctf::FinishedTrace::has_stream_files(ctf))
+      return std::make_unique<ctf::FinishedTrace>(ctf);
+  }
   if (auto found = direct::DirectTrace::find(path); !found.empty()) {
     return std::make_unique<direct::DirectTrace>(std::move(found));
   }

@@ -48,8 +48,7 @@ class CtfWriter final : public SliceSink {
     contents_.integrity = part_of(whole);
     for (auto& [rank, writer] : streams_) {
       writer->finish();
-      contents_.events_by_rank[rank] = writer->events();
-      for (const trace::Type* type : writer->types_used()) contents_.types[type->index] = type;
+      writer->describe(rank, contents_);
     }
     write_file(folder_ / "metadata", ctf::write_metadata(contents_, source_));
   }

@@ -42,6 +42,8 @@ class Replay:
         left, right = (self.value(operand, fields) for operand in condition)
         if {"eq": left == right, "ne": left != right}[condition.attrib["operator"]]:
             self.apply(change[1], fields, changed)
+        elif len(change) > 2:
+            self.apply(change[2], fields, changed)
 
     def current(self, path: str) -> str | None:
         return self.history.get(path, [None])[-1]
@@ -56,7 +58,7 @@ class Replay:
         if kind == "query":
             return self.current(self.path(element, fields))
         if kind == "eventField":
-            return fields[given]
+            return fields.get(given) if given == "enumerated" else fields[given]
         if kind == "int":
             return self.constants[given]
         return {"constant": given, "string": given, "null": None}[kind]
