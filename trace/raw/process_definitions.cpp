@@ -1,5 +1,6 @@
 #include "trace/raw/process_definitions.hpp"
 
+#include "core/ring/ring.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::raw {
@@ -38,8 +39,11 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
   for (const auto& [thread, stream] : streams) {
     const PacketHeader last = stream.rbegin()->second.header();
     rank = last.stream.rank;
-    if (thread == definitions_thread) threads_opened = last.process_threads;
-    threads = std::max({threads, threads_opened, thread + 1});
+    if (thread == definitions_thread) {
+      threads_opened = last.process_threads;
+      status = static_cast<int>(last.process_status);
+    }
+    threads = std::max({threads, threads_opened, thread_of_stream(thread) + 1});
   }
   for_each([this](const trace::Event& event) {
     if (const auto schema = event.get_if<core::schema>()) types.add_schema_text(schema->text);

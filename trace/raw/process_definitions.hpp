@@ -32,6 +32,7 @@ struct ProcessDefinitions {
   const ProcessStreams& streams;
   TypeTable types;
   int rank = 0;
+  int status = 0;  // As wait() gives it, if that is known.
   std::optional<ClockSample> started;
   std::int64_t started_wall_time = 0;
   std::uint32_t threads_opened = 0;  // A kill may fall between numbering a thread and opening its stream.

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "core/ring/ring.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/merge.hpp"
 #include "trace/raw/stream_cursor.hpp"
@@ -46,18 +47,21 @@ class RawTrace::RankSource final : public trace::EventSource {
  private:
   void add_streams(ProcessReading& process, std::uint32_t first_thread) {
     const ProcessDefinitions& definitions = process.definitions;
-    definitions.for_each([&](const trace::Event& event) {
-      if (event.is(core::module)) process.assembler.add_module(event);
-    });
+    definitions.for_each([&](const trace::Event& event) { process.assembler.foresee(event); });
+    if (definitions.status != 0) process.integrity.statuses[definitions.rank] = definitions.status;
     // Definitions have the highest thread number, and must come first among events of the same time.
     for (const auto& [thread, stream] : std::views::reverse(definitions.streams)) {
-      streams_.add(
-          std::make_unique<StreamCursor>(process, stream, first_thread + (thread == definitions_thread ? 0 : thread)));
+      streams_.add(std::make_unique<StreamCursor>(
+          process, stream, first_thread + (thread == definitions_thread ? 0 : thread_of_stream(thread))));
     }
     const std::size_t expected = std::size_t{definitions.threads_opened} + 1;
-    if (definitions.streams.size() < expected && !process.integrity.is_running) {
-      process.integrity.damage.insert(fmt::format("rank {} lacks {}", definitions.rank,
-                                                  counted(expected - definitions.streams.size(), "whole stream")));
+    const auto found =
+        static_cast<std::size_t>(std::ranges::count_if(std::views::keys(definitions.streams), [](std::uint32_t stream) {
+          return thread_of_stream(stream) == stream;
+        }));
+    if (found < expected && !process.integrity.is_running) {
+      process.integrity.damage.insert(
+          fmt::format("rank {} lacks {}", definitions.rank, counted(expected - found, "whole stream")));
     }
   }
 

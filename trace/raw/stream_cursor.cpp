@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/ring/ring.hpp"
+
 namespace hpctrace::raw {
 
 using trace::Time;
@@ -26,7 +28,10 @@ void StreamCursor::read_until(Time limit, trace::EventSink& sink) {
   do {
     if (marks_.empty()) [[likely]] {
       process_.assembler.add(thread_, *type_, time_, values_, sink);
+      const Time last = time_;
       advance();
+      if (thread_.open_ended != 0) [[unlikely]]
+        hide_late_end(last);
     } else {
       static constexpr std::array<std::string_view, max_variable_fields> blanks{};
       const Mark& mark = marks_.front();
@@ -93,6 +98,12 @@ bool StreamCursor::open_next_packet() {
   if (header.first_event > events_seen_) {
     if (is_first && (starts_late_ || (header.flags & PacketHeader::flight_recorder) != 0)) {
       mark(types_(core::overwritten.id), Time{}, header.first_event);
+      time_ = process_.clock.time(header.first_ticks);
+      // The thread's first stream covers the time of those that its signal handlers wrote.
+      if (thread_of_stream(header.stream.thread) == header.stream.thread) {
+        mark(types_(core::lost_enter.id), Time{}, header.first_event);
+        mark(types_(core::lost_exit.id), time_);
+      }
     } else {
       mark_gap(header.first_event - events_seen_, header);
     }
@@ -110,6 +121,17 @@ void StreamCursor::mark_gap(std::uint64_t events, const PacketHeader& next) {
   mark(types_(core::lost_enter.id), time_, events);
   time_ = std::max(time_, process_.clock.time(next.first_ticks));
   mark(types_(core::lost_exit.id), time_);
+}
+
+// A gap takes the place of the barrier's last stretch.
+void StreamCursor::hide_late_end(Time since) {
+  const bool has_ended = time_ == trace::never;
+  // It may yet run tasks. Its own exit is left out where the next region follows at once.
+  const bool has_left = has_ended || type_->is(omp::barrier_exit, omp::implicit_task_enter, omp::team_enter,
+                                               omp::thread_place, omp::thread_end);
+  if (!has_left || !marks_.empty() || thread_.slices.depth() != thread_.open_ended) return;
+  mark(types_(core::lost_enter.id), since);
+  if (!has_ended) mark(types_(core::lost_exit.id), time_);
 }
 
 void StreamCursor::convert_durations() {

@@ -41,6 +41,7 @@ class StreamCursor final : public trace::EventSource {
   void advance_slowly(bool decoded);
   bool open_next_packet();
   void mark_gap(std::uint64_t events, const PacketHeader& next);
+  void hide_late_end(trace::Time since);
   void convert_durations();
   void end_polling();
   void mark(const trace::Type* type, trace::Time time, std::uint64_t count = 0);

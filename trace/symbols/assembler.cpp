@@ -12,6 +12,8 @@ Assembler::Handling::Handling(const Type& type)
     : label(type.find(region_label_field)), correlation(correlation_field(type)) {
   if (type.is_core()) special = type.is(core::lost_enter, core::recording_paused) ? Special::gap : Special::core;
   if (type.is_mpi() && mpi::meaning_of(type.stem).aborts) special = Special::abort;
+  if (type.is_mpi() && mpi::meaning_of(type.stem).ends_world) special = Special::finalize;
+  if (type.is(omp::barrier_enter)) special = Special::barrier;
   if (type.rules.is_user_region) special = Special::user_region;
   if (type.is(user::region_name)) special = Special::region_name;
   if (type.is_slice(omp::parallel_enter, omp::teams_enter)) special = Special::region;
@@ -40,6 +42,8 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
               .context = {},
               .values = values};
   if (type.shape == Shape::exit) {
+    if (handling_[type].special == Special::finalize) [[unlikely]]
+      note_finalized();
     // One without a beginning is late, or its beginning was not recorded.
     const std::size_t depth = thread.slices.depth_ended_by(type, values);
     if (depth == 0) return;
@@ -52,6 +56,7 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
     if (handling.special == Special::gap) end_slices_down_to(0, thread, time, sink);
     if (handling.special == Special::abort) is_aborting_ = true;
     end_user_regions(event, thread, sink);
+    if (type.is(core::overwritten)) thread.was_overwritten = true;
     take_note(event);
   }
   const SiteId enclosing = thread.details.empty() ? unknown_site : thread.details.back().site;
@@ -69,11 +74,16 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
     event.values = with_correlation(event.values, *handling.correlation, subject, correlated_);
   }
   if (handling.special == Special::region) {
-    regions_[subject].site = event.site;
+    Region& region = regions_[subject];
+    region.site = event.site;
+    region.primary = &thread;
   } else if (handling.special == Special::member) {
-    const bool is_worker = event.values.scalars[1] != 0;
+    const auto region = regions_.find(subject);
+    // libgomp runs the teams of a league one after another, on the thread that began it.
+    const bool is_worker =
+        event.values.scalars[1] != 0 && (region == regions_.end() || region->second.primary != &thread);
     if (is_worker) end_slices_down_to(0, thread, event.time, sink);
-    if (const auto region = regions_.find(subject); region != regions_.end()) {
+    if (region != regions_.end()) {
       event.site = region->second.site;
       if (is_worker) region->second.workers.push_back(&thread);
     }
@@ -83,11 +93,17 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
   }
   thread.slices.push(type, event.values);
   thread.details.push_back({event.site, subject});
+  if (handling.special == Special::barrier && has_gaps_ && !regions_.contains(thread.slices.context().parallel)) {
+    // Only a worker's last barrier has no site.
+    const auto [kind, site] = event.as<omp::barrier_enter>();
+    if (site == 0 && (kind == omp::BarrierKind::join_barrier || kind == omp::BarrierKind::implicit_barrier))
+      thread.open_ended = thread.slices.depth();
+  }
   event.depth = static_cast<std::uint32_t>(thread.slices.depth());
   event.context = thread.slices.context();
   event.label = type.is_openmp() ? openmp_label(event) : type.stem;
   if (handling.special == Special::gap) {
-    event.label = labels_[0] = fmt::format("{} events lost", subject);
+    event.label = gap_label(thread, subject);
   } else if (handling.special == Special::user_region) {
     event.label = region_label(handling, event);
   }
@@ -103,6 +119,7 @@ void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
   event.depth = static_cast<std::uint32_t>(thread.slices.depth());
   thread.slices.pop();
   thread.details.pop_back();
+  if (thread.open_ended == event.depth) thread.open_ended = 0;
   if (special == Special::region) {
     if (const auto region = regions_.extract(subject)) {
       for (Thread* worker : region.mapped().workers) {
@@ -151,17 +168,30 @@ void Assembler::end_user_regions(const Event& cause, Thread& thread, EventSink& 
   for (auto& [number, each] : threads_) end_on(each);
 }
 
+// However the process then leaves, it has done its part. Older traces tell of this only by MPI_Finalize's exit.
+void Assembler::note_finalized() {
+  if (!integrity_.is_running) integrity_.unfinished_ranks.erase(rank_);
+}
+
+void Assembler::foresee(const Event& definition) {
+  if (definition.is(core::module)) sites_.add_module(definition);
+  if (definition.is(core::world)) has_world_ = true;
+}
+
 void Assembler::take_note(const Event& event) {
+  integrity_.note(event);
   if (const auto start = event.get_if<core::process_start>()) {
     integrity_.unfinished_ranks.insert(rank_);
-    integrity_.world_size = std::max(integrity_.world_size, start->launched_ranks);
+    if (!has_world_) integrity_.world_size = std::max(integrity_.world_size, start->launched_ranks);
     if (integrity_.program.empty()) integrity_.program = start->program;
   } else if (event.is(core::process_end)) {
     if (!is_aborting_) integrity_.unfinished_ranks.erase(rank_);
+  } else if (event.is(core::finalized)) {
+    note_finalized();
   } else if (const auto world = event.get_if<core::world>()) {
     integrity_.world_size = std::max(integrity_.world_size, world->world_size);
   } else if (event.is(core::module)) {
-    add_module(event);
+    sites_.add_module(event);
   } else if (const auto name = event.get_if<user::region_name>()) {
     region_names_[name->region] = name->text;
   } else if (const auto note = event.get_if<core::note>()) {
@@ -178,11 +208,16 @@ void Assembler::take_note(const Event& event) {
 }
 
 std::string_view Assembler::openmp_label(const Event& event) {
-  const std::uint64_t key =
-      std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | event.variant();
+  const std::uint64_t key = std::uint64_t{event.site} << 32 | (event.type->index + 1) << 8 | event.variant();
   const auto [entry, is_new] = labels_.try_emplace(key);
   if (is_new) entry->second = construct_name(event) + " " + catalog_.site(event.site).brief();
   return entry->second;
+}
+
+std::string_view Assembler::gap_label(Thread& thread, std::uint64_t events) {
+  has_gaps_ = true;
+  const char* fate = std::exchange(thread.was_overwritten, false) ? "overwritten" : "lost";
+  return labels_[0] = events == 0 ? "not recorded" : fmt::format("{} events {}", events, fate);
 }
 
 std::string_view Assembler::region_label(const Handling& handling, const Event& event) {

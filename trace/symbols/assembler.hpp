@@ -21,13 +21,18 @@ class Assembler {
     std::uint32_t number = 0;
     SliceStack<Type> slices;
     std::vector<Detail> details;  // One for each slice.
+    // The depth of an open barrier whose true end is not known, or 0. libomp reports the end of a worker's last barrier
+    // only when its next region starts, and the end of this one's region is in a gap.
+    std::size_t open_ended = 0;
+    bool was_overwritten = false;  // Up to the gap that comes next.
   };
 
   Assembler(Catalog& catalog, Symbolizer& symbolizer, int rank, Integrity& integrity);
 
   Thread& thread(std::uint32_t number);
-  // Ahead of time, where that is possible: a module is defined just after the first call from it.
-  void add_module(const Event& definition) { sites_.add_module(definition); }
+  // Takes each definition ahead of time, where that is possible: a module is defined just after the first call from it,
+  // and MPI's word on the job's size, which comes late, beats the launcher's.
+  void foresee(const Event& definition);
 
   void add(Thread& thread, const Type& type, Time time, Values values, EventSink& sink);
 
@@ -38,6 +43,8 @@ class Assembler {
     member,
     task,
     task_create,
+    barrier,
+    finalize,
     user_region,
     region_name,
     gap,
@@ -54,6 +61,7 @@ class Assembler {
   };
   struct Region {
     SiteId site = unknown_site;
+    const Thread* primary = nullptr;
     std::vector<Thread*> workers;
   };
 
@@ -61,8 +69,10 @@ class Assembler {
   void leave(Thread& thread, Event& event, EventSink& sink);
   void end_slices_down_to(std::size_t depth, Thread& thread, Time time, EventSink& sink);
   void end_user_regions(const Event& cause, Thread& thread, EventSink& sink);
+  void note_finalized();
   void take_note(const Event& event);
   std::string_view openmp_label(const Event& event);
+  std::string_view gap_label(Thread& thread, std::uint64_t events);
   std::string_view region_label(const Handling& handling, const Event& event);
   void emit(const Event& event, EventSink& sink);
 
@@ -79,6 +89,8 @@ class Assembler {
   std::uint64_t wrapped_calls_ = 0;
   Scalars correlated_{};
   bool is_aborting_ = false;
+  bool has_world_ = false;
+  bool has_gaps_ = false;
 };
 
 }  // namespace hpctrace::trace

@@ -1,3 +1,4 @@
+traced_program(stored programs/stored.c MPIS mpich FLAGS -fopenmp)
 traced_program(libother_host.so programs/other_host.c PLAIN FLAGS -shared -fPIC)
 traced_program(load programs/load.c MPIS mpich FLAGS -pthread)
 traced_program(endings programs/endings.c)
@@ -5,6 +6,7 @@ traced_program(hangs programs/hangs.c FLAGS -fopenmp)
 traced_program(long_runs programs/long_runs.c MPIS mpich)
 
 hpctrace_tests(faults_test campaign_test.cpp damage_test.cpp endings_test.cpp long_runs_test.cpp where_test.cpp)
+target_sources(faults_test PRIVATE stored_test.cpp)
 target_compile_definitions(faults_test PRIVATE SANITIZED=$<BOOL:${HPCTRACE_SANITIZE}>)
 if(HPCTRACE_SANITIZE)
   target_sources(faults_test PRIVATE sanitizers_test.cpp)

@@ -46,9 +46,11 @@ void mend_raw(std::string& bytes, Span packet) {
 void edit_description(const fs::path& metadata, const std::function<void(std::string&)>& change) {
   edit(metadata, [&](std::string& text) {
     const std::size_t begin = text.find('{');
-    std::string description = text.substr(begin, text.find(" */\n", begin) - begin);
+    const std::size_t end = text.find(" */\n", begin);
+    std::string description = text.substr(begin, end - begin);
     change(description);
-    text = fmt::format("/* CTF 1.8 */\n/* hpctrace format 2 {} {} */\n", checksum(description), description);
+    text = fmt::format("/* CTF 1.8 */\n/* hpctrace format 2 {} {}{}", checksum(description), description,
+                       text.substr(end));
   });
 }
 
@@ -100,6 +102,71 @@ TEST(Damage, ANewerFormatIsRefusedByName) {
     mend_raw(bytes, first);
   });
   EXPECT_THAT(job.run("rm -r trace/ctf; hpctrace finish trace").err, HasSubstr("is in trace format 8"));
+}
+
+// As the first formats were written: the metadata has no checksums of the files.
+void forget_checksums(const fs::path& metadata) {
+  edit_description(metadata, [](std::string& text) {
+    json description = json::parse(text);
+    description.erase("checksums");
+    description.erase("tsdl_checksum");
+    text = description.dump();
+  });
+}
+
+// Each case changes a fresh copy of the trace, beside which lies another run of the same program.
+class InterruptedCopy : public testing::Test {
+ protected:
+  InterruptedCopy() { job.must("mv trace other && " + tracing("stored", options)); }
+
+  Result report_after(const std::string& change) {
+    job.must("rm -rf copy && cp -r trace copy && " + change);
+    return job.run("hpctrace report --json copy");
+  }
+  std::string flaws_after(const std::string& change) { return json::parse(report_after(change).out)["flaws"].dump(); }
+
+  const JobOptions options{.options = "--keep-raw", .arguments = "meet"};
+  const Job job{"stored", options};
+};
+
+TEST_F(InterruptedCopy, AFileOfAnotherRankOrRunGivesNoEvents) {
+  for (const std::string source : {"trace/ctf/rank_0", "other/ctf/rank_1"}) {
+    const json report = json::parse(report_after("cp " + source + " copy/ctf/rank_1").out);
+    EXPECT_THAT(report["flaws"].dump(), HasSubstr("rank_1 is from another rank or run"));
+    EXPECT_THAT(rows(report["calls"], {{"rank", 1}}), IsEmpty());
+    EXPECT_THAT(rows(report["calls"], {{"rank", 0}}), SizeIs(3));
+  }
+  EXPECT_THAT(flaws_after("cp other/ctf/metadata copy/ctf"), HasSubstr("rank_0 is from another rank or run"));
+  // Finishing does not take the metadata's word, and mends it from the raw data.
+  EXPECT_EQ(flaws_after("cp other/ctf/rank_1 copy/ctf && hpctrace finish copy"), "[]");
+  forget_checksums(job.path() / "trace/ctf/metadata");
+  EXPECT_EQ(flaws_after("true"), "[]");
+  EXPECT_THAT(flaws_after("cp copy/ctf/rank_0 copy/ctf/rank_1"), HasSubstr("rank_1 is from another rank or run"));
+}
+
+TEST_F(InterruptedCopy, MetadataThatIsCutAnywhereIsNoticed) {
+  job.must("rm -r trace/raw trace/hpctrace.xml");
+  const fs::path metadata = job.path() / "trace/ctf/metadata";
+  for (const bool is_old : {false, true}) {
+    if (is_old) forget_checksums(metadata);
+    const std::string text = read_file(metadata).value();
+    const std::size_t tsdl = text.find(" */\n\n") + 3;
+    for (const std::size_t size : {std::size_t{0}, std::size_t{9}, tsdl / 2, tsdl - 1}) {
+      EXPECT_THAT(report_after(fmt::format("truncate -s {} copy/ctf/metadata", size)).err,
+                  HasSubstr("metadata is missing or damaged"));
+    }
+    for (const std::size_t size : {tsdl, (tsdl + text.size()) / 2, text.rfind("\nevent {"), text.size() - 1}) {
+      EXPECT_THAT(flaws_after(fmt::format("truncate -s {} copy/ctf/metadata", size)),
+                  HasSubstr("metadata is cut short"));
+    }
+  }
+  EXPECT_THAT(report_after("rm copy/ctf/metadata").err, HasSubstr("metadata is missing or damaged"));
+}
+
+TEST_F(InterruptedCopy, RawDataNeedsNoOwner) {
+  job.must("rm -r trace/ctf trace/hpctrace.xml trace/raw/keep trace/raw/owner");
+  EXPECT_EQ(flaws_after("true"), "[]");
+  EXPECT_EQ(flaws_after("hpctrace finish copy && test -d copy/ctf -a -d copy/raw"), "[]");
 }
 
 TEST(Finishing, OnTwoHostsAtOnceNeitherHarmsTheOther) {
@@ -175,6 +242,7 @@ TEST(Fuzz, TheCtfReader) {
   const Job job("communicators", {.ranks = 4});
   Fuzzer fuzzer(job);
   const fs::path stream = job.path() / "trace/ctf/rank_1";
+  forget_checksums(job.path() / "trace/ctf/metadata");
   const auto mutate_events = [&](std::string& bytes) {
     const Span packet{0, load<ctf::PacketStart>(bytes.data()).packet_bits / 8};
     fuzzer.scribble(bytes, packet, ctf::checked_from, sizeof(ctf::PacketStart));
