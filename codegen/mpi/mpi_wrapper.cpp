@@ -245,6 +245,8 @@ void Planner::add_definitions() {
     definition = find("session") != nullptr ? "begin_session(*session)" : "begin_world()";
   if (meaning_.role == Role::open_file) definition = "define_file(*fh, filename, comm)";
   if (meaning_.role == Role::name_communicator) definition = "name_communicator(comm, comm_name)";
+  if (meaning_.ends_world) definition = "mark_finalized()";
+  if (meaning_.aborts) steps_.before += "prepare_abort();\n";
   if (meaning_.operation == "Session_finalize") steps_.first += "end_session(value_at(session, true));\n";
   for (const Parameter& parameter : function_.parameters) {
     if (meaning_.updates_handle) break;
@@ -266,8 +268,7 @@ void Planner::add_definitions() {
 
 // It involves no other rank, and nothing in the trace depends on it.
 bool Planner::is_query() const {
-  return is_one_of(meaning_.group, {"other", "communicators"}) && !meaning_.aborts && !meaning_.ends_world &&
-         steps_.last.empty() &&
+  return is_one_of(meaning_.group, {"other", "communicators"}) && steps_.before.empty() && steps_.last.empty() &&
          !is_one_of(meaning_.operation, {"Group_free", "Comm_free", "Comm_disconnect", "Session_finalize"});
 }
 

@@ -19,6 +19,7 @@
 #include "core/recorder/openmp.hpp"
 #include "core/recorder/shm_transport.hpp"
 #include "core/recorder/threads.hpp"
+#include "core/recorder/unseen_mpi.hpp"
 #include "core/support/file.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -159,6 +160,7 @@ void start() {
   describe_process();
   define_loaded_modules();
   omp::warn_of_unseen();
+  warn_of_unseen_mpi();
   for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
 }
 
@@ -207,6 +209,7 @@ Definitions::~Definitions() {
 void end_process() noexcept {
   if (!is_recorded_process() || std::exchange(process->has_ended, true)) return;
   omp::warn_of_unseen();
+  warn_of_unseen_mpi();
   mark_process(core::process_end);
   process->transport->paused() |= paused_for_good;
   const Uncancelled guard;
