@@ -62,6 +62,8 @@ void ThreadRecorder::abandon() noexcept {
   if (further_) further_->abandon();
 }
 
+Ticks ThreadRecorder::read_other_clock() const noexcept { return read_ticks(clock()); }
+
 void ThreadRecorder::learn(Site site) noexcept {
   const auto address = static_cast<std::uintptr_t>(site);
   known_pages_[(address >> page_bits) % known_pages_.size()] = address >> page_bits;

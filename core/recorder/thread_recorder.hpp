@@ -34,7 +34,11 @@ class ThreadRecorder final : public RingWriter {
   ThreadRecorder(Transport* transport, std::uint32_t stream) noexcept;
   ~ThreadRecorder() override;
 
-  [[nodiscard]] Ticks now() const noexcept { return read_ticks(clock()); }
+  [[nodiscard]] Ticks now() const noexcept {
+    if (clock() == ClockKind::cycle_counter) [[likely]]
+      return read_ticks(ClockKind::cycle_counter);
+    return read_other_clock();
+  }
 
   // Appends, and sees to it that the trace knows the module of each call site.
   template <Layout layout = Layout::compact, class... Fields>
@@ -101,6 +105,7 @@ class ThreadRecorder final : public RingWriter {
     if (known_pages_[page % known_pages_.size()] != page) [[unlikely]]
       learn(site);
   }
+  [[nodiscard, gnu::visibility("default")]] Ticks read_other_clock() const noexcept;
   [[gnu::visibility("default")]] void learn(Site site) noexcept;
   [[gnu::visibility("default")]] void begin_pause() noexcept;
 
