@@ -33,6 +33,23 @@ class Unchanged : public testing::Test {
   Sandbox sandbox;
 };
 
+TEST_F(Unchanged, GccsOpenMpKeepsItsThreadsAndTheirPinning) {
+  for (const char* scenario : {"countdown", "scan", "doacross", "big_stack", "pinning"}) {
+    SCOPED_TRACE(scenario);
+    compare(std::string("$PLAIN/probed_gcc_results ") + scenario, "", "ulimit -s 65536; export OMP_PROC_BIND=true");
+    EXPECT_GE(sandbox.report()["openmp"][0]["parallel_regions"], 1);
+    sandbox.must("rm -r trace");
+  }
+}
+
+TEST_F(Unchanged, FunctionsThatMpiLacksStayAbsent) { compare("$MPICH/probed_optional"); }
+
+TEST_F(Unchanged, ProgramUnderAddressSanitizer) {
+  const char* setting = "export UCX_MEM_EVENTS=no ASAN_OPTIONS=detect_leaks=0";
+  EXPECT_EQ(compare("$MPICH/mpiexec -n 2 $MPICH/probed_asan", "", setting).out, "ok\n");
+  EXPECT_EQ(calls()["MPI_Sendrecv"], 2);
+}
+
 TEST_F(Unchanged, PendingCancellationWaitsForTheProgramsOwnPoint) {
   EXPECT_EQ(compare("$MPICH/hard_threads cancelled", "--buffer-size 64K").out, "calls returned 1, cancelled 1\n");
   EXPECT_EQ(calls()["MPI_Comm_rank"], 50'000);
