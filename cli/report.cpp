@@ -39,9 +39,11 @@ void report(const Arguments& arguments, trace::Workers& processes) {
   const fs::path trace = processes.is_root() ? chosen_trace(arguments) : fs::path();
   const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
   if (!opened) return;
-  const analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
-                                                           : analysis::make_report(*opened, processes, selection);
+  analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
+                                                     : analysis::make_report(*opened, processes, selection);
   if (!processes.is_root()) return;
+  if (!result.whereabouts && !result.integrity.unfinished_ranks.empty())
+    result.whereabouts = analysis::find_whereabouts(*open_trace(trace, Extent::recent));
   if (const auto file = arguments.get("html")) {
     write_page(result, trace, *file);
   } else {

@@ -68,11 +68,16 @@ std::optional<double> tracer_share(const analysis::Diagnosis& diagnosis) {
   return diagnosis.parts.recorded() > trace::Time{} ? std::optional(diagnosis.tracer_share) : std::nullopt;
 }
 
-std::string tracer_estimate(const analysis::Diagnosis& diagnosis) {
-  const std::optional<double> share = tracer_share(diagnosis);
-  if (!share) return {};
-  return fmt::format("The cost of recording is estimated at {} of the threads' time.",
-                     *share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * *share));
+std::vector<std::string> efficiency_notes(const analysis::Diagnosis& diagnosis) {
+  std::vector<std::string> notes;
+  if (const std::optional<double> share = tracer_share(diagnosis)) {
+    notes.push_back(fmt::format("The cost of recording is estimated at {} of the threads' time.",
+                                *share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * *share)));
+  }
+  if (!diagnosis.helpers.empty())
+    notes.push_back(fmt::format("Not counted: {}, doing none of the job's work.",
+                                counted(diagnosis.helpers.size(), "helper thread")));
+  return notes;
 }
 
 }  // namespace hpctrace::output

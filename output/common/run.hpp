@@ -16,7 +16,7 @@ std::vector<std::string> run_lines(const trace::Integrity& integrity);
 
 // Empty if no thread's time is known.
 std::optional<double> tracer_share(const analysis::Diagnosis& diagnosis);
-// A sentence, or nothing.
-std::string tracer_estimate(const analysis::Diagnosis& diagnosis);
+// What to know about the efficiencies, a sentence each: the cost of recording, and the threads that do not count.
+std::vector<std::string> efficiency_notes(const analysis::Diagnosis& diagnosis);
 
 }  // namespace hpctrace::output

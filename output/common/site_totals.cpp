@@ -12,6 +12,7 @@ std::vector<SiteTotal> site_totals(const analysis::Report& report) {
     if (total.slowest == nullptr || row.time > total.slowest->time) total.slowest = &row;
     total.count += row.count;
     total.time += row.time;
+    total.durations += row.durations;
   }
   std::vector<SiteTotal> totals;
   for (const auto& [place, total] : by_place) totals.push_back(total);

@@ -9,6 +9,7 @@ struct SiteTotal {
   const analysis::Profile::Row* slowest = nullptr;  // The rank that has most of the time.
   std::uint64_t count = 0;
   trace::Time time{};
+  analysis::Durations durations;
 };
 
 // Longest first.

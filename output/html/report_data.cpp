@@ -1,5 +1,6 @@
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
+#include "output/common/ending.hpp"
 #include "output/common/run.hpp"
 #include "output/common/site_totals.hpp"
 #include "output/common/warnings.hpp"
@@ -23,6 +24,7 @@ Json table(const Items& items, Row row, std::size_t most_bytes = 100'000) {
 }
 
 Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
+Json or_null(std::optional<Time> time) { return time ? Json(time->count()) : Json(); }
 
 Json site_data(const Report& report, trace::SiteId id) {
   return id == trace::unknown_site ? Json()
@@ -52,6 +54,8 @@ Json profile_data(const Report& report) {
             {"site", site_data(report, total.slowest->site)},
             {"count", total.count},
             {"time", total.time.count()},
+            {"median", or_null(total.durations.median())},
+            {"longest", or_null(total.durations.longest())},
             {"most", total.slowest->time.count()},
             {"rank", total.slowest->rank}};
   };
@@ -61,22 +65,28 @@ Json profile_data(const Report& report) {
 // In a large job, a row or column stands for `step` ranks.
 Json matrix_data(const Report& report) {
   constexpr int most_groups = 128;
-  if (report.volumes.messages.empty()) return {};
+  const analysis::Volumes& volumes = report.volumes;
   int first = trace::largest_job;
-  int last = 0;
-  for (const auto& [ranks, amount] : report.volumes.messages) {
-    first = std::min({first, ranks.first, ranks.second});
-    last = std::max({last, ranks.first, ranks.second});
+  int last = -1;
+  for (const auto* amounts : {&volumes.messages, &volumes.unreceived}) {
+    for (const auto& [ranks, amount] : *amounts) {
+      first = std::min({first, ranks.first, ranks.second});
+      last = std::max({last, ranks.first, ranks.second});
+    }
   }
+  if (last < 0) return {};
   const int step = (last - first) / most_groups + 1;
-  std::map<std::pair<int, int>, std::pair<std::uint64_t, std::uint64_t>> sums;
-  for (const auto& [ranks, amount] : report.volumes.messages) {
-    auto& [count, bytes] = sums[{(ranks.first - first) / step, (ranks.second - first) / step}];
-    count += amount.count;
-    bytes += amount.received;
+  // The count and the bytes of those that were matched, and of those that were not.
+  std::map<std::pair<int, int>, std::array<std::uint64_t, 4>> sums;
+  for (const bool is_matched : {true, false}) {
+    for (const auto& [ranks, amount] : is_matched ? volumes.messages : volumes.unreceived) {
+      auto& sum = sums[{(ranks.first - first) / step, (ranks.second - first) / step}];
+      sum[is_matched ? 0 : 2] += amount.count;
+      sum[is_matched ? 1 : 3] += is_matched ? amount.received : amount.sent;
+    }
   }
   Json cells = Json::array();
-  for (const auto& [groups, sum] : sums) cells.push_back({groups.first, groups.second, sum.first, sum.second});
+  for (const auto& [groups, sum] : sums) cells.push_back({groups.first, groups.second, sum[0], sum[1], sum[2], sum[3]});
   return {{"first", first}, {"last", last}, {"step", step}, {"cells", cells}};
 }
 
@@ -84,12 +94,17 @@ void add_diagnosis(const Report& report, Json& data) {
   const analysis::Diagnosis& diagnosis = report.diagnosis;
   data["findings"] = Json::array();
   for (const analysis::Finding& finding : report.findings) {
-    data["findings"].push_back({{"text", finding.text},
+    data["findings"].push_back({{"kind", name_of(finding.kind)},
+                                {"isVerdict", finding.is_verdict()},
+                                {"ranks", finding.ranks.empty() ? "" : format_ranks(finding.ranks)},
+                                {"gain", or_null(finding.gain)},
+                                {"text", finding.text},
                                 {"advice", finding.advice},
                                 {"worst", finding.worst ? span_data(*finding.worst) : Json()}});
   }
+  data["coverage"] = report.coverage;
   data["efficiency"] = efficiency_data(diagnosis.efficiency);
-  data["tracerEstimate"] = tracer_estimate(diagnosis);
+  data["efficiencyNotes"] = efficiency_notes(diagnosis);
   data["causes"] = table(diagnosis.causes, [&](const analysis::Cause& cause) -> Json {
     return {{"name", activity_text(cause.activity)},
             {"site", site_data(report, cause.activity.site)},
@@ -131,6 +146,21 @@ Json critical_path_data(const Report& report) {
   return {{"segments", segments}, {"isSummary", path.is_summary}, {"lines", table(path.lines, line_data)}};
 }
 
+// The ranks that the verdict blames, for the timeline to mark.
+Json faults_data(const Report& report) {
+  Json faults = Json::array();
+  if (!report.whereabouts) return faults;
+  for (const int rank : report.whereabouts->deadlock.ranks) faults.push_back({{"rank", rank}, {"word", "stuck"}});
+  for (const auto& death : report.whereabouts->deaths) {
+    faults.push_back({{"rank", death.rank},
+                      {"word", death.how.empty() ? "died?" : "died"},
+                      {"time", death.time.count()},
+                      {"how", death.how},
+                      {"where", death.where}});
+  }
+  return faults;
+}
+
 }  // namespace
 
 Json report_data(const Report& report) {
@@ -138,6 +168,8 @@ Json report_data(const Report& report) {
   Json data{{"program", fs::path(integrity.program).filename().string()},
             {"size", run_size(report)},
             {"run", run_lines(integrity)},
+            {"verdict", opening(report)},
+            {"faults", faults_data(report)},
             {"isWhole", integrity.flaws().empty()},
             {"missing", table(warnings(report), [](const std::string& line) { return Json(line); })},
             {"profile", profile_data(report)},

@@ -11,6 +11,7 @@ constexpr std::size_t most_rows_beside_groups = 128;
 std::vector<int> by_interest(const analysis::Report& report) {
   std::vector<int> ranks;
   for (const analysis::Finding& finding : report.findings) {
+    if (finding.is_verdict()) ranks.insert(ranks.end(), finding.ranks.begin(), finding.ranks.end());
     if (finding.worst) ranks.push_back(finding.worst->thread.rank);
   }
   for (const analysis::Cause& cause : report.diagnosis.causes) ranks.push_back(cause.thread.rank);

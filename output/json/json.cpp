@@ -1,8 +1,11 @@
 #include "output/json/json.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "analysis/model/activity_text.hpp"
+#include "output/common/ending.hpp"
 #include "output/common/run.hpp"
 #include "output/common/warnings.hpp"
 
@@ -17,6 +20,10 @@ using trace::to_seconds;
 constexpr int schema = 2;
 
 Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
+Json or_null(std::optional<trace::Time> time) { return time ? Json(to_seconds(*time)) : Json(); }
+Json site_or_null(const Report& report, trace::SiteId site) {
+  return site != trace::unknown_site ? Json(report.site(site).full()) : Json();
+}
 
 template <class Items, class Row>
 Json table(const Items& items, Row row) {
@@ -93,26 +100,49 @@ Json describe(const trace::Integrity& integrity, const std::vector<std::string>&
            })}};
 }
 
-void add_profile(const Report& report, Json& json) {
-  std::map<std::pair<int, std::string_view>, std::pair<std::uint64_t, trace::Time>> calls;
-  std::vector<analysis::Profile::Row> rows = report.profile;
-  std::ranges::stable_sort(rows, {}, &analysis::Profile::Row::rank);
-  json["calls"] = json["call_sites"] = json["constructs"] = Json::array();
-  for (const auto& row : rows) {
-    json[row.source == Source::openmp ? "constructs" : "call_sites"].push_back({{"rank", row.rank},
-                                                                                {"name", row.name},
-                                                                                {"site", report.site(row.site).full()},
-                                                                                {"count", row.count},
-                                                                                {"seconds", to_seconds(row.time)}});
-    if (row.source == Source::openmp) continue;
-    auto& [count, time] = calls[{row.rank, row.name}];
-    count += row.count;
-    time += row.time;
-  }
-  json["calls"] = table(calls, [](const auto& entry) -> Json {
-    const auto& [key, total] = entry;
-    return {{"rank", key.first}, {"name", key.second}, {"count", total.first}, {"seconds", to_seconds(total.second)}};
+Json ending_json(const analysis::Whereabouts& whereabouts) {
+  Json json{{"verdict", fmt::format("{}", fmt::join(verdict_lines(whereabouts), " "))},
+            {"deadlock", whereabouts.deadlock.ranks},
+            {"clues", whereabouts.clues}};
+  json["deaths"] = table(whereabouts.deaths, [](const auto& death) -> Json {
+    return {{"rank", death.rank},
+            {"how", death.how},
+            {"where", death.where},
+            {"site", death.site.full()},
+            {"last_seen", to_seconds(death.time)}};
   });
+  json["places"] = table(whereabouts.places, [](const auto& place) -> Json {
+    return {{"ranks", place.ranks},
+            {"thread", place.thread ? Json(*place.thread) : Json()},
+            {"what", place.what},
+            {"seconds", or_null(place.duration)}};
+  });
+  return json;
+}
+
+Json row_json(const analysis::Profile::Row& row) {
+  return {{"rank", row.rank},
+          {"name", row.name},
+          {"count", row.count},
+          {"seconds", to_seconds(row.time)},
+          {"median_seconds", or_null(row.durations.median())},
+          {"longest_seconds", or_null(row.durations.longest())}};
+}
+
+void add_profile(const Report& report, Json& json) {
+  std::map<std::pair<int, std::string_view>, analysis::Profile::Row> calls;
+  json["calls"] = json["call_sites"] = json["constructs"] = Json::array();
+  for (const analysis::Profile::Row& row : report.profile) {
+    json[row.source == Source::openmp ? "constructs" : "call_sites"].emplace_back(row_json(row))["site"] =
+        report.site(row.site).full();
+    if (row.source == Source::openmp) continue;
+    const auto [call, is_new] = calls.try_emplace({row.rank, row.name}, row);
+    if (is_new) continue;
+    call->second.count += row.count;
+    call->second.time += row.time;
+    call->second.durations += row.durations;
+  }
+  json["calls"] = table(calls, [](const auto& entry) { return row_json(entry.second); });
   json["openmp"] = table(report.openmp, [](const auto& entry) -> Json {
     const auto& [rank, counts] = entry;
     return {{"rank", rank},
@@ -127,6 +157,10 @@ void add_messages(const Report& report, Json& json) {
   json["messages"] = table(volumes.messages, [](const auto& entry) -> Json {
     const auto& [ranks, amount] = entry;
     return {{"from", ranks.first}, {"to", ranks.second}, {"count", amount.count}, {"bytes", amount.received}};
+  });
+  json["unreceived_messages"] = table(volumes.unreceived, [](const auto& entry) -> Json {
+    const auto& [ranks, amount] = entry;
+    return {{"from", ranks.first}, {"to", ranks.second}, {"count", amount.count}, {"bytes", amount.sent}};
   });
   json["unmatched_messages"] = report.unmatched_messages;
   json["unknown_messages"] = report.unknown_messages;
@@ -235,20 +269,32 @@ Json causes_json(const Report& report, const std::vector<analysis::Cause>& cause
   });
 }
 
+Json finding_json(const Report& report, const analysis::Finding& finding) {
+  const auto place_json = [&](const analysis::Finding::Place& place) -> Json {
+    return {{"name", place.activity.name},
+            {"activity", activity_text(place.activity)},
+            {"site", site_or_null(report, place.activity.site)},
+            {"after", site_or_null(report, place.after)},
+            {"seconds", to_seconds(place.cost)}};
+  };
+  return {{"kind", name_of(finding.kind)},
+          {"text", finding.text},
+          {"advice", finding.advice},
+          {"seconds", to_seconds(finding.cost)},
+          {"share", finding.share},
+          {"gain_seconds", or_null(finding.gain)},
+          {"ranks", finding.ranks},
+          {"site", site_or_null(report, finding.site)},
+          {"places", table(finding.places, place_json)},
+          {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
+}
+
 void add_diagnosis(const Report& report, Json& json) {
   const analysis::Diagnosis& diagnosis = report.diagnosis;
   json["window"] = {{"from", to_seconds(diagnosis.begin)}, {"to", to_seconds(diagnosis.end)}};
-  json["findings"] = table(report.findings, [&](const analysis::Finding& finding) -> Json {
-    return {{"kind", name_of(finding.kind)},
-            {"text", finding.text},
-            {"gain_seconds", finding.gain ? Json(to_seconds(*finding.gain)) : Json()},
-            {"ranks", finding.ranks},
-            {"advice", finding.advice},
-            {"seconds", to_seconds(finding.cost)},
-            {"share", finding.share},
-            {"site", finding.site != trace::unknown_site ? Json(report.site(finding.site).full()) : Json()},
-            {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
-  });
+  json["findings"] =
+      table(report.findings, [&](const analysis::Finding& finding) { return finding_json(report, finding); });
+  json["loss"] = {{"seconds", to_seconds(report.loss)}, {"covered_seconds", to_seconds(report.covered)}};
   json["efficiency"] = efficiency_json(diagnosis.efficiency);
   json["tracer"] = {
       {"seconds", to_seconds(diagnosis.tracer_time)}, {"share", or_null(tracer_share(diagnosis))}, {"estimated", true}};
@@ -262,6 +308,9 @@ void add_diagnosis(const Report& report, Json& json) {
     Json row = span_json(thread.lifetime);
     row["parts"] = parts_json(thread.parts);
     return row;
+  });
+  json["helper_threads"] = table(diagnosis.helpers, [](trace::ThreadId helper) -> Json {
+    return {{"rank", helper.rank}, {"thread", helper.thread}};
   });
   json["phases"] = table(diagnosis.phases, [&](const analysis::Phase& phase) -> Json {
     return {{"name", phase.name},
@@ -278,6 +327,7 @@ void add_diagnosis(const Report& report, Json& json) {
 
 std::string report_json(const Report& report) {
   Json json = describe(report.integrity, warnings(report), report.open_calls);
+  json["ending"] = report.whereabouts ? ending_json(*report.whereabouts) : Json();
   if (!report.is_profile_only) add_diagnosis(report, json);
   add_profile(report, json);
   if (report.is_profile_only) return dump(json);
@@ -288,14 +338,7 @@ std::string report_json(const Report& report) {
 
 std::string where_json(const analysis::Whereabouts& whereabouts) {
   Json json = describe(whereabouts.integrity, caveats({}, whereabouts.integrity), whereabouts.open_calls);
-  json["deadlock"] = whereabouts.deadlock.ranks;
-  json["clues"] = whereabouts.clues;
-  json["places"] = table(whereabouts.places, [](const auto& place) -> Json {
-    return {{"ranks", place.ranks},
-            {"thread", place.thread ? Json(*place.thread) : Json()},
-            {"what", place.what},
-            {"seconds", place.duration ? Json(to_seconds(*place.duration)) : Json()}};
-  });
+  json.update(ending_json(whereabouts));
   return dump(json);
 }
 

@@ -10,7 +10,3 @@ std::string report_json(const analysis::Report& report);
 std::string where_json(const analysis::Whereabouts& whereabouts);
 
 }  // namespace hpctrace::output
-
-namespace hpctrace {
-namespace views = output;
-}

@@ -37,13 +37,17 @@ std::string wrapped(std::string_view text, std::string line) {
 std::string findings_text(const analysis::Report& report) {
   if (report.findings.empty())
     return "\nNothing was recorded between the start and the end of MPI in this part of the run.\n";
-  std::string text = "\n";
+  std::string text;
   int number = 0;
   for (const analysis::Finding& finding : report.findings) {
-    text += wrapped(finding.text, fmt::format("{}.", ++number));
+    // The report has opened with it.
+    if (finding.is_verdict()) continue;
+    text += wrapped(fmt::format("[{}] {}", name_of(finding.kind), finding.text), fmt::format("{}.", ++number));
     if (!finding.advice.empty()) text += wrapped(finding.advice, "   Try:");
   }
-  return report.coverage.empty() ? text : text + wrapped(report.coverage, "  ");
+  if (text.empty()) return text;
+  if (!report.coverage.empty()) text += wrapped(report.coverage, "  ");
+  return (report.findings.front().is_verdict() ? "\nUntil then:\n" : "\n") + text;
 }
 
 std::string efficiency_text(const Diagnosis& diagnosis) {
@@ -58,9 +62,8 @@ std::string efficiency_text(const Diagnosis& diagnosis) {
     text += fmt::format("  {:<6} {:>4} = load balance {} x communication {}\n", is_mpi ? "MPI" : "OpenMP",
                         percent(level.value), percent(level.factors.at(0).value), percent(level.factors.at(1).value));
   }
-  const std::string estimate = tracer_estimate(diagnosis);
-  return (estimate.empty() ? text : text + estimate + "\n") +
-         "Costs, thread times and summed times add up all ranks and threads, so they can exceed the run.\n";
+  for (const std::string& note : efficiency_notes(diagnosis)) text += note + "\n";
+  return text + "Costs, thread times and summed times add up all ranks and threads, so they can exceed the run.\n";
 }
 
 Table cause_table(const Report& report, const std::string& heading, const std::vector<analysis::Cause>& causes) {

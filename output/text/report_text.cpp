@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "output/common/ending.hpp"
 #include "output/common/run.hpp"
 #include "output/common/site_totals.hpp"
 #include "output/common/warnings.hpp"
@@ -31,12 +32,16 @@ auto heaviest_first(const Map& map, Weight weight) {
 
 std::uint64_t bytes_moved(const Volumes::Amount& amount) { return amount.sent + amount.received; }
 
+std::string if_known(std::optional<Time> time) { return time ? time_text(*time) : "-"; }
+
 Table site_table(const Report& report, bool openmp) {
-  Table table({openmp ? "OpenMP construct" : "Call", ">Count", ">Time", ">Most", ">on rank", "Site"});
-  for (const auto& [slowest, count, time] : site_totals(report)) {
+  Table table(
+      {openmp ? "OpenMP construct" : "Call", ">Count", ">Summed", ">Median", ">Longest", ">Most", ">on rank", "Site"});
+  for (const auto& [slowest, count, time, durations] : site_totals(report)) {
     if ((slowest->source == Source::openmp) != openmp) continue;
-    table.add({slowest->name, std::to_string(count), time_text(time), time_text(slowest->time),
-               std::to_string(slowest->rank), report.site(slowest->site).brief()});
+    table.add({slowest->name, std::to_string(count), time_text(time), if_known(durations.median()),
+               if_known(durations.longest()), time_text(slowest->time), std::to_string(slowest->rank),
+               report.site(slowest->site).brief()});
   }
   return table;
 }
@@ -66,12 +71,13 @@ Table open_call_table(const Report& report) {
   return table;
 }
 
-Table message_table(const Volumes& volumes) {
-  Table table({"Messages", ">Count", ">Bytes"});
-  for (const auto* entry : heaviest_first(volumes.messages, bytes_moved)) {
+Table message_table(const std::string& heading, const std::map<Volumes::RankPair, Volumes::Amount>& messages,
+                    std::uint64_t Volumes::Amount::* bytes) {
+  Table table({heading, ">Count", ">Bytes"});
+  for (const auto* entry : heaviest_first(messages, bytes_moved)) {
     const auto& [ranks, amount] = *entry;
     table.add({fmt::format("rank {} to {}", ranks.first, ranks.second), std::to_string(amount.count),
-               format_bytes(amount.received)});
+               format_bytes(amount.*bytes)});
   }
   return table;
 }
@@ -126,7 +132,9 @@ std::string traffic_tables(const Report& report) {
     return fmt::format("{} on {}", key.second, report.communicators.at(key.first).name);
   };
   const auto access = [](const auto& ranks) { return fmt::format("rank {} on {}", ranks.first, ranks.second); };
-  return message_table(volumes).text() + size_table(volumes).text() +
+  return message_table("Messages", volumes.messages, &Volumes::Amount::received).text() +
+         message_table("Sends with no receive", volumes.unreceived, &Volumes::Amount::sent).text() +
+         size_table(volumes).text() +
          volume_table({"Collective", ">Calls", ">Sent", ">Received"}, volumes.collectives, collective).text() +
          volume_table({"One-sided", ">Calls", ">Sent", ">Fetched"}, volumes.one_sided, access).text() +
          volume_table({"File", ">Calls", ">Written", ">Read"}, volumes.files, std::identity{}).text();
@@ -145,6 +153,7 @@ std::string traffic_summary(const Volumes& volumes) {
       text += fmt::format("{}{} ({})", text.empty() ? "Traffic: " : ", ", counted(count, noun), format_bytes(bytes));
   };
   mention(volumes.messages, "message", &Volumes::Amount::received);
+  mention(volumes.unreceived, "unmatched send", &Volumes::Amount::sent);
   mention(volumes.collectives, "collective call", &Volumes::Amount::received);
   mention(volumes.one_sided, "one-sided call", bytes_moved);
   mention(volumes.files, "file call", bytes_moved);
@@ -156,7 +165,8 @@ std::string traffic_summary(const Volumes& volumes) {
 std::string report_text(const Report& report, Length length) {
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  std::string text = paragraph(warnings(report)) + heading(report) + open_call_table(report).text(rows(32));
+  std::string text = paragraph(opening(report)) + paragraph(warnings(report)) + heading(report) +
+                     open_call_table(report).text(rows(32));
   const Table calls = site_table(report, false);
   const Table constructs = site_table(report, true);
   if (report.is_profile_only)

@@ -10,4 +10,12 @@ const colours = [
   { name: 'Not recorded', strong: '#999999', pale: '#dddddd' },
 ];
 
-const ink = { text: '#1c2430', faint: '#55606e', line: '#e3e6ea', paper: '#ffffff', path: '#c4122f', mark: '#5b2bd1' };
+const ink = {
+  text: '#1c2430',
+  faint: '#55606e',
+  line: '#e3e6ea',
+  paper: '#ffffff',
+  path: '#c4122f',
+  mark: '#5b2bd1',
+  fault: '#8c1010',
+};

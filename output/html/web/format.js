@@ -9,7 +9,7 @@ function scaled(amount, factor, units) {
 }
 
 function formatTime(nanoseconds) {
-  return scaled(nanoseconds, 1000, ['ns', 'µs', 'ms', 's']);
+  return nanoseconds === null ? '' : scaled(nanoseconds, 1000, ['ns', 'µs', 'ms', 's']);
 }
 
 // In seconds, as --from and --to take them, with enough digits to tell moments `precision` apart.

@@ -3,7 +3,7 @@
 'use strict';
 
 function showPage(data) {
-  const shown = new Timeline(data.timeline, data.criticalPath);
+  const shown = new Timeline(data.timeline, data.criticalPath, data.faults);
   const goTo = (span) => shown.goTo(span);
   showSummary(data, goTo);
   showTables(data, goTo);

@@ -6,7 +6,8 @@
 class Matrix {
   constructor({ first, last, step, cells }) {
     Object.assign(this, { first, last, step });
-    this.cells = cells.map(([from, to, count, bytes]) => ({ from, to, count, bytes }));
+    this.cells = cells.map(([from, to, count, bytes, unmatched, unmatchedBytes]) =>
+      ({ from, to, count: count + unmatched, bytes: bytes + unmatchedBytes, unmatched, unmatchedBytes }));
     this.groups = Math.floor((last - first) / step) + 1;
     this.side = Math.min(72, Math.floor(640 / this.groups));
     this.margin = 56;
@@ -27,7 +28,9 @@ class Matrix {
     const cell = this.cells.find((one) => one.from === from && one.to === to);
     if (!cell) return [];
     return [`From ${this.ranksOf(from)} to ${this.ranksOf(to)}`,
-      `${counted(cell.count, 'message')}, ${formatBytes(cell.bytes)}`];
+      `${counted(cell.count, 'message')}, ${formatBytes(cell.bytes)}`,
+      cell.unmatched > 0 &&
+        `Of these, ${formatCount(cell.unmatched)} found no receive (${formatBytes(cell.unmatchedBytes)})`];
   }
 
   draw() {
@@ -46,11 +49,15 @@ class Matrix {
       context.fillStyle = colours.find(({ name }) => name === 'MPI').strong;
       context.fillRect(x, y, side - 1, side - 1);
       context.globalAlpha = 1;
+      context.strokeStyle = ink.path;
+      context.lineWidth = side > 12 ? 3 : 1;
+      if (cell.unmatched > 0) context.strokeRect(x + 1, y + 1, side - 3, side - 3);
       context.fillStyle = strength > 0.6 ? ink.paper : ink.text;
       if (side >= 56) context.fillText(format(cell[measure]), x + side / 2, y + side / 2);
     }
     this.drawAxes(context);
     byId('matrix-note').textContent = `Point-to-point messages. The darkest cell holds ${format(most)}.` +
+      (this.cells.some((cell) => cell.unmatched > 0) ? ' A red frame marks sends that found no receive.' : '') +
       (this.step > 1 ? ` Summary: each row and column adds up ${this.step} ranks.` : '');
   }
 
@@ -72,6 +79,6 @@ function showMatrix(matrix) {
     new Matrix(matrix).draw();
   } else {
     byId('matrix-cells').hidden = byId('matrix-measure').hidden = true;
-    byId('matrix-note').textContent = 'No point-to-point message was matched.';
+    byId('matrix-note').textContent = 'No point-to-point message was recorded.';
   }
 }

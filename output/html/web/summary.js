@@ -1,7 +1,12 @@
-// The top of the page: what is missing, the findings and the efficiency tree.
-/* global byId, element, counted, formatShare, makeClickable */
+// The top of the page: any verdict, what is missing, the findings and the efficiency tree.
+/* global byId, element, counted, formatShare, formatTime, makeClickable */
 /* exported showSummary */
 'use strict';
+
+function showVerdict(lines) {
+  byId('verdict').hidden = lines.length === 0;
+  byId('verdict').append(...lines.map((line, index) => element(index === 0 ? 'h2' : 'p', {}, line)));
+}
 
 function showMissing({ missing, isWhole }) {
   const section = byId('missing');
@@ -12,8 +17,11 @@ function showMissing({ missing, isWhole }) {
   if (missing.leftOut > 0) section.append(element('p', {}, `And ${counted(missing.leftOut, 'more note')}.`));
 }
 
-function findingItem({ text, advice, worst }, goTo) {
-  const item = element('li', {}, element('p', {}, text), element('p', { className: 'advice' }, advice));
+function findingItem({ kind, isVerdict, ranks, gain, text, advice, worst }, goTo) {
+  const tags = [kind.replace('_', ' '), ranks, gain && `gain about ${formatTime(Number(gain.toPrecision(2)))}`]
+    .filter(Boolean).map((tag) => element('span', { className: 'tag' }, tag));
+  const item = element('li', { className: isVerdict ? 'verdict' : '' },
+    element('p', {}, ...tags, ' ', text), element('p', { className: 'advice' }, advice));
   if (worst) {
     item.lastChild.append(' ', element('span', { className: 'link' }, 'Show the worst instance'));
     makeClickable(item, () => goTo(worst));
@@ -30,12 +38,14 @@ function efficiencyItem({ label, value, factors }) {
 
 function showSummary(data, goTo) {
   document.title = `${data.program} - hpctrace report`;
+  showVerdict(data.verdict);
   showMissing(data);
   byId('program').textContent = data.program || 'hpctrace report';
-  byId('overview').textContent = `${data.size}. ${data.tracerEstimate}`;
+  byId('overview').textContent = data.size;
   byId('run').append(...data.run.map((line) => element('p', {}, line)));
   byId('findings').append(...data.findings.map((finding) => findingItem(finding, goTo)));
-  if (data.findings.length === 0) byId('findings').after('None.');
+  byId('coverage').textContent = data.findings.length === 0 ? 'None.' : data.coverage;
   byId('efficiency').append(element('ul', {}, efficiencyItem(data.efficiency)),
-    element('p', { className: 'note' }, 'Each figure is the product of those under it.'));
+    element('p', { className: 'note' }, ['Each figure is the product of those under it.', ...data.efficiencyNotes]
+      .join(' ')));
 }

@@ -85,5 +85,6 @@ function showTables(data, goTo) {
   show('profile', data.profile, [name('Name'), textColumn('From', (row) => row.source), site, count,
     time('Sum over ranks'),
     numberColumn('Mean', (row) => row.time / Math.max(row.count, 1), formatTime),
+    numberColumn('Median', (row) => row.median, formatTime), numberColumn('Longest', (row) => row.longest, formatTime),
     numberColumn('Most on a rank', (row) => row.most, formatTime), rank]);
 }

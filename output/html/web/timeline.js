@@ -7,10 +7,10 @@
 const mostThreadsNested = 12;
 
 class Timeline {
-  constructor(timeline, criticalPath) {
+  constructor(timeline, criticalPath, faults) {
     const { lacksThreads, lacksCounters, lacksNames } = timeline;
     Object.assign(this, { lacksThreads, lacksCounters, lacksNames, criticalPath });
-    this.layout = new TimelineLayout(timeline);
+    this.layout = new TimelineLayout(timeline, faults);
     this.canvas = byId('rows');
     this.scroller = byId('scroller');
     this.arrows = [];

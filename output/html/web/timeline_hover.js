@@ -40,6 +40,10 @@ function describeTiming({ begin, end }, whole) {
 }
 
 function describeThread(layout, row, x, y) {
+  if (x >= layout.deathX(row)) {
+    const { word, how, where } = row.fault;
+    return [`Rank ${row.rank} ${word}`, how && `It ${how}`, `Last seen ${where}`];
+  }
   const time = layout.timeAt(x);
   const track = layout.stretch.tracks[row.id];
   const piece = y < layout.y(row) + sizes.strip ? track.pieceAt(time) : null;
@@ -48,7 +52,8 @@ function describeThread(layout, row, x, y) {
   if (slice) return [slice.label.name, slice.label.site, describeTiming(slice, layout.whole)];
   if (!piece) return [];
   const next = track.sliceAfter(time);
-  return [piece.label.name, next && `before ${next.label.name}`, next && next.label.site, describeTiming(piece, layout.whole)];
+  return [piece.label.name, next && `before ${next.label.name}`, next && next.label.site,
+    describeTiming(piece, layout.whole)];
 }
 
 function describeCounter({ name, rank, steps, samplesPerPoint }, time) {

@@ -3,18 +3,23 @@
 /* exported TimelineLayout, sizes */
 'use strict';
 
-const sizes = { names: 124, ruler: 22, strip: 18, level: 14, gap: 6, counter: 40, deepest: 12, shortestWindow: 20 };
+const sizes = {
+  names: 124, ruler: 22, strip: 18, level: 14, gap: 6, counter: 40, death: 8, deepest: 12, shortestWindow: 20,
+};
 
 class TimelineLayout {
-  constructor(timeline) {
+  constructor(timeline, faults) {
     const labels = timeline.labels.map(([name, site, colour]) => ({ name, site, colour }));
-    const rows = timeline.rows.map(([rank, thread, begin, end, outside, name, lastRank, threads], id) =>
-      ({ id, rank, thread, begin, end, outside: labels[outside], name, lastRank, threads, isGroup: lastRank !== null }));
+    const rows = timeline.rows.map(([rank, thread, begin, end, outside, name, lastRank, threads], id) => ({
+      id, rank, thread, begin, end, outside: labels[outside], name, lastRank, threads, isGroup: lastRank !== null,
+    }));
     this.stretches = timeline.stretches.map((packed) => new Stretch(packed, rows, labels));
     this.whole = this.stretches[0];
     this.groups = rows.filter((row) => row.isGroup);
     this.threads = rows.filter((row) => !row.isGroup)
       .sort((one, other) => one.rank - other.rank || one.thread - other.thread);
+    const faultOf = new Map(faults.map((fault) => [fault.rank, fault]));
+    for (const row of this.threads) row.fault = faultOf.get(row.rank);
     this.strips = [...this.groups, ...this.threads];
     this.threadsByName = new Map(this.threads.map((row) => [`${row.rank} ${row.thread}`, row]));
     this.counters = timeline.counters.map(TimelineLayout.unpackCounter, this);
@@ -75,6 +80,12 @@ class TimelineLayout {
 
   timeAt(x) {
     return this.begin + (x - sizes.names) * this.timePerPixel;
+  }
+
+  // From where a rank that died was not seen. It often dies as the trace ends, so the mark has a least width.
+  deathX({ fault }) {
+    if (!fault || !(fault.time <= this.end)) return Infinity;
+    return Math.min(this.clippedX(fault.time), this.x(this.whole.end) - sizes.death);
   }
 
   y(row) {

@@ -33,8 +33,18 @@ class TimelinePainter {
       this.drawStrip(track, layout.y(row));
       track.levels.slice(0, row.levels).forEach((slices, level) =>
         this.drawSlices(slices, layout.y(row) + sizes.strip + level * sizes.level + 1));
+      if (layout.deathX(row) < layout.width) this.drawDeath(row);
     }
     layout.counters.filter((one) => layout.isVisible(one)).forEach((counter) => this.drawCounter(counter));
+  }
+
+  // The trace does not say when it died, so the time since it was last seen is a gap, with a mark at its end.
+  drawDeath(row) {
+    const { layout } = this;
+    const [left, top] = [layout.deathX(row), layout.y(row)];
+    this.fill(ink.paper, left, top, layout.width - left, row.height + 1);
+    this.fill(colours.find(({ name }) => name === 'Not recorded').strong, left, top, layout.width - left, sizes.strip);
+    this.fill(ink.fault, layout.x(layout.whole.end) - sizes.death, top, sizes.death, row.height);
   }
 
   // For each column of pixels, the share of each colour.
@@ -167,7 +177,13 @@ class TimelinePainter {
     for (const row of layout.strips.filter((one) => layout.isVisible(one))) {
       const name = row.isGroup ? `ranks ${row.rank}-${row.lastRank}` :
         `rank ${row.rank} ${row.name || `thread ${row.thread}`}`;
-      this.write(name, 0, layout.y(row) + sizes.strip / 2, room, row.thread === 0 ? ink.text : ink.faint);
+      const middle = layout.y(row) + sizes.strip / 2;
+      if (row.fault) {
+        this.fill(ink.fault, 0, layout.y(row), room + 2, sizes.strip);
+        this.write(row.thread === 0 ? `rank ${row.rank} ${row.fault.word}` : name, 3, middle, room - 3, ink.paper);
+      } else {
+        this.write(name, 0, middle, room, row.thread === 0 ? ink.text : ink.faint);
+      }
     }
     for (const counter of layout.counters.filter((one) => layout.isVisible(one))) {
       this.write(counter.name, 0, layout.y(counter) + 12, room);

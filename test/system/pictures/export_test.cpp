@@ -32,6 +32,8 @@ TEST(JsonExport, HasSlicesWithTheirLinesAndArrowsBetweenTheCalls) {
   EXPECT_DOUBLE_EQ(part.end - part.begin, 20);
   EXPECT_EQ(part.args["tag"], 7);
   EXPECT_EQ(part.args["end"], "cut");
+  EXPECT_NEAR(part.args["true_duration_ns"], 1000 * (receive.end - receive.begin), 1);
+  EXPECT_FALSE(receive.args.contains("true_duration_ns"));
 }
 
 TEST(JsonExport, HasArrowsToEachTask) {

@@ -1,6 +1,8 @@
 // The report's page, used with a mouse. Every value here is from the comments in the programs.
 #include "test/system/pictures/page.hpp"
 
+#include <csignal>
+
 #include "test/system/pictures/showcase.hpp"
 
 namespace hpctrace::test {
@@ -88,7 +90,19 @@ TEST(Page, ZoomsMovesSortsAndShowsTheMatrix) {
   page.load(fmt::format("--ranks 1 --from {:.0f}us --to {:.0f}us", receive.begin + 1000, receive.begin + 2000));
   EXPECT_THAT(page.text("#missing"), HasSubstr("a part of a trace: rank 1,"));
   EXPECT_NEAR(length(page.window()), 1000, 1);
-  EXPECT_THAT(page.tooltip(page.at(1, receive.begin + 1500)), StartsWith("MPI_Recv"));
+  EXPECT_THAT(
+      page.tooltip(page.at(1, receive.begin + 1500)),
+      AllOf(StartsWith("MPI_Recv\n"), HasSubstr("of which 1.00 ms is on this page"),
+            HasSubstr(
+                page.evaluate(fmt::format("formatTime({})", 1000 * (receive.end - receive.begin))).get<std::string>() +
+                " from")));
+
+  // The cause of that wait lies on the rank that this page leaves out.
+  const auto narrow = page.window();
+  EXPECT_EQ(page.text("#outside"), "");
+  page.click(page.find("#causes tbody tr"));
+  EXPECT_THAT(page.text("#outside"), AllOf(StartsWith("That lies outside this page."), HasSubstr("--ranks 0 --from")));
+  EXPECT_EQ(page.window(), narrow);
 }
 
 TEST(Page, OfALargeTraceIsSmallAndSaysWhereItIsASummary) {
@@ -149,11 +163,60 @@ TEST(Page, ShowsTheProgramsNamesAsText) {
   EXPECT_LT(page.window().first, region.begin);
 }
 
+TEST(Page, CarriesTheWarningsOfTheTextAndTheJson) {
+  const Job job("showcase", {.arguments = "never_received"});
+  const std::string warning = "20 messages had no other end: sent and never received, or the reverse.";
+  EXPECT_THAT(job.report()["warnings"], ElementsAre(warning));
+  EXPECT_EQ(job.report()["unreceived_messages"], json::parse(R"([{"from": 1, "to": 0, "count": 20, "bytes": 2000}])"));
+  EXPECT_THAT(job.must("hpctrace report trace").out, StartsWith(warning + "\n\n"));
+  Page page(job);
+  EXPECT_EQ(page.text("#missing"), warning);
+  const Browser::Point matrix = page.find("#matrix-cells");
+  EXPECT_EQ(page.tooltip({matrix.x - 20, matrix.y + 60}),
+            "From rank 1 to rank 0\n20 messages, 1.95 KiB\nOf these, 20 found no receive (1.95 KiB)");
+  EXPECT_THAT(page.text("#matrix-note"), HasSubstr("The darkest cell holds 1.95 KiB"));
+}
+
+TEST(Page, DrawsOverwrittenTimeAsAGap) {
+  const Job job("showcase", {.options = "--flight-recorder 256K", .arguments = "many_calls"});
+  const TraceEvents events(job);
+  Page page(job);
+  const double first_kept = events.slices(0, "MPI_Send").at(0).begin;
+  EXPECT_EQ(page.colour(page.at(0, 0.75 * first_kept)), colour_named(job, "Not recorded"));
+  EXPECT_THAT(page.tooltip(page.at(0, 0.75 * first_kept)), StartsWith("not recorded"));
+  EXPECT_EQ(page.colour(page.at(0, events.slices(0, "MPI_Barrier").at(0).begin - 500'000)), colour_named(job, "Work"));
+}
+
+TEST(Page, OfAHungJobOpensWithTheDeadlock) {
+  const Sandbox job;
+  Running running = job.start("exec " + tracing("hangs", {.arguments = "two_roots"}));
+  const std::string verdict = "Deadlock: rank 0 waits for rank 1, which waits for rank 0.";
+  ASSERT_TRUE(
+      eventually([&] { return job.run("sleep 0.3; hpctrace where trace").out.find(verdict) != std::string::npos; }));
+  for (const pid_t pid : job.processes("hangs")) kill(pid, SIGKILL);
+  running.wait();
+  const std::string line = line_with("faults/programs/hangs.c", "1 - rank, WORLD); }");
+  for (const std::string options : {"", "--profile"})
+    EXPECT_THAT(job.must("hpctrace report trace " + options).out, AllOf(StartsWith(verdict), HasSubstr(line)));
+  EXPECT_EQ(job.report()["ending"]["deadlock"], json({0, 1}));
+  Page page(job);
+  EXPECT_THAT(page.text("body"), StartsWith(verdict));
+  EXPECT_THAT(page.text("#verdict"), HasSubstr(line));
+}
+
 TEST(Page, ShowsWhatIsMissingFirst) {
   const Job killed("endings", {.arguments = "killed", .status = 9});
   const ShownSlice last = TraceEvents(killed).slices(1, "MPI_Recv").back();
   Page page(killed);
-  EXPECT_THAT(page.text("body"), StartsWith("This trace is not complete\n\nThe job did not end normally"));
+  EXPECT_THAT(page.text("body"), StartsWith("Rank 0 died"));
+  EXPECT_THAT(killed.must("hpctrace report trace").out, StartsWith("Rank 0 died"));
+  EXPECT_THAT(page.text("#missing"), StartsWith("This trace is not complete\n\nThe job did not end normally"));
+  const auto colour_at_end = [&](int rank) {
+    const Browser::Point end = page.at(rank, page.evaluate("timeline.layout.end").get<double>() / 1000);
+    return page.colour({end.x - 3, end.y});
+  };
+  EXPECT_EQ(colour_at_end(0), page.evaluate("ink.fault"));
+  EXPECT_EQ(colour_at_end(1), colour_named(killed, "MPI"));
   EXPECT_THAT(page.column("#open-calls", 1), ElementsAre("MPI_Recv"));
   EXPECT_THAT(page.tooltip(page.at(1, middle(last))), StartsWith("MPI_Recv"));
 

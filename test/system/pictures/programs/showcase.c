@@ -78,6 +78,22 @@ static void paused(void) {
   MPI_Barrier(WORLD);
 }
 
+/* Rank 0 sends 1 B, which arrives. Rank 1 sends 20 messages of 100 B that nobody receives. */
+static void never_received(void) {
+  if (rank == 0) MPI_Send(data[0], 1, MPI_CHAR, 1, 0, WORLD);
+  if (rank == 1) MPI_Recv(data[0], 1, MPI_CHAR, 0, 0, WORLD, MPI_STATUS_IGNORE);
+  for (int i = 0; i < 20 && rank == 1; i++) MPI_Send(data[0], 100, MPI_CHAR, 0, 5, WORLD);
+  MPI_Barrier(WORLD);
+}
+
+/* Five regions on rank 0: four of 20 ms, and one of 600 ms. */
+static void one_long(void) {
+  for (int i = 0; i < 5 && rank == 0; i++) {
+#pragma omp parallel num_threads(1)
+    usleep(i == 3 ? 600000 : 20000);
+  }
+}
+
 int main(int argc, char** argv) {
   int level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
@@ -88,5 +104,7 @@ int main(int argc, char** argv) {
   RUN_IF_NAMED(in_flight);
   RUN_IF_NAMED(many_calls);
   RUN_IF_NAMED(paused);
+  RUN_IF_NAMED(never_received);
+  RUN_IF_NAMED(one_long);
   return MPI_Finalize();
 }
