@@ -1,6 +1,7 @@
 // Arrays that together keep a fixed amount in memory, and the rest in a temporary file.
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -50,7 +51,7 @@ class PagePool {
 template <class Item>
 class PagedVector {
  public:
-  explicit PagedVector(PagePool& pool) : pool_(pool) { pool.add_array(); }
+  explicit PagedVector(PagePool& pool) : pool_(pool) {}
   PagedVector(const PagedVector&) = delete;
   PagedVector& operator=(const PagedVector&) = delete;
 
@@ -72,14 +73,27 @@ class PagedVector {
     return static_cast<Item*>(page.data)[index % per_page];
   }
   void push_back(const Item& item) {
-    if (size_ % per_page == 0) [[unlikely]]
-      pages_.emplace_back();
+    if (size_ == room_) [[unlikely]]
+      grow();
     edit(size_++) = item;
   }
 
  private:
   static_assert(std::is_trivially_copyable_v<Item>);
   static constexpr std::size_t per_page = PagePool::page_bytes / sizeof(Item);
+
+  // The first page grows by doubling and stays in memory, so that a short thread costs little.
+  void grow() {
+    if (room_ < per_page) {
+      room_ = std::min(std::max<std::size_t>(2 * room_, 4), per_page);
+      first_page_.resize(room_);
+      pages_.assign(1, {.data = first_page_.data()});
+      return;
+    }
+    if (pages_.size() == 1) pool_.add_array();
+    pages_.emplace_back();
+    room_ += per_page;
+  }
 
   PagePool::Page& page_of(std::size_t index) const {
     PagePool::Page& page = pages_[index / per_page];
@@ -90,7 +104,9 @@ class PagedVector {
 
   PagePool& pool_;
   mutable PagePool::Pages pages_;
+  std::vector<Item> first_page_;
   std::size_t size_ = 0;
+  std::size_t room_ = 0;
 };
 
 }  // namespace hpctrace::analysis::waits

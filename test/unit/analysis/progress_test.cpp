@@ -82,5 +82,14 @@ TEST(Progress, NonBlockingCollectiveWaitsForItsLastMember) {
   EXPECT_THAT(text_of(found.causes), ElementsAre("2.0 line 1: 120"));
 }
 
+TEST(Gatherings, MembersWaitOnlyForThoseThatCameBeforeTheyLeft) {
+  SyntheticTrace trace(3, 100);
+  trace.on(0).call(10, 41, "Comm_split", {}, 1);
+  trace.on(1).call(40, 91, "Comm_split", {}, 1);
+  trace.on(2).call(90, 91, "Comm_split", {}, 1);
+  EXPECT_THAT(text_of(diagnose(trace).waits),
+              ElementsAre("communicator 1.0 line 1: 50", "communicator 0.0 line 1: 30"));
+}
+
 }  // namespace
 }  // namespace hpctrace::test
