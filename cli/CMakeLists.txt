@@ -1,5 +1,6 @@
 add_subdirectory(launch)
 add_subdirectory(doctor)
+add_subdirectory(shepherd)
 
 hpctrace_folder_sources(sources)
 add_executable(hpctrace ${sources})

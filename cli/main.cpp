@@ -1,5 +1,9 @@
 // The `hpctrace` command: from the command line to one Command.
 #include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <ucontext.h>
 
 #include <CLI/CLI.hpp>
 
@@ -104,21 +108,49 @@ int dispatch(std::vector<std::string> words) {
   return command->run(arguments);
 }
 
+int run_to_end(char** words) {
+  try {
+    std::vector<std::string> all;
+    for (; *words != nullptr; ++words) all.emplace_back(*words);
+    const int status = dispatch(std::move(all));
+    if (std::fflush(stdout) != 0) fail_on("write to", "standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    say("out of memory. Raise the limit, or use a machine with more.");
+  } catch (const std::exception& error) {
+    say(error.what());
+  }
+  return error_status;
+}
+
+// `ulimit -s` is set for the traced program, and must stay so. We take stacks of the usual size, whatever it says.
+int run_on_usual_stack(char** words) {
+  constexpr std::size_t usual = std::size_t{8} << 20;
+  pthread_attr_t threads{};
+  pthread_attr_init(&threads);
+  pthread_attr_setstacksize(&threads, usual);
+  pthread_setattr_default_np(&threads);
+  pthread_attr_destroy(&threads);
+
+  rlimit limit{};
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= usual) return run_to_end(words);
+  void* stack = mmap(nullptr, usual, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  static ucontext_t context;
+  if (stack == MAP_FAILED || getcontext(&context) != 0) return run_to_end(words);
+  static char** passed_words;
+  passed_words = words;
+  context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = usual};
+  makecontext(&context, [] { std::exit(run_to_end(passed_words)); }, 0);
+  setcontext(&context);
+  return error_status;
+}
+
 }  // namespace
 }  // namespace hpctrace::cli
 
-int main(int argc, char** argv) {
+int main(int /*count*/, char** argv) {
   // Analysis frees megabytes and asks for them again many times a second. Each time they would be fresh pages.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  try {
-    const int status = hpctrace::cli::dispatch({argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) hpctrace::fail_on("write to", "standard output");
-    return status;
-  } catch (const std::bad_alloc&) {
-    hpctrace::say("out of memory. Raise the limit, or use a machine with more.");
-  } catch (const std::exception& error) {
-    hpctrace::say(error.what());
-  }
-  return hpctrace::error_status;
+  return hpctrace::cli::run_on_usual_stack(argv + 1);
 }

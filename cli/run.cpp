@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "cli/commands.hpp"
+#include "cli/launch/after_job.hpp"
 #include "cli/launch/claim.hpp"
 #include "cli/launch/foreground.hpp"
 #include "cli/launch/libraries.hpp"
+#include "cli/launch/preload_check.hpp"
 #include "cli/summary.hpp"
 #include "collector/relay/relay.hpp"
+#include "core/job/advice.hpp"
 #include "core/job/launcher.hpp"
 #include "core/job/settings.hpp"
 #include "core/support/child.hpp"
 #include "core/support/text.hpp"
-#include "trace/finish/finish.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -22,6 +22,9 @@ using CommandLine = std::vector<std::string>;
 
 // The job reads its settings from the environment, so that is where options go.
 Settings apply_options(const Arguments& arguments, Environment& environment) {
+  // Two names for one setting.
+  if (arguments.switches.contains("use-libomp")) environment.unset("HPCTRACE_KEEP_LIBGOMP");
+  if (arguments.switches.contains("keep-libgomp")) environment.unset("HPCTRACE_USE_LIBOMP");
   for (const Setting& setting : all_settings()) {
     const std::string name(setting.option);
     if (arguments.switches.contains(name)) environment.set(setting.variable(), arguments.has(name) ? "1" : "0");
@@ -65,13 +68,28 @@ std::optional<int> check_program(const std::string& name, bool speaks) {
   return is_path && exists ? 126 : 127;
 }
 
-void wait_for_job(const TraceFolder& folder) {
-  constexpr int patience = 300;  // Hundredths of a second. Killed ranks may outlive their launcher by a moment.
-  for (int waited = 0; is_job_running(folder); ++waited) {
-    if (waited == patience)
-      say("waiting for traced processes that outlive the command. Ctrl-C leaves the trace to them.");
-    usleep(10'000);
+// Once the command has run, no failure of ours changes its status.
+void keep_status(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    say(describe_errno(ENOMEM) + ". The raw data is kept: run 'hpctrace finish' with more memory.");
+  } catch (const std::exception& error) {
+    say(error.what());
   }
+}
+
+std::string why_nothing_was_recorded(const CommandLine& command, const Settings& settings, const TraceFolder& folder) {
+  if (settings.relay) return "nothing reached the relay. A node that recorded anything has said where it keeps it.";
+  if (free_bytes(folder.path()) < (std::size_t{64} << 10)) {
+    return fmt::format(
+        "nothing was recorded: the file system of {} is full. Make room there, or choose another with -o.",
+        folder.path().string());
+  }
+  if (const auto overwrite = launch::find_preload_overwrite(command))
+    return fmt::format("nothing was recorded, as {} overwrites LD_PRELOAD.", overwrite->place);
+  return "nothing was recorded: no process called MPI, a timer or a wrapped function, or started OpenMP. If one should "
+         "have, see that no script overwrites LD_PRELOAD, and try 'hpctrace doctor PROGRAM'.";
 }
 
 int run_with_relay(const CommandLine& command, const RelayAddress& address, const launch::Claim& claim,
@@ -81,8 +99,10 @@ int run_with_relay(const CommandLine& command, const RelayAddress& address, cons
   environment.set("HPCTRACE_RELAY", relay.address().text());
   int status = 0;
   relay.serve_during([&] { status = launch::run_in_foreground(command, environment); });
-  relay.serve_connected_nodes();
-  relay.name_unsealed_nodes();
+  keep_status([&] {
+    relay.serve_connected_nodes();
+    relay.name_unsealed_nodes();
+  });
   return status;
 }
 
@@ -94,19 +114,17 @@ int run_and_finish(const CommandLine& command, const Settings& settings, Environ
 
   const int status = settings.relay ? run_with_relay(command, *settings.relay, claim, environment)
                                     : launch::run_in_foreground(command, environment);
-  wait_for_job(folder);
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  try {
-    if (finish_and_summarise(folder, settings.keep_raw)) return status;
-    if (settings.relay) {
-      say("nothing reached the relay. A node that recorded anything has said where it keeps it.");
+  keep_status([&] {
+    launch::await_all_nodes(folder, environment);
+    const auto untraced = read_file(folder.untraced_note());
+    if (finish_and_summarise(folder, settings.keep_raw)) {
+      if (untraced) say(printable(*untraced));
+    } else if (untraced && !untraced->empty()) {
+      say("nothing was recorded, as " + printable(*untraced));
     } else if (settings.mode == Mode::collector) {
-      say("nothing was recorded: no process called MPI, a timer or a wrapped function, or started OpenMP. If one "
-          "should have, try 'hpctrace doctor PROGRAM'.");
+      say(why_nothing_was_recorded(command, settings, folder));
     }
-  } catch (const Error& error) {
-    say(error.what());
-  }
+  });
   return status;
 }
 
@@ -116,18 +134,28 @@ int run(const Arguments& arguments) {
   // Inside a launcher every rank does all this, and one says so.
   const auto rank = launched_rank(environment);
   const bool speaks = rank.value_or(0) == 0;
+  launch::survive_file_size_limit();
   try {
     const Settings settings = apply_options(arguments, environment);
     if (const auto status = check_program(command.front(), speaks)) return *status;
     if (rank && settings.output && fs::exists(TraceFolder(*settings.output).ctf()))
       throw launch::already_taken(*settings.output);
     launch::load_libraries(command, settings, speaks, environment);
+    if (const auto overwrite = speaks ? launch::find_preload_overwrite(command) : std::nullopt) {
+      say(fmt::format("{} overwrites LD_PRELOAD, so the programs that it starts are not traced. {}", overwrite->place,
+                      overwrite->advice));
+    }
     if (!rank && settings.mode != Mode::direct) return run_and_finish(command, settings, environment);
     if (settings.output) environment.set("HPCTRACE_OUTPUT", fs::absolute(*settings.output).native());
     if (speaks && settings.mode == Mode::direct)
       say("direct mode: events go to the LTTng sessions that enable 'hpctrace_*'.");
     return launch::replace_process(command, environment);
-  } catch (const Error&) {
+  } catch (const std::exception& error) {
+    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    if (lacks_memory || is_due_to_limit(error)) {
+      if (speaks) say("the program runs untraced: " + (lacks_memory ? describe_errno(ENOMEM) : error.what()));
+      return launch::replace_process(command, Environment::current());
+    }
     if (speaks) throw;
     usleep(300'000);  // The launcher would end rank 0 before it has spoken.
     return error_status;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "core/job/advice.hpp"
 #include "core/support/process.hpp"
 
 namespace hpctrace::launch {
@@ -12,10 +13,14 @@ namespace {
 TraceFolder claim_folder(const std::optional<fs::path>& wanted, const std::string& id) {
   for (int number = 1;; ++number) {
     TraceFolder folder = TraceFolder::candidate(wanted, number);
+    std::error_code ignored;
+    const bool existed = fs::exists(folder.path(), ignored);
     try {
       if (folder.claim(id)) return folder;
     } catch (const Error& error) {
-      throw Error(fmt::format("{}. Choose a folder that you can write to with -o.", error.what()));
+      rmdir(folder.raw().c_str());
+      if (!existed) rmdir(folder.path().c_str());
+      throw with_folder_advice(error, "choose a folder that you can write to with -o.");
     }
     if (wanted) throw already_taken(*wanted);
   }

@@ -9,6 +9,9 @@ namespace hpctrace::launch {
 // Adds a library to LD_PRELOAD, whatever characters its folder's name holds.
 void preload(const fs::path& library, Environment& environment);
 
+// Makes a file that outgrows `ulimit -f` an error for us. The command gets the signal as it would have.
+void survive_file_size_limit();
+
 // Returns only if the command cannot be run: after a message, with the status that a shell would give.
 int replace_process(std::vector<std::string> command, Environment environment);
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 
+#include "core/job/job_end.hpp"
 #include "core/job/salvage.hpp"
 #include "core/support/process.hpp"
 
@@ -40,7 +41,10 @@ std::vector<NodeFolder> request_checkpoints(const TraceFolder& folder) {
   std::erase_if(silent, needs_no_call);
   for (const NodeFolder& node : silent) last_answers[node.path()] = read_file(node.checkpoint_reply());
   std::vector<NodeFolder> alive;
-  if (silent.empty() || !replace_file(folder.checkpoint_request(), std::to_string(random_id()))) return alive;
+  if (silent.empty()) return alive;
+  // The last request stands: the nodes answer it by sealing.
+  const bool is_ending = read_file(folder.checkpoint_request()) == last_checkpoint_request;
+  if (!is_ending && !replace_file(folder.checkpoint_request(), std::to_string(random_id()))) return alive;
 
   // Any new answer will do: someone else may have called since.
   for (const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -77,6 +81,7 @@ void Checkpoints::store_if_due() {
   if (now < next_look_) return;
   next_look_ = now + look_interval;
   const std::string call = read_file(node_.trace().checkpoint_request()).value_or("");
+  if (call == last_checkpoint_request) retire_processes(shm_);
   const bool is_called = call != answered_;
   if (!is_called && now < next_store_) return;
   next_store_ = now + std::min<Clock::duration>(now - started_, longest_store_interval);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <tuple>
+#include <vector>
 
 #include "core/support/file.hpp"
 #include "core/support/process.hpp"
@@ -12,12 +12,13 @@
 namespace hpctrace {
 namespace {
 
-std::optional<int> first_number(const Environment& environment, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    const auto number = parse_number<int>(environment.get(name).value_or(""));
-    if (number && *number >= 0) return number;
-  }
-  return std::nullopt;
+auto getenv_of(const Environment& environment) {
+  return [&environment](std::string_view name) -> const char* {
+    for (const std::string& entry : environment.entries()) {
+      if (entry.starts_with(name) && entry[name.size()] == '=') return &entry[name.size() + 1];
+    }
+    return nullptr;
+  };
 }
 
 std::string identity_of(pid_t pid) {
@@ -26,57 +27,84 @@ std::string identity_of(pid_t pid) {
   return std::string(trim(boot)) + " " + std::to_string(pid) + " " + (status ? status->start_time : "");
 }
 
-// The nearest ancestor that is no part of this rank. Scripts may stand in between.
-pid_t find_daemon(const Environment& environment) {
-  const auto identity = [](const Environment& of) {
-    return std::tuple(launched_rank(of), of.get("PMI_RANK"), of.get("PMIX_RANK"));
-  };
-  pid_t ancestor = getppid();
-  while (ancestor > 1 && identity(Environment::of(ancestor)) == identity(environment)) {
-    const auto status = status_of(ancestor);
-    if (!status) break;
-    ancestor = status->parent;
+bool is_same_rank(const Launcher& launcher, const Environment& one, const Environment& other) {
+  for (const Launcher::Names& names : {launcher.marks, launcher.rank, launcher.size}) {
+    for (const char* name : names) {
+      if (name != nullptr && one.get(name) != other.get(name)) return false;
+    }
   }
-  return ancestor;
+  return true;
 }
 
-std::string job_name(const Environment& environment, pid_t daemon) {
-  // Hydra puts no job id in the environment. Its proxies share the address of their mpiexec, and a spawned job
-  // has its own group number.
-  const std::vector<std::string> words = command_line_of(daemon);
-  std::string name;
-  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-    if (words[i] == "--control-port" || words[i] == "--pgid") name += words[i + 1] + " ";
+struct Parent {
+  const Launcher* launcher;
+  pid_t daemon;
+};
+
+// The nearest ancestor that lacks what some launcher gave us is that launcher's daemon. Scripts may stand in between.
+Parent find_daemon(const std::vector<const Launcher*>& candidates, const Environment& environment) {
+  for (pid_t ancestor = getppid();;) {
+    const Environment theirs = Environment::of(ancestor);
+    const auto status = ancestor > 1 ? status_of(ancestor) : std::nullopt;
+    for (const Launcher* launcher : candidates) {
+      if (!status || !is_same_rank(*launcher, theirs, environment)) return {launcher, ancestor};
+    }
+    ancestor = status.value_or(ProcessStatus{}).parent;
   }
-  if (!name.empty()) return name;
-  for (const char* variable : {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "PMI_JOBID"}) {
-    name += environment.get(variable).value_or("");
+}
+
+std::string job_name(const Parent& parent, const Environment& environment) {
+  const std::vector<std::string> words = command_line_of(parent.daemon);
+  std::string job;
+  for (const char* name : parent.launcher->job) {
+    if (name == nullptr) break;
+    const auto option = std::ranges::find(words, std::string_view(name));
+    const auto value = name[0] == '-' && words.end() - option > 1 ? option[1] : environment.get(name);
+    if (value) job += (job.empty() ? "" : " ") + printable(*value);
   }
-  if (!name.empty()) return name;
-  if (const auto step = environment.get("SLURM_STEP_ID"))
-    return environment.get("SLURM_JOB_ID").value_or("") + "." + *step;
-  return identity_of(daemon);
+  return job;
+}
+
+Wireup wireup_of(const Launcher& launcher, const Environment& environment) {
+  if (launcher.wireup != Wireup::none) return launcher.wireup;
+  return environment.get("PMI_RANK") ? Wireup::pmi : environment.get("PMIX_RANK") ? Wireup::pmix : Wireup::none;
 }
 
 }  // namespace
 
 std::optional<int> launched_rank(const Environment& environment) {
-  if (const auto rank = first_number(environment, {"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK"})) return rank;
-  // Slurm gives a batch script and an interactive shell a rank too.
-  const bool is_step = environment.get("SLURM_STEP_ID") && !environment.get("SLURM_PTY_PORT");
-  return is_step ? first_number(environment, {"SLURM_PROCID"}) : std::nullopt;
+  const Launcher* launcher = launcher_in(getenv_of(environment));
+  return launcher != nullptr ? std::optional(number_in(launcher->rank, getenv_of(environment))) : std::nullopt;
 }
 
 int launched_ranks(const Environment& environment) {
-  if (!launched_rank(environment)) return 1;
-  return first_number(environment, {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1);
+  const Launcher* launcher = launcher_in(getenv_of(environment));
+  return launcher != nullptr ? std::max(number_in(launcher->size, getenv_of(environment)), 1) : 1;
+}
+
+bool kills_stragglers(const Environment& environment) {
+  const Launcher* launcher = launcher_in(getenv_of(environment));
+  return launcher != nullptr && (!launcher->waits_for_output || environment.get("SLURM_JOB_ID"));
 }
 
 Launch Launch::of_this_process(const Environment& environment) {
-  const auto rank = launched_rank(environment);
-  if (!rank) return {.job = identity_of(getpid())};
-  const pid_t daemon = find_daemon(environment);
-  return {.rank = *rank, .ranks = launched_ranks(environment), .daemon = daemon, .job = job_name(environment, daemon)};
+  const auto get = getenv_of(environment);
+  std::vector<const Launcher*> candidates;
+  for (const Launcher& launcher : launchers) {
+    if (has_variables_of(launcher, get)) candidates.push_back(&launcher);
+  }
+  if (launcher_in(get) == nullptr) return {.job = identity_of(getpid())};
+  if (candidates.empty()) candidates.push_back(&unknown_launcher);
+
+  const Parent parent = find_daemon(candidates, environment);
+  const std::string job = job_name(parent, environment);
+  return {.launcher = parent.launcher,
+          .wireup = wireup_of(*parent.launcher, environment),
+          .rank = number_in(parent.launcher->rank, get),
+          .ranks = std::max(number_in(parent.launcher->size, get), 0),
+          .daemon = parent.daemon,
+          .job = job.empty() ? identity_of(parent.daemon) : job,
+          .is_job_unnamed = job.empty()};
 }
 
 bool has_other_ranks(pid_t daemon, const std::set<int>& seen) {

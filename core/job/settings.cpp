@@ -139,7 +139,7 @@ constexpr auto settings = std::to_array<Setting>({
     {"use-libomp", "", "Run a GCC-built program on LLVM's libomp instead of libgomp; its results can change",
      [](Settings& s, Value v) { s.use_libomp = parse_switch(v); }},
     {"keep-libgomp", "", "Leave a GCC-built program on libgomp, which is the default",
-     [](Settings& s, Value v) { s.keep_libgomp = parse_switch(v); }},
+     [](Settings& s, Value v) { s.use_libomp = !parse_switch(v); }},
     {"omp-dispatch", "", "Record each chunk of a loop and each section",
      [](Settings& s, Value v) { s.omp_dispatch = parse_switch(v); }},
     {"plugin", "LIST", "Also record the calls that these plug-ins wrap; 'hpctrace wrap' makes one",

@@ -43,7 +43,6 @@ struct Settings {
   Mode mode = Mode::automatic;
   bool verbose = false;
   bool keep_raw = false;
-  bool keep_libgomp = false;
   bool use_libomp = false;
   bool omp_dispatch = false;
   fs::path shm_dir = "/dev/shm";

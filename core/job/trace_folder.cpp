@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -32,38 +31,52 @@ bool stake(const fs::path& path, const std::string& claimant) {
   return false;
 }
 
-// "trace-12" is number 12 of "trace".
-std::pair<std::string, int> name_and_number(const fs::path& path) {
-  const std::string name = path.filename();
-  const std::size_t dash = name.rfind('-');
-  const auto number = dash == std::string::npos ? std::nullopt : parse_number<int>(name.substr(dash + 1));
-  return number ? std::pair(name.substr(0, dash), *number) : std::pair(name, 1);
+// "trace-3-2" is "trace" with 3 and 2.
+std::pair<std::string, std::vector<int>> name_and_numbers(const TraceFolder& folder) {
+  std::string name = folder.path().filename();
+  std::vector<int> numbers;
+  for (std::size_t dash = 0; (dash = name.rfind('-')) != std::string::npos; name.resize(dash)) {
+    const auto number = parse_number<int>(name.substr(dash + 1));
+    if (!number) break;
+    numbers.insert(numbers.begin(), *number);
+  }
+  return {name, numbers};
 }
 
-// What orders traces by age. Empty for a folder that is none.
-std::optional<std::pair<fs::file_time_type, int>> written(const TraceFolder& folder) {
+std::vector<TraceFolder> folders_in(const fs::path& parent) {
+  std::vector<TraceFolder> folders;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(parent.empty() ? "." : parent, ignored))
+    folders.emplace_back((parent / entry.path().filename()).lexically_normal());
+  return folders;
+}
+
+// Empty for a folder that holds no trace.
+std::optional<fs::file_time_type> written(const TraceFolder& folder) {
   std::error_code error;
   // The claim's time is the job's start, however late the trace was finished.
   for (const fs::path& file : {folder.owner(), folder.analysis_xml(), folder.ctf() / "metadata"}) {
     const auto time = fs::last_write_time(file, error);
-    if (!error) return std::pair(time, name_and_number(folder.path()).second);
+    if (!error) return time;
   }
   return std::nullopt;
 }
 
-std::optional<TraceFolder> newest_of(const fs::path& parent, const std::function<bool(const fs::path&)>& counts) {
-  std::vector<TraceFolder> traces;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(parent.empty() ? "." : parent, ignored)) {
-    const TraceFolder folder((parent / entry.path().filename()).lexically_normal());
-    if (counts(folder.path()) && written(folder)) traces.push_back(folder);
-  }
-  return traces.empty() ? std::nullopt : std::optional(std::ranges::max(traces, {}, written));
+std::optional<TraceFolder> newest_of(std::vector<TraceFolder> folders) {
+  std::erase_if(folders, [](const TraceFolder& folder) { return !written(folder); });
+  const auto age = [](const TraceFolder& folder) {
+    return std::pair(written(folder), name_and_numbers(folder).second);
+  };
+  return folders.empty() ? std::nullopt : std::optional(std::ranges::max(folders, {}, age));
 }
 
 }  // namespace
 
 TraceFolder NodeFolder::trace() const { return TraceFolder(path_.parent_path().parent_path()); }
+
+void NodeFolder::mark_job(std::string_view job) const {
+  try_open(path_ / (std::string(job_prefix) + std::to_string(checksum(job))), O_WRONLY | O_CREAT);
+}
 
 std::optional<ShmFolder> NodeFolder::shm() const {
   try {
@@ -85,16 +98,21 @@ TraceFolder TraceFolder::candidate(const std::optional<fs::path>& wanted, int nu
   return TraceFolder(path);
 }
 
-std::optional<TraceFolder> TraceFolder::newest_in(const fs::path& parent) {
-  return newest_of(parent, [](const fs::path&) { return true; });
+std::optional<TraceFolder> TraceFolder::newest_in(const fs::path& parent) { return newest_of(folders_in(parent)); }
+
+std::vector<TraceFolder> TraceFolder::namesakes() const {
+  const TraceFolder own(path_.has_filename() ? path_ : path_.parent_path());
+  const std::string name = name_and_numbers(own).first;
+  std::vector<TraceFolder> folders = folders_in(own.path().parent_path());
+  std::erase_if(folders, [&](const TraceFolder& other) { return name_and_numbers(other).first != name; });
+  std::ranges::sort(folders, {}, name_and_numbers);
+  return folders;
 }
 
 std::optional<TraceFolder> TraceFolder::newer() const {
-  const fs::path own = path_.has_filename() ? path_ : path_.parent_path();
-  const auto newest = newest_of(own.parent_path(), [&](const fs::path& other) {
-    return name_and_number(other).first == name_and_number(own).first;
-  });
-  return newest && written(*this) && written(*newest) > written(TraceFolder(own)) ? newest : std::nullopt;
+  std::error_code ignored;
+  const auto newest = newest_of(namesakes());
+  return newest && written(*this) && !fs::equivalent(newest->path(), path_, ignored) ? newest : std::nullopt;
 }
 
 std::vector<NodeFolder> TraceFolder::nodes() const {
@@ -135,6 +153,8 @@ bool TraceFolder::claim_finishing(const std::string& host) const {
     return fs::exists(raw()) && nodes().size() <= 1;  // The disk is full, or another node has finished already.
   }
 }
+
+void TraceFolder::release_finishing() const { unlink((raw() / "finisher").c_str()); }
 
 bool TraceFolder::claim_job(const std::string& job) const { return stake(raw() / "job", job); }
 

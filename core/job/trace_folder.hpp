@@ -8,6 +8,7 @@
 //   raw/call        changes when someone wants to hear from all nodes
 //   raw/relay       a relay is writing here
 //   raw/keep        the user wants raw/ kept after finishing
+//   raw/untraced    why a process of `hpctrace run` could not be recorded
 //   raw/NODE/       what one node's collector stored
 #pragma once
 
@@ -24,6 +25,11 @@ class TraceFolder;
 class NodeFolder {
  public:
   explicit NodeFolder(fs::path path) : path_(std::move(path)) {}
+
+  // A job can have several collectors on one host.
+  static std::string name_for(const std::string& host, int number) {
+    return number == 1 ? host : host + "+" + std::to_string(number);
+  }
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] TraceFolder trace() const;
@@ -42,6 +48,11 @@ class NodeFolder {
   [[nodiscard]] fs::path checkpoint_reply() const { return path_ / "answer"; }
   // Its connection to the relay ended without a seal, so calls no longer reach it.
   [[nodiscard]] fs::path disconnect_mark() const { return path_ / "parted"; }
+  // What MPI told its ranks, where the launcher gave the job no name; see world.hpp.
+  [[nodiscard]] fs::path world() const { return path_ / "world"; }
+  // Makes an empty file whose name stands for the job, so that data copied in from another run is noticed.
+  void mark_job(std::string_view job) const;
+  static constexpr std::string_view job_prefix = "job-";
   // The shm folder, if this is that node and it is still there.
   [[nodiscard]] std::optional<ShmFolder> shm() const;
 
@@ -63,7 +74,9 @@ class TraceFolder {
 
   // Of the traces that lie directly in `parent`, the one whose job ran last.
   static std::optional<TraceFolder> newest_in(const fs::path& parent);
-  // The newest trace that has this one's name but for the number, if it is newer than this one.
+  // The folders beside this one that have its name but for the numbers at the end, with itself, in their order.
+  [[nodiscard]] std::vector<TraceFolder> namesakes() const;
+  // The newest trace among those, unless that is this one.
   [[nodiscard]] std::optional<TraceFolder> newer() const;
 
   [[nodiscard]] const fs::path& path() const { return path_; }
@@ -73,6 +86,7 @@ class TraceFolder {
   [[nodiscard]] fs::path checkpoint_request() const { return raw() / "call"; }
   [[nodiscard]] fs::path relay_mark() const { return raw() / "relay"; }
   [[nodiscard]] fs::path keep_mark() const { return raw() / "keep"; }
+  [[nodiscard]] fs::path untraced_note() const { return raw() / "untraced"; }
   [[nodiscard]] fs::path analysis_xml() const { return path_ / "hpctrace.xml"; }
   [[nodiscard]] NodeFolder node(const std::string& host) const { return NodeFolder(raw() / host); }
   [[nodiscard]] std::vector<NodeFolder> nodes() const;
@@ -88,6 +102,7 @@ class TraceFolder {
 
   // Of all the nodes that ask, one is told yes.
   [[nodiscard]] bool claim_finishing(const std::string& host) const;
+  void release_finishing() const;
 
  private:
   [[nodiscard]] bool claim_for(const std::string& owner_id) const;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/job/launchers.hpp"
 #include "core/support/standard_error.hpp"
 
 // Visible in the global scope only if this library can intercept calls.
@@ -53,12 +54,7 @@ void* load_entry(const Path& library, const char* symbol) {
 bool is_own(const void* address) { return describe(address).dli_fbase == describe(&own_path).dli_fbase; }
 
 void say(const char* format, ...) {
-  for (const char* variable : {"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
-    const char* rank = std::getenv(variable);
-    if (rank == nullptr) continue;
-    if (std::strcmp(rank, "0") != 0) return;
-    break;
-  }
+  if (own_launched_rank() != 0) return;
   std::array<char, 2 * PATH_MAX> message{};
   va_list arguments;
   va_start(arguments, format);

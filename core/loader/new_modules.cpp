@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "core/loader/mpi_symbols.hpp"
+#include "core/loader/task.hpp"
 #include "core/support/uninterrupted.hpp"
 
 namespace hpctrace::gomp {
@@ -49,6 +50,7 @@ void visit_new_modules(const void* caller) {
   loads_seen = loads;
 
   const Uncancelled guard;
+  if (seen == 0) shepherd_task();
   while (true) {
     std::uint64_t place = 0;
     const auto module =

@@ -4,6 +4,7 @@
 #include "core/job/launcher.hpp"
 #include "core/job/settings.hpp"
 #include "core/job/shm_folder.hpp"
+#include "core/job/trace_folder.hpp"
 #include "core/support/installation.hpp"
 
 namespace hpctrace {
@@ -24,13 +25,19 @@ class JobMember {
   bool is_draining() noexcept;
   // After the process's last event.
   void finish();
+  // Before MPI has the launcher kill the job.
+  void prepare_abort();
 
  private:
-  void set_up_job(const Launch& launch);
-  [[nodiscard]] fs::path claim_node_folder(const Launch& launch) const;
-  void register_process(int rank);
+  void join();
+  void set_up_job();
+  [[nodiscard]] NodeFolder claim_node_folder() const;
+  void register_process();
+  [[nodiscard]] NodeFolder node() const { return NodeFolder(shm_->control().node_folder.data()); }
 
   Settings settings_;
+  Launch launch_;
+  TraceFolder wanted_;
   Installation installation_;
   Environment environment_;
   std::optional<ShmFolder> shm_;

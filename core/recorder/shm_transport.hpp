@@ -17,6 +17,7 @@ class ShmTransport final : public Transport {
   StreamStorage open_stream(std::uint32_t thread) override;
   void count_thread() noexcept override { ++block().threads; }
   void set_world(int rank, int size) override { member_.set_world(rank, size); }
+  void prepare_abort() override { member_.prepare_abort(); }
   bool is_new_warning(std::string_view message) override { return shm().is_new_warning(message); }
   void count_packet(std::uint64_t bytes, std::uint64_t events) noexcept override;
   void ask_for_draining() noexcept override { shm().control().collector_wakeup.notify(); }

@@ -15,10 +15,8 @@ namespace hpctrace::trace {
 namespace {
 
 // Engines are named after their MPI's family, and then its library. Each family has its own way to reach a launcher.
-StartWorkers* find_engine(const Installation& installation, const Environment& environment) {
-  const std::string_view family = environment.get("PMI_RANK")    ? "mpich-"
-                                  : environment.get("PMIX_RANK") ? "openmpi-"
-                                                                 : "none";
+StartWorkers* find_engine(const Installation& installation, Wireup wireup) {
+  const std::string_view family = wireup == Wireup::pmi ? "mpich-" : wireup == Wireup::pmix ? "openmpi-" : "none";
   std::set<fs::path> files;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(installation.part("engines"), ignored)) {
@@ -58,20 +56,23 @@ bool work_together(MpiWorkers& processes, const std::function<void(Workers&)>& w
 }  // namespace
 
 bool with_processes(const Installation& installation, bool alone, const std::function<void(Workers&)>& work) {
-  const Environment environment = Environment::current();
-  const Launch launch = Launch::of_this_process(environment);
+  const Launch launch = Launch::of_this_process(Environment::current());
   // From a rank's script, the other ranks may never come.
   if (alone || launch.ranks == 1 || launch.daemon != getppid()) return work_alone(work);
 
-  if (StartWorkers* start = find_engine(installation, environment)) {
+  if (StartWorkers* start = find_engine(installation, launch.wireup)) {
     const std::unique_ptr<MpiWorkers> world(start());
-    if (std::cmp_equal(world->size(), launch.ranks)) return work_together(*world, work);
+    if (launch.ranks == 0 ? world->size() > 1 : std::cmp_equal(world->size(), launch.ranks))
+      return work_together(*world, work);
   }
   if (launch.rank != 0) return true;
-  say(
-      fmt::format("this launcher suits no MPI that hpctrace was built for, so one of the {} processes does all the "
-                  "work. Use that MPI's mpiexec, or srun --mpi=pmi2 for MPICH and --mpi=pmix for Open MPI.",
-                  launch.ranks));
+  // Without a count, this may be the only process.
+  if (launch.ranks != 0) {
+    say(
+        fmt::format("this launcher suits no MPI that hpctrace was built for, so one of the {} processes does all the "
+                    "work. Use that MPI's mpiexec, or srun --mpi=pmi2 for MPICH and --mpi=pmix for Open MPI.",
+                    launch.ranks));
+  }
   return work_alone(work);
 }
 
