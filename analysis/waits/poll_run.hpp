@@ -17,7 +17,8 @@ struct PollRun {
 
   // Returns the time between the polls, if that counts as work.
   Time end(Time time, TimelineWriter& writer, Activities& activities) const {
-    constexpr Time least_work = std::chrono::microseconds(1);
+    // A bare loop takes far less, but the mean also holds the times at which the thread had lost its core.
+    constexpr Time least_work = std::chrono::microseconds(5);
     if (count == 0 || !writer.innermost().is_work) return {};
     const Time span = std::max(time - since, Time{});
     const Time between = span - std::min(busy, span);

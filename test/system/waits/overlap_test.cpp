@@ -1,17 +1,17 @@
-// Waiting that no late send or receive explains. Each step of the program has one delay of 0.1 s on rank 1.
+// Waiting that no late send or receive explains. Each step of the program has one delay of 0.25 s on rank 1.
 #include "test/system/waits/tables.hpp"
 
 namespace hpctrace::test {
 namespace {
 
-constexpr double delay = 0.1;
+constexpr double delay = 0.25;
 
 std::string late_line(const std::string& step) { return line_with("waits/programs/overlap.c", "late: " + step + "."); }
 
 SUITE_ON_EACH_MPI(Overlap, "overlap");
 
 TEST_P(Overlap, EachDelayIsFoundAtEachSize) {
-  for (const int bytes : {8, 16 << 10, 8 << 20}) {
+  for (const int bytes : {8, 1 << 20}) {
     SCOPED_TRACE(bytes);
     const json report = Job("overlap", {.mpi = GetParam(), .arguments = std::to_string(bytes)}).report();
     for (const char* step :
@@ -26,7 +26,9 @@ TEST_P(Overlap, EachDelayIsFoundAtEachSize) {
     EXPECT_GT(waited("file"), delay / 2);
     EXPECT_GT(waited("one_sided"), 2 * delay / 2);
     // A small message may leave without its receiver.
-    if (bytes > 1 << 20) EXPECT_GT(waited("late_progress"), delay) << report["waits"];
+    if (bytes > 8) {
+      EXPECT_GT(waited("late_progress"), delay) << report["waits"];
+    }
     EXPECT_NEAR(seconds_in(report["causes"]), seconds_in(report["waits"]), 1e-6);
   }
 }

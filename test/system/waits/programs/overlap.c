@@ -1,4 +1,4 @@
-/* overlap BYTES. In each step rank 1 works for 0.1 s longer than rank 0, before the line marked "late: STEP". */
+/* overlap BYTES. In each step rank 1 works for 0.25 s longer than rank 0, before the line marked "late: STEP". */
 #include <mpi.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 static int rank, peer, bytes;
 static char *in, *out;
 
-static void work(void) { usleep(rank == 1 ? 101000 : 1000); }
+static void work(void) { usleep(rank == 1 ? 251000 : 1000); }
 
 static void post(MPI_Request* requests) {
   MPI_Irecv(in, bytes, MPI_CHAR, peer, 0, MPI_COMM_WORLD, &requests[0]);
