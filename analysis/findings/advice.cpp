@@ -29,7 +29,7 @@ Advice only(std::string_view action) { return {.action = std::string(action)}; }
 
 // Whether it is the number of its calls that costs, rather than a few long ones.
 bool has_many_calls(const Facts& facts, const Problem& problem, std::uint64_t count) {
-  return count >= many * facts.ranks && 4 * problem.top().own.worst.length() < problem.own_time();
+  return count >= many * facts.ranks && 2 * problem.top().own.worst.length() < problem.own_time();
 }
 
 // The call in which most of this kind of waiting is done.
@@ -118,20 +118,16 @@ Advice on_runtime(const Facts& facts, const Problem& problem) {
   return top.activity.name == "reduction" ? only("Reduce fewer or smaller variables, or less often.") : Advice{};
 }
 
-std::uint64_t mean_size(const Volumes::Amount& amount, std::uint64_t bytes) {
-  return bytes / std::max<std::uint64_t>(amount.count, 1);
+std::uint64_t mean_size(const Volumes::Amount& amount) {
+  return (amount.sent + amount.received) / std::max<std::uint64_t>(amount.count, 1);
 }
 
-template <class Table, class Predicate>
-Volumes::Amount total_of(const Table& table, const Predicate& counts) {
+template <class Table>
+Volumes::Amount total_of(const Table& table) {
   Volumes::Amount sum;
-  for (const auto& [key, one] : table) {
-    if (counts(key)) sum = {sum.count + one.count, sum.sent + one.sent, sum.received + one.received};
-  }
+  for (const auto& [key, one] : table) sum = {sum.count + one.count, sum.sent + one.sent, sum.received + one.received};
   return sum;
 }
-
-constexpr auto every = [](const auto& /*key*/) { return true; };
 
 Advice on_files(const Facts& facts, const Problem& problem) {
   const Suspect& top = problem.top();
@@ -140,8 +136,8 @@ Advice on_files(const Facts& facts, const Problem& problem) {
     if (top.own.count < 10 * facts.ranks) return {};
     return only(meaning.operation == "File_sync" ? "Sync less often." : "Open each file once, and set its view once.");
   }
-  const Volumes::Amount all = total_of(facts.volumes.files, every);
-  const std::uint64_t size = mean_size(all, all.sent + all.received);
+  const Volumes::Amount all = total_of(facts.volumes.files);
+  const std::uint64_t size = mean_size(all);
   Advice advice{fmt::format("An access moves {} on average.", format_bytes(size))};
   if (size >= 1 << 20) {
     advice.action = meaning.operation.starts_with("File_i") || meaning.is_split
@@ -155,15 +151,16 @@ Advice on_files(const Facts& facts, const Problem& problem) {
   return advice;
 }
 
-// `all` are the transfers that the problem's calls take part in.
+// `all` are the transfers that took `time`.
 Advice on_transfers(const Facts& facts, const Problem& problem, std::string_view noun, const Volumes::Amount& all,
-                    std::uint64_t size, bool could_overlap) {
+                    Time time, bool could_overlap) {
   if (all.count == 0) return {};
+  const std::uint64_t size = mean_size(all);
   Advice advice{fmt::format("A {} moves {} on average.", noun, format_bytes(size))};
   if (size >= large_transfer) {
     advice.action =
         could_overlap ? "Move less data, or overlap it with work through non-blocking calls." : "Move less data.";
-  } else if (problem.own_time() / all.count > slow_call) {
+  } else if (time / all.count > slow_call) {
     advice.action = check_cores;
   } else if (has_many_calls(facts, problem, all.count)) {
     advice.action = fmt::format("The {}s are many and small. Combine them, or do more work between them.", noun);
@@ -171,31 +168,28 @@ Advice on_transfers(const Facts& facts, const Problem& problem, std::string_view
   return advice;
 }
 
-Advice on_messages(const Facts& facts, const Problem& problem, const mpi::Meaning& meaning) {
-  Volumes::Amount all = total_of(facts.volumes.messages, every);
-  // A call that completes requests does so for non-blocking collectives too.
-  const Facts::Count started = facts.count_if([](const Profile::Row& row) {
-    return row.source == Source::mpi && row.name.starts_with("MPI_I") && row.count > 0 &&
-           mpi::meaning_of(row.name).role == Role::collective;
-  });
-  if (meaning.role == Role::complete && 4 * started.count > all.count) return {};
-  const bool blocks = meaning.timing == Timing::blocking && meaning.role <= Role::send_receive;
-  const bool uses_requests = std::ranges::any_of(problem.suspects, [](const Suspect& one) {
-    return one.activity.name.starts_with("MPI_Wait") || one.activity.name.starts_with("MPI_Test");
-  });
-  return on_transfers(facts, problem, "message", all, mean_size(all, all.sent), blocks && !uses_requests);
+// It goes by the costliest place alone.
+Advice on_operations(const Facts& facts, const Problem& problem, const mpi::Meaning& meaning) {
+  const Suspect& top = problem.top();
+  if (top.activity.site >= facts.volumes_by_site.size()) return {};
+  const bool blocks = meaning.timing == Timing::blocking &&
+                      (meaning.sends() || meaning.role == Role::receive || meaning.role == Role::collective);
+  const bool uses_requests = std::ranges::any_of(
+      problem.suspects, [](const Suspect& one) { return mpi::meaning_of(one.activity.name).role == Role::complete; });
+  return on_transfers(facts, problem, meaning.role == Role::collective ? "call" : "message",
+                      facts.volumes_by_site[top.activity.site], top.own.time, blocks && !uses_requests);
 }
 
 Advice on_calls(const Facts& facts, const Problem& problem) {
   const mpi::Meaning& meaning = mpi::meaning_of(problem.top().activity.name);
   const std::uint64_t count = std::max<std::uint64_t>(problem.own_count(), 1);
   const bool are_many = has_many_calls(facts, problem, count);
-  if (meaning.group == "point-to-point") return on_messages(facts, problem, meaning);
+  if (meaning.group == "point-to-point") return on_operations(facts, problem, meaning);
   if (meaning.group == "one-sided") {
-    const Volumes::Amount all = total_of(facts.volumes.one_sided, every);
+    const Volumes::Amount all = total_of(facts.volumes.one_sided);
     if (makes_window(meaning))
       return problem.top().own.count >= 10 * facts.ranks ? only("Make each window once, and keep it.") : Advice{};
-    return on_transfers(facts, problem, "one-sided call", all, mean_size(all, all.sent + all.received), false);
+    return on_transfers(facts, problem, "one-sided call", all, problem.own_time(), false);
   }
   if (meaning.group == "communicators")
     return count >= 10 * facts.ranks ? only("Make each communicator once, and keep it.") : Advice{};
@@ -205,10 +199,7 @@ Advice on_calls(const Facts& facts, const Problem& problem) {
     return are_many ? only("Remove the barriers that nothing needs: messages and collectives keep their own order.")
                     : Advice{};
   }
-  const Volumes::Amount all =
-      total_of(facts.volumes.collectives, [&](const auto& key) { return key.second == meaning.operation; });
-  return on_transfers(facts, problem, "call", all, mean_size(all, std::max(all.sent, all.received)),
-                      meaning.timing == Timing::blocking);
+  return on_operations(facts, problem, meaning);
 }
 
 }  // namespace

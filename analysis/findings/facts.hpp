@@ -17,6 +17,7 @@ struct Facts {
   std::span<const Profile::Row> profile;
   std::span<const OpenCall> open_calls;
   const Volumes& volumes;
+  std::span<const Volumes::Amount> volumes_by_site;
   std::span<const SourceLine> sites;
   bool is_whole = false;     // Nothing is lost, left out or unseen.
   bool hides_waits = false;  // A call's other end may be missing, so that its waiting looks like MPI's own time.
@@ -26,6 +27,9 @@ struct Facts {
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
   [[nodiscard]] Time run_time() const { return diagnosis.end - diagnosis.begin; }
   [[nodiscard]] Time loss() const { return diagnosis.parts.recorded() - diagnosis.parts.work; }
+  [[nodiscard]] Time waiting() const {
+    return diagnosis.parts.mpi_wait + diagnosis.parts.openmp_wait + diagnosis.parts.idle;
+  }
   [[nodiscard]] double share_of(Time time) const {
     const Time all = diagnosis.parts.recorded();
     return all > Time{} ? to_seconds(time) / to_seconds(all) : 0;

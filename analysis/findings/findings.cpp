@@ -2,6 +2,7 @@
 
 #include "analysis/findings/gains.hpp"
 #include "analysis/findings/ranking.hpp"
+#include "analysis/findings/site_volumes.hpp"
 #include "analysis/findings/stretches.hpp"
 #include "analysis/mpi/traffic_summary.hpp"
 #include "analysis/waits/search.hpp"
@@ -18,7 +19,8 @@ class FindingsAnalysis final : public Analysis {
         profile_(pass.result<CallProfile>()),
         traffic_(pass.result<TrafficSummary>()),
         diagnosis_(pass.result<WaitStates>().diagnosis),
-        search_(pass.need<waits::CauseSearch>()) {}
+        search_(pass.need<waits::CauseSearch>()),
+        site_volumes_(pass.need<SiteVolumes>()) {}
 
   // Only the root has facts, and so problems. The others hand it parts of their timelines.
   void finish() override {
@@ -48,6 +50,7 @@ class FindingsAnalysis final : public Analysis {
             .profile = profile_.profile,
             .open_calls = profile_.open_calls,
             .volumes = traffic_.volumes,
+            .volumes_by_site = site_volumes_.by_site,
             .sites = overview.sites,
             .is_whole = integrity.flaws().empty() && integrity.unseen.empty() && !overview.is_partial,
             .hides_waits = lacks_events || !integrity.unseen_ranks(Runtime::mpi).empty() ||
@@ -61,6 +64,7 @@ class FindingsAnalysis final : public Analysis {
   const TrafficSummary& traffic_;
   const Diagnosis& diagnosis_;
   const waits::CauseSearch& search_;
+  const SiteVolumes& site_volumes_;
 };
 
 }  // namespace

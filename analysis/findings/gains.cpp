@@ -105,7 +105,8 @@ Time Gains::on_critical_path(const Problem& problem) const {
 }
 
 void Gains::take(const replay::Outcome& outcome) {
-  const Time missed = std::chrono::abs(facts_.loss() - outcome.lost);
+  const Time missed = std::chrono::abs(facts_.waiting() - outcome.loss.waiting) +
+                      std::chrono::abs(facts_.loss() - facts_.waiting() - outcome.loss.in_calls);
   for (std::size_t fix = 0; fix < trials_.size(); ++fix) {
     const Trial& trial = trials_[fix];
     Problem& problem = problems_[trial.problem];

@@ -125,7 +125,8 @@ class Classifier {
       if (is_tiny(suspect)) return {Kind::runtime};
       return {Kind::imbalance, false, std::to_string(suspect.activity.site)};
     }
-    if (2 * of_ranks >= idling) return {Kind::imbalance, true};
+    // All ranks run serial code at once, so its idling is taken per rank.
+    if (2 * of_ranks >= idling / static_cast<double>(facts_.ranks)) return {Kind::imbalance, true};
     // Each long stretch needs a fix of its own. The short ones add up to one problem.
     return {Kind::serial, false, facts_.share_of(suspect.cost()) < 0.02 ? "" : std::to_string(suspect.id)};
   }

@@ -21,11 +21,6 @@ constexpr double worth_a_mention = 0.02;
 // The system can hold any thread up for this long, by chance.
 constexpr Time jitter = 25ms;
 
-Time waiting_in(const Facts& facts) {
-  const TimeParts& parts = facts.diagnosis.parts;
-  return parts.mpi_wait + parts.openmp_wait + parts.idle;
-}
-
 bool is_worth_saying(const Facts& facts, const Problem& problem) {
   // One that gains little by itself may still be the next in the way.
   const Time weight = problem.gain() ? std::max(*problem.gain(), problem.estimate / 3) : problem.estimate;
@@ -49,7 +44,7 @@ Finding about_the_run(const Facts& facts, Kind kind, std::string text, std::stri
 std::optional<Finding> on_uneven_work(const Facts& facts) {
   const Diagnosis& diagnosis = facts.diagnosis;
   const double balance = diagnosis.load_balance.value_or(1);
-  if (!facts.is_whole || balance <= 0 || facts.share_of(waiting_in(facts)) >= notable) return std::nullopt;
+  if (!facts.is_whole || balance <= 0 || facts.share_of(facts.waiting()) >= notable) return std::nullopt;
   const Time spare = std::chrono::round<Time>(diagnosis.parts.work * (1 / balance - 1));
   if (facts.share_of(spare) < 2 * notable || spare < static_cast<Time::rep>(facts.threads) * jitter)
     return std::nullopt;
@@ -66,7 +61,7 @@ std::optional<Finding> on_uneven_work(const Facts& facts) {
 
 // What there is to say of the run as a whole, if it waits little or nothing else stands out.
 std::optional<Finding> on_the_whole(const Facts& facts, const std::vector<Finding>& found) {
-  const Time waiting = waiting_in(facts);
+  const Time waiting = facts.waiting();
   const bool waits_little = facts.share_of(waiting) < notable;
   const auto inconclusive = [&](std::string text) {
     return found.empty() ? std::optional(about_the_run(facts, Kind::inconclusive, std::move(text), "", waiting))

@@ -9,6 +9,12 @@ namespace hpctrace::analysis::replay {
 
 inline constexpr std::size_t most_fixes = 11;
 
+// Thread time that is not work.
+struct Loss {
+  Time waiting{};  // With idling.
+  Time in_calls{};
+};
+
 struct Fix {
   enum class Kind : std::uint8_t {
     shorten,  // The activities take only the part `kept` of their time.

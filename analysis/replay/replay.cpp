@@ -19,7 +19,7 @@ Outcome replay(const waits::Run& run, trace::Workers& workers, const Diagnosis& 
   Outcome outcome{.gains = {}, .is_sample = sample.size() > 1};
   std::vector<double> gains(agreed.size());
   Time replayed{};
-  Time lost{};
+  Loss loss;
   for (std::size_t window = 0; window < sample.size(); ++window) {
     const Scene scene = sample.take(window, effects);
     if (!workers.is_root()) continue;
@@ -27,13 +27,13 @@ Outcome replay(const waits::Run& run, trace::Workers& workers, const Diagnosis& 
     replayed += scene.window.end - scene.window.begin;
     for (const Track& track : scene.tracks) {
       if (!counted.contains(track.lifeline.thread)) continue;
-      lost += track.lost;
+      loss = {loss.waiting + track.loss.waiting, loss.in_calls + track.loss.in_calls};
       if (track.is_programs_own) outcome.sees_all_threads = false;
     }
   }
 
   const double scale = replayed > Time{} ? to_seconds(whole.end - whole.begin) / to_seconds(replayed) : 0;
-  outcome.lost = std::chrono::round<Time>(lost * scale);
+  outcome.loss = {std::chrono::round<Time>(loss.waiting * scale), std::chrono::round<Time>(loss.in_calls * scale)};
   for (const double gain : gains) outcome.gains.emplace_back(std::llround(std::max(gain, 0.0) * scale));
   return outcome;
 }

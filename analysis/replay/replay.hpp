@@ -11,8 +11,7 @@ namespace hpctrace::analysis::replay {
 // Those of a sample are scaled up to the whole time.
 struct Outcome {
   std::vector<Time> gains;  // By fix.
-  // The time of the diagnosis's threads that is not work. It shows whether a sample is like the whole.
-  Time lost{};
+  Loss loss{};              // Of the diagnosis's threads. It shows whether a sample is like the whole.
   bool is_sample = false;
   // False with threads that the program made itself, as the trace does not show how they wait for each other.
   bool sees_all_threads = true;

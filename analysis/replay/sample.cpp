@@ -91,7 +91,11 @@ Track Sample::track_of(const waits::Timeline& timeline, waits::Window window, st
   for (; piece->end > window.begin; piece.step()) {
     const Time begin = std::max(piece->begin, window.begin);
     const Part part = run_.activities[piece->activity].part;
-    if (part != Part::work && part != Part::unrecorded) track.lost += piece->end - begin;
+    if (piece->is_wait || part == Part::idle) {
+      track.loss.waiting += piece->end - begin;
+    } else if (part == Part::mpi || part == Part::openmp) {
+      track.loss.in_calls += piece->end - begin;
+    }
     if (piece->is_wait || effects[piece->activity].fixes != 0) track.pieces.emplace_back(*piece).begin = begin;
   }
   return track;

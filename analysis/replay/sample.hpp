@@ -24,12 +24,12 @@ std::vector<Effect> effects_of(std::span<const Fix> fixes, const waits::Activiti
 struct Track {
   waits::Lifeline lifeline;
   std::vector<waits::Piece> pieces;  // Its waits, and what any fix changes. The latest first.
-  Time lost{};                       // All that is not work.
-  bool is_programs_own = false;      // Neither a rank's first thread, nor an OpenMP worker.
-  bool must_finish = false;          // The window is not over before this thread has reached its end.
+  Loss loss{};
+  bool is_programs_own = false;  // Neither a rank's first thread, nor an OpenMP worker.
+  bool must_finish = false;      // The window is not over before this thread has reached its end.
 
   static auto members(auto& self) {
-    return std::tie(self.lifeline, self.pieces, self.lost, self.is_programs_own, self.must_finish);
+    return std::tie(self.lifeline, self.pieces, self.loss, self.is_programs_own, self.must_finish);
   }
 };
 

@@ -82,17 +82,17 @@ def prepare(seed: int, folder: Path, hpctrace: str) -> tuple[Job, Program]:
     return job, program
 
 
-def names_the_delay(job: Job, program: Program) -> bool:
-    first = job.trace("delayed", program.delay)[1]["findings"][0]
+def names_the_delay(job: Job, program: Program, longer: int) -> bool:
+    first = job.trace("delayed", longer * program.delay)[1]["findings"][0]
     is_at_line = any((first["site"] or "").endswith(f"{job.name}.c:{line}") for line in program.lines)
-    if is_at_line and first.get("ranks") == [program.late_rank] and first.get("kind") == "imbalance":
+    if is_at_line and first["ranks"] == [program.late_rank] and first["kind"] == "imbalance":
         return True
     print(f"{job}: rank {program.late_rank} is late in {program.late_step}, line {program.lines}, not: {first['text']}")
     return False
 
 
 def finds_no_imbalance(job: Job) -> bool:
-    false = [one for one in job.trace("even", 0)[1]["findings"] if one.get("kind") == "imbalance"]
+    false = [one for one in job.trace("even", 0)[1]["findings"] if one["kind"] == "imbalance"]
     for finding in false:
         print(f"{job}: has no delay, but: {finding['text']}")
     return not false
@@ -106,7 +106,7 @@ def is_close(job: Job, predicted: list[float], slow: list[float], quick: list[fl
 
 
 def first_gain(report: Json) -> float:
-    return float(report["findings"][0].get("gain_seconds") or 0)
+    return float(report["findings"][0]["gain_seconds"] or 0)
 
 
 def predicts_the_gain(job: Job, program: Program) -> bool:
@@ -135,7 +135,7 @@ def campaign(options: argparse.Namespace, folder: Path) -> bool:
     gains = [predicts_the_gain(*case) for case in cases[:options.gains]]
     example = [predicts_the_example(folder, options.hpctrace)] if options.example else []
     even = [finds_no_imbalance(job) for job, _ in cases[:options.even]]
-    named = [names_the_delay(*case) for case in cases[:options.delayed]]
+    named = [names_the_delay(*case, options.longer) for case in cases[:options.delayed]]
     is_met = True
     for results, misses_allowed, words in [
         (named, len(named) // 100, "programs with a delay have its rank and line named first"),
@@ -159,6 +159,7 @@ def main() -> int:
     parser.add_argument("--gains", type=int, default=20, help="programs to run both ways, and compare")
     parser.add_argument("--example", action=argparse.BooleanOptionalAction, default=True,
                         help="the same for examples/heat.c, which needs two idle cores")
+    parser.add_argument("--longer", type=int, default=1, help="a factor for the delays to be named, on a busy machine")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the programs and traces")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -89,7 +89,8 @@ TEST(Verdict, NamesTheRankThatDied) {
 TEST(Campaign, GeneratedProgramsHaveTheirDelayNamedFirst) {
   const Sandbox sandbox;
   const Result result = sandbox.must(
-      "$SOURCE/test/system/findings/campaign.py --hpctrace hpctrace --delayed 6 --even 2 --gains 0 --no-example");
+      "$SOURCE/test/system/findings/campaign.py --hpctrace hpctrace --longer 6 --delayed 6 --even 2 --gains 0 "
+      "--no-example");
   EXPECT_THAT(result.out, AllOf(HasSubstr("6 of 6 programs with a delay"), HasSubstr("2 of 2 programs without")));
 }
 

@@ -23,12 +23,12 @@ static void small_writes(void) {
 }
 
 static void barriers(void) {
-  for (int i = 0; i < 20000; i++) MPI_Barrier(WORLD); /* here: barriers. */
+  for (int i = 0; i < 200000; i++) MPI_Barrier(WORLD); /* here: barriers. */
 }
 
 static void small_reductions(void) {
   int value = 0;
-  for (int i = 0; i < 20000; i++)
+  for (int i = 0; i < 200000; i++)
     MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_SUM, WORLD); /* here: small_reductions. */
 }
 
