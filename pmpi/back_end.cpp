@@ -84,9 +84,13 @@ std::optional<unsigned> function_called(std::string_view name) {
   return std::nullopt;
 }
 
+// A PMPI layer's definition, if that comes before ours.
 const void* definition_ahead_of_us(const char* name) {
   const void* first = dlsym(RTLD_DEFAULT, name);
-  return module_of(first).dli_fbase != module_of(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")).dli_fbase ? first : nullptr;
+  const auto is_beside = [first](const void* other) {
+    return module_of(first).dli_fbase == module_of(other).dli_fbase;
+  };
+  return is_beside(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")) || is_beside(inside_mpi()) ? nullptr : first;
 }
 
 void check_start_was_seen(std::string_view function) {

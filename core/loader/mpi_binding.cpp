@@ -55,7 +55,7 @@ BindMpi* open_back_end(const void* caller) {
         "cmake --install build --component back_ends --prefix PREFIX",
         library.dli_fname);
   }
-  if (has_none) note_unseen_mpi("MPI is not traced, as there is no back end for its library.");
+  if (has_none) note_unseen_mpi("MPI is not traced: its library has no back end.");
   return opened;
 }
 

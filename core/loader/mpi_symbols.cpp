@@ -40,9 +40,15 @@ bool is_part_of_hpctrace(const Module& module) {
 
 // These use the profiling names for MPI's own ends.
 bool is_part_of_mpi(const Module& module) {
-  return std::ranges::any_of(std::array{"libmpi", "libompi", "liboshmem", "libmca_", "mca_"},
-                             [&](const char* prefix) { return starts_with(module.file_name(), prefix); }) ||
+  return std::ranges::any_of(
+             std::array{"libmpi_", "libmpich", "libmpifort", "libmpicxx", "liboshmem", "libmca_", "mca_"},
+             [&](const char* prefix) { return starts_with(module.file_name(), prefix); }) ||
          module.find("PMPI_Init") != nullptr || module.find("pmpi_init_") != nullptr;
+}
+
+bool is_ahead_of_us(const Module& module) {
+  return Module::first([&, own = own_module()](const Module& other) { return other == module || other == own; }) ==
+         module;
 }
 
 struct Definitions {
@@ -89,19 +95,20 @@ void* find_through(const Module& module, const char* name) {
   return own_module().contains(found) ? nullptr : found;
 }
 
+// Whether the first definition of this name is a library's, ahead of us.
+bool has_library_ahead(const char* name) {
+  const std::optional<Module> definer = definitions_of(name).first;
+  return definer && *definer->path() != '\0' && is_ahead_of_us(*definer);
+}
+
 void rebind_profiling_import(const Module& module, const Import& import) {
   const Definitions definitions = definitions_of(import.name);
   void* stub = stub_for(import.name);
   if (stub != nullptr && definitions.only != nullptr) return module.rebind(import, stub);
   // MPICH's mpi_f08 has profiling names of its own.
   const bool has_no_stub = starts_with(import.name, "pmpir_");
-  if ((has_no_stub || (stub != nullptr && definitions.count > 1)) && *module.path() == '\0')
+  if ((has_no_stub || (stub != nullptr && definitions.count > 1)) && is_ahead_of_us(module))
     note_unseen_mpi("the program has a PMPI layer of its own, and some of its MPI calls are not traced.");
-}
-
-bool is_ahead_of_us(const Module& module) {
-  return Module::first([&, own = own_module()](const Module& other) { return other == module || other == own; }) ==
-         module;
 }
 
 using Dlsym = void*(void*, const char*);
@@ -117,6 +124,17 @@ Dlsym* next_dlsym() {
   return next;
 }
 
+// What RTLD_NEXT gives a caller that is ahead of us.
+void* find_after(const Module& caller, const char* name) {
+  void* found = nullptr;
+  Module::first([&, own = own_module(), is_past_caller = false](const Module& module) mutable {
+    if (is_past_caller) found = module.find(name);
+    is_past_caller = is_past_caller || module == caller;
+    return found != nullptr || module == own;
+  });
+  return found != nullptr ? found : dlsym(RTLD_NEXT, name);
+}
+
 std::optional<void*> stub_if_any(const char* name, const void* address) {
   void* stub = stub_leading_to(name, address);
   return stub != nullptr ? std::optional(stub) : std::nullopt;
@@ -128,7 +146,7 @@ std::optional<void*> look_up(void* handle, const char* name, const std::optional
   if (caller && is_profiling_name(name) && is_part_of_mpi(*caller)) return std::nullopt;
   if (handle == RTLD_NEXT && !(caller && is_ahead_of_us(*caller))) return std::nullopt;
 
-  void* found = handle == RTLD_NEXT && !is_profiling_name(name) ? stub_for(name) : dlsym(handle, name);
+  void* found = handle == RTLD_NEXT ? find_after(*caller, name) : dlsym(handle, name);
   if (!own_module().contains(found)) return stub_if_any(name, found);
   const void* hidden = find_in_scope(name, handle == RTLD_DEFAULT ? caller : std::nullopt);
   if (hidden == nullptr) return dlsym(RTLD_NEXT, name);  // Null, and dlerror() says why.
@@ -153,7 +171,10 @@ void* find_next(const char* name, const void* caller) {
 }
 
 void rebind_mpi_imports(const Module& module, bool at_start_up) {
-  if (is_part_of_hpctrace(module)) return;
+  // With libc ahead of us we are not preloaded, and must not see just some of the calls.
+  if (is_part_of_hpctrace(module) || has_library_ahead("__libc_start_main")) return;
+  // It may have been opened with RTLD_DEEPBIND, or MPI itself may come first in LD_PRELOAD.
+  const bool may_pass_us_by = !at_start_up || has_library_ahead("PMPI_Init");
   const bool may_be_layer = !is_part_of_mpi(module);
   module.for_each_import([&, own = own_module()](const Import& import) {
     if (!concerns_mpi(import.name) || *import.slot == nullptr) return;
@@ -162,7 +183,7 @@ void rebind_mpi_imports(const Module& module, bool at_start_up) {
     } else if (own.contains(*import.slot)) {
       if (import.is_weak && !import.is_call && find_in_scope(import.name, module) == nullptr)
         module.rebind(import, nullptr);
-    } else if (!at_start_up && own.find(import.name) != nullptr) {  // It may have been opened with RTLD_DEEPBIND.
+    } else if (may_pass_us_by && own.find(import.name) != nullptr) {
       const bool is_unbound = import.is_call && module.contains(*import.slot);
       if (void* stub = stub_leading_to(import.name, is_unbound ? definitions_of(import.name).only : *import.slot))
         module.rebind(import, stub);

@@ -142,6 +142,21 @@ TEST_P(Linking, TheTraceNamesTheMpiLibrary) {
               AllOf(SizeIs(2), Each(testing::MatchesRegex("(MPICH |Open MPI v)[0-9][0-9.a-z]+"))));
 }
 
+TEST(HiddenInit, MarksTheTrace) {
+  const Job job("calls_by_handle", {.arguments = "hidden"});
+  const Events events = job.events();
+  EXPECT_EQ(events.mpi_calls(1), (Counts{{"Barrier", 5}, {"Finalize", 1}}));
+  EXPECT_THAT(events.named("unseen").texts("reason"), AllOf(SizeIs(2), Each(HasSubstr("MPI_Init was called"))));
+}
+
+TEST(MpiPreloadedAheadOfUs, IsTraced) {
+  const Sandbox sandbox;
+  const std::string script = "sh -c 'LD_PRELOAD=libmpich.so.12:$LD_PRELOAD exec $MPICH/linked_layer'";
+  EXPECT_EQ(same_output(sandbox, run_traced, on_two_ranks("mpich") + script), "12 bytes\n");
+  EXPECT_EQ(Events::read(sandbox).mpi_calls(1),
+            (Counts{{"Init", 1}, {"Comm_rank", 1}, {"Comm_dup", 1}, {"Recv", 3}, {"Barrier", 1}, {"Finalize", 1}}));
+}
+
 TEST(StaticMpi, IsSaidToBeUnseen) {
   const Sandbox sandbox;
   EXPECT_EQ(same_output(sandbox, run_traced, on_two_ranks("mpich") + "$MPICH/static_mpi"), "2 threads\n");

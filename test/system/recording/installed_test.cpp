@@ -51,6 +51,7 @@ TEST_F(Installed, AnMpiWithoutABackEndRunsUntraced) {
       sandbox.must("rm my*/lib/hpctrace/mpi/libmpich* && hpctrace run -- mpiexec.mpich -n 2 ./hybrid");
   EXPECT_EQ(result.out, "sum 330\n");
   EXPECT_THAT(result.err, AllOf(HasOnce("there is no back end for"), HasSubstr("HPCTRACE_MPI_COMPILERS")));
+  EXPECT_THAT(Events::read(sandbox, "hpctrace-trace/ctf").named("unseen").with("runtime", "mpi"), SizeIs(2));
   EXPECT_THAT(sandbox.run("hpctrace doctor ./hybrid").out, HasSubstr("HPCTRACE_MPI_COMPILERS"));
 
   sandbox.must(
