@@ -63,9 +63,13 @@ void MpiWaits::on_collective(std::span<const OperationPtr> parts) {
     for (const OperationPtr& part : parts) {
       if (root == nullptr || part->peer != root->rank) continue;
       if (part->received_bytes > 0 || root->posted.enter <= part->completed.exit) wait_in_part(*part, arrival(*root));
+      wait_for_forwarder(*part, root->posted.enter);
     }
   } else if (first.pattern == to_root) {
     if (root != nullptr) wait_until_last(*root, is_uniform && root->received_bytes > 0);
+    for (const OperationPtr& part : parts) {
+      if (part.get() != root) wait_for_forwarder(*part, Time{});
+    }
   } else {
     for (const OperationPtr& part : parts)
       wait_until_last(*part, is_uniform && (part->received_bytes > 0 || first.pattern == barrier));
@@ -127,8 +131,18 @@ void MpiWaits::wait_in_scan(std::span<const OperationPtr> parts) {
     if (found == by_rank.end()) return;
     const Operation& part = *found->second;
     if (part.received_bytes > 0 || last.time <= part.completed.exit) wait_in_part(part, last);
+    wait_for_forwarder(part, last.time);
     if (part.posted.enter > last.time) last = arrival(part);
   }
+}
+
+// MPI may pass the data through any member, or hold it until its receiver has come. So one that the pattern does not
+// need is waited for too, if the call then ends sooner than it has lasted since the needed ones came.
+void MpiWaits::wait_for_forwarder(const Operation& part, Time needed_came) {
+  const Call& call = part.completed;
+  const auto last = has_completed(part) ? last_arrival_by(call.exit) : std::nullopt;
+  const Time since = std::max(needed_came, call.is_poll ? part.posted.enter : call.enter);
+  if (last && last->time - since > call.exit - last->time) wait_in_part(part, *last);
 }
 
 void MpiWaits::wait_in_part(const Operation& part, Moment release) {

@@ -26,6 +26,7 @@ class MpiWaits final : public Analysis, TrafficListener {
   void wait_for_progress(const Operation& waiting, const Operation& peer);
   void wait_for_members_progress(std::span<const OperationPtr> parts);
   void wait_for_those_in_time(int rank, const Call& call, WaitKind kind);
+  void wait_for_forwarder(const Operation& part, Time needed_came);
   void wait_in_part(const Operation& part, Moment release);
   void wait_until_last(const Operation& part, bool needs_all);
   void wait_in_scan(std::span<const OperationPtr> parts);

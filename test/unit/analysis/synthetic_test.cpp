@@ -52,15 +52,25 @@ TEST(Waits, FailedPollsWaitForTheSender) {
 TEST(Waits, EachCollectiveWaitsForThoseItNeeds) {
   const auto waits_in = [](const std::string& function, const SyntheticTrace::Fields& fields) {
     SyntheticTrace trace(3, 100);
-    trace.on(0).call(30, 90, function, fields, 1);
-    trace.on(1).call(10, 90, function, fields, 1);
-    trace.on(2).call(80, 90, function, fields, 1);
+    trace.on(0).call(30, 140, function, fields, 1);
+    trace.on(1).call(10, 150, function, fields, 1);
+    trace.on(2).call(80, 140, function, fields, 1);
     return text_of(diagnose(trace).waits);
   };
   EXPECT_THAT(waits_in("Barrier", {}), ElementsAre("collective 1.0 line 1: 70", "collective 0.0 line 1: 50"));
   EXPECT_THAT(waits_in("Bcast", {{"root", 0}}), ElementsAre("collective 1.0 line 1: 20"));
   EXPECT_THAT(waits_in("Reduce", {{"root", 0}}), ElementsAre("collective 0.0 line 1: 50"));
   EXPECT_THAT(waits_in("Scan", {}), ElementsAre("collective 1.0 line 1: 20"));
+}
+
+TEST(Waits, BroadcastWaitsForTheMemberThatPassesItOn) {
+  SyntheticTrace trace(3, 100);
+  trace.on(0).call(20, 21, "Bcast", {{"root", 0}}, 1);
+  trace.on(1).call(80, 81, "Bcast", {{"root", 0}}, 1);
+  trace.on(2).call(10, 82, "Bcast", {{"root", 0}}, 1);
+  const Diagnosis found = diagnose(trace);
+  EXPECT_THAT(text_of(found.waits), ElementsAre("collective 2.0 line 1: 70"));
+  EXPECT_THAT(text_of(found.causes), ElementsAre("1.0 line 1: 70"));
 }
 
 TEST(Waits, StartAndEndOfMpiAreLeftOut) {
