@@ -59,6 +59,24 @@ TEST_P(Where, NamesTheRankMissingFromACollective) {
                     HasSubstr("MPI_Allreduce is missing rank 2.")));
 }
 
+TEST_P(Where, NamesTheRankThatDiedAndNotThoseKilledAfterIt) {
+  const std::string last_seen = "in its own code after MPI_Barrier " + at("MPI_Barrier(MPI_COMM_WORLD)") + ".";
+  // Only newer kernels keep a signal's number for the collector, so the first has two right forms.
+  for (const auto& [scenario, ending] :
+       std::map<std::string, std::string>{{"crash", last_seen},
+                                          {"out_of_memory", "when the job was killed: it was " + last_seen},
+                                          {"early_exit", last_seen},
+                                          {"give_up", "it called MPI_Abort " + at("MPI_Abort(") + "."}}) {
+    const Sandbox sandbox;
+    EXPECT_NE(
+        sandbox.run("ulimit -c 0; " + tracing("hangs", {.ranks = 3, .mpi = GetParam(), .arguments = scenario})).status,
+        0);
+    EXPECT_THAT(sandbox.must("hpctrace where trace").out, AllOf(HasSubstr("\nRank 1 died"), HasSubstr(ending),
+                                                                Not(HasSubstr("So did")), Not(HasSubstr("Deadlock"))))
+        << scenario;
+  }
+}
+
 TEST(Stuck, CollectivesThatDisagree) {
   EXPECT_THAT(diagnose("two_roots", 2, "mpich", {0, 1}),
               AllOf(HasOnce("disagree"), HasSubstr("rank 0 called MPI_Bcast " + at("MPI_Bcast(") + " with root 1")));

@@ -1,6 +1,7 @@
 /* Jobs that stand still. Above each scenario stand its ranks, and why. */
 #include <mpi.h>
 #include <omp.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "test/support/scenario.h"
@@ -61,6 +62,17 @@ static void held_lock(void) {
   }
 }
 
+/* 3 ranks. After a barrier, ranks 0 and 2 wait for rank 1, which ends in the way named. */
+static void leave_the_others(void) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank != 1) MPI_Recv(&value, 1, MPI_INT, 1, 6, WORLD, MPI_STATUS_IGNORE);
+  usleep(300000);
+}
+static void crash(void) { leave_the_others(), raise(SIGSEGV); }
+static void out_of_memory(void) { leave_the_others(), raise(SIGKILL); }
+static void early_exit(void) { leave_the_others(), exit(1); }
+static void give_up(void) { leave_the_others(), MPI_Abort(WORLD, 1); }
+
 static void work_until_told(void) {
   while (access("go_on", F_OK) != 0) usleep(10000);
 }
@@ -90,6 +102,10 @@ int main(int argc, char** argv) {
   RUN_IF_NAMED(wrong_communicator);
   RUN_IF_NAMED(polling);
   RUN_IF_NAMED(held_lock);
+  RUN_IF_NAMED(crash);
+  RUN_IF_NAMED(out_of_memory);
+  RUN_IF_NAMED(early_exit);
+  RUN_IF_NAMED(give_up);
   RUN_IF_NAMED(slow);
   return MPI_Finalize();
 }
