@@ -18,7 +18,7 @@ Kind kind_of(const Type& type) {
 
 }  // namespace
 
-// Arguments have the names that the MPI standard gives them.
+// Arguments have the names that the MPI standard gives them, but for `rank`, which every event has already.
 CallForm::CallForm(const Type& type)
     : kind(kind_of(type)),
       meaning(kind == Kind::enter || kind == Kind::exit ? mpi::meaning_of(type.stem) : no_meaning),
@@ -34,7 +34,7 @@ CallForm::CallForm(const Type& type)
       receive_tag(type, "recvtag", "tag"),
       root(type, "root"),
       target_rank(type, "target_rank"),
-      lock_rank(type, "rank"),
+      lock_rank(type, "arg_rank"),
       lock_type(type, "lock_type"),
       requests(type, mpi::field::requests),
       return_value(type, mpi::field::return_value),
@@ -51,6 +51,7 @@ CallForm::CallForm(const Type& type)
   if (meaning.role == mpi::Role::collective) require(comm);
   if (meaning.pattern == mpi::Pattern::from_root || meaning.pattern == mpi::Pattern::to_root) require(root);
   if (meaning.role == mpi::Role::one_sided) require(window, target_rank);
+  if (meaning.sync == mpi::Sync::lock && lock_type) require(window, lock_rank);
   if (meaning.role == mpi::Role::file_access) require(file);
 }
 

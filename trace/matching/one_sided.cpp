@@ -53,7 +53,12 @@ void OneSided::add(int rank, const mpi::Meaning& meaning, const Call& call, cons
 
 void OneSided::add_passive(Window& window, Operation part, const mpi::Meaning& meaning, const Arguments& arguments) {
   const int target = arguments.target;
-  if (target == wildcard) {
+  if (target == wildcard && meaning.sync == Sync::lock) {
+    // A quick one has waited for nobody. Leaving those out keeps the work in proportion to the run's length.
+    const Group& all = *part.in.peers;
+    const bool is_slow = part.completed.exit - part.completed.enter > all.size() * std::chrono::microseconds(10);
+    for (int member = 0; is_slow && member < all.size(); ++member) tell_access(part, all.world_rank(member));
+  } else if (target == wildcard) {
     for (const int each : std::exchange(window.unflushed, {})) tell_access(part, each);
   }
   if (target < 0) return;
@@ -88,7 +93,7 @@ void OneSided::emit_for_each(const Group& peers, Kind kind, Sync sync, Operation
 }
 
 void OneSided::tell_access(const Operation& part, int target) const {
-  if (target == part.rank) return;
+  if (target == part.rank || target < 0) return;
   for (TrafficListener* listener : listeners_) listener->on_remote_access(part.rank, part.completed, target);
 }
 

@@ -242,13 +242,19 @@ TEST(Epochs, AnOriginNeedsThePostAndItsTargetTheComplete) {
 TEST(Epochs, ALockWaitsOnlyForOneThatConflicts) {
   for (const int held : {exclusive, shared}) {
     MpiScript script(2);
-    define_window(script, 2).at(200).call(0, "Win_lock", {{"rank", 0}, {"lock_type", held}});
-    script.at(300).enter(1, "Win_lock", {{"rank", 0}, {"lock_type", shared}});
+    define_window(script, 2).at(200).call(0, "Win_lock", {{"arg_rank", 0}, {"lock_type", held}});
+    script.at(300).enter(1, "Win_lock", {{"arg_rank", 0}, {"lock_type", shared}});
     script.at(400).call(0, "Win_unlock").leave(1, "Win_lock").at(500).call(1, "Win_unlock");
     std::vector<std::string> expected{"1:Win_lock@300 reaches 0", "1:Win_unlock@500 reaches 0"};
     if (held == exclusive) expected.insert(expected.begin(), "1:Win_lock@300 needs 0:Win_unlock@400");
     EXPECT_EQ(others_in(script), expected);
   }
+}
+
+TEST(Epochs, ALongLockOfAllReachesEveryOtherRank) {
+  MpiScript script(3);
+  define_window(script, 3).at(200).enter(1, "Win_lock_all").at(1'000'000).leave(1, "Win_lock_all");
+  EXPECT_THAT(others_in(script), ElementsAre("1:Win_lock_all@200 reaches 0", "1:Win_lock_all@200 reaches 2"));
 }
 
 TEST(Epochs, AFlushOfAllReachesTheTargetsAccessedSinceTheLast) {

@@ -33,8 +33,8 @@ const std::vector<std::array<const char*, 3>> functions{{"Send", "comm:x64 dest:
                                                         {"Win_start", "win:x64", ""},
                                                         {"Win_complete", "win:x64", ""},
                                                         {"Win_wait", "win:x64", ""},
-                                                        {"Win_lock", "win:x64 rank:s32 lock_type:s32", ""},
-                                                        {"Win_unlock", "win:x64 rank:s32", ""},
+                                                        {"Win_lock", "win:x64 arg_rank:s32 lock_type:s32", ""},
+                                                        {"Win_unlock", "win:x64 arg_rank:s32", ""},
                                                         {"Win_lock_all", "win:x64", ""},
                                                         {"Win_flush_all", "win:x64", ""}};
 
