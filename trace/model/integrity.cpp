@@ -101,6 +101,11 @@ std::vector<std::string> Integrity::flaws() const {
   if (const auto missing = missing_ranks(); !missing.empty()) {
     found.push_back(fmt::format("Nothing was recorded from {} of {}.", format_ranks(missing), world_size));
   }
+  for (const auto& [runtime, reasons] : unseen) {
+    const std::set<int> where = unseen_ranks(runtime);
+    found.push_back(fmt::format("Some or all {} on {} was not seen.", runtime == Runtime::mpi ? "MPI" : "OpenMP",
+                                format_ranks(std::vector(where.begin(), where.end()))));
+  }
   return found;
 }
 
