@@ -106,8 +106,11 @@ Advice on_runtime(const Facts& facts, const Problem& problem) {
   if (tasks.count >= std::max(many * facts.ranks, members) && tasks.mean() < 100us)
     return too_small(tasks, "tasks", "Make fewer and larger tasks: raise the grainsize, or stop splitting sooner.");
   if (regions.count >= many * facts.ranks && regions.mean() < 1ms) {
-    return too_small(regions, "parallel regions",
-                     "Merge neighbouring regions into one, and run the smallest on one thread with an if clause.");
+    return too_small(
+        regions, "parallel regions",
+        facts.threads == facts.ranks
+            ? "Each has only one thread. Merge neighbouring regions, or build without OpenMP."
+            : "Merge neighbouring regions into one, and run the smallest on one thread with an if clause.");
   }
   const Suspect& top = problem.top();
   if (top.own.count > 0 && top.own.time / top.own.count > slow_call) return only(check_cores);

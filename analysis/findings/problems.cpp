@@ -156,6 +156,7 @@ class Likeness {
   Likeness(const Facts& facts, const Suspect& suspect)
       : blame_(blame_by_rank({&suspect, 1})),
         cost_(suspect.cost()),
+        is_construct_(suspect.activity.kind == Activity::Kind::construct),
         is_whole_stretch_(suspect.activity.name.starts_with("MPI_")) {
     const int worst = std::ranges::max_element(blame_, {}, [](const auto& entry) { return entry.second; })->first;
     Time own{};
@@ -169,7 +170,9 @@ class Likeness {
   [[nodiscard]] bool takes(const Likeness& lesser) const {
     double product = 0;
     for (const auto& [rank, blame] : lesser.blame_) product += blame_.contains(rank) ? blame * blame_.at(rank) : 0;
-    const bool are_same_ranks = product >= 0.8 * norm_ * lesser.norm_;
+    // Blame goes to the latest rank alone, so among ranks that are all slow it varies from construct to construct.
+    const double alike = is_construct_ && lesser.is_construct_ ? 0.5 : 0.8;
+    const bool are_same_ranks = product >= alike * norm_ * lesser.norm_;
     return are_same_ranks && (!is_whole_stretch_ || !lesser.is_whole_stretch_ || 10 * lesser.cost_ < cost_ ||
                               (is_moderate_ && lesser.is_moderate_));
   }
@@ -178,6 +181,7 @@ class Likeness {
   std::map<int, double> blame_;
   double norm_ = 0;
   Time cost_;
+  bool is_construct_;
   bool is_whole_stretch_;
   bool is_moderate_ = false;
 };

@@ -139,7 +139,7 @@ std::string Writer::cause() const {
     case Kind::unseen:
       return fmt::format("Something that was not recorded on {} makes others wait for {}.", ranks(), cost);
     case Kind::runtime:
-      return fmt::format("On {}, starting and joining threads and tasks costs {}{}.", ranks(), cost,
+      return fmt::format("The OpenMP runtime costs {} on {}{}.", cost, ranks(),
                          is_spread_ ? "" : ", in " + place(problem_.top()));
     default: return own_time();
   }
@@ -159,7 +159,9 @@ std::string Writer::own_time() const {
 
 std::string Writer::largest_parts() const {
   constexpr std::size_t long_enough = 100;
-  std::string text = "The first place has " + time_text(problem_.top().cost());
+  std::string text = fmt::format(
+      "{} has {}", problem_.kind == Kind::runtime ? capitalised(phrase(problem_.top().activity)) : "The first place",
+      time_text(problem_.top().cost()));
   for (std::size_t index = 1; index < std::min<std::size_t>(places_, 3) && text.size() < long_enough; ++index) {
     const Suspect& suspect = problem_.suspects[index];
     const SourceLine& site = facts_.site(suspect.activity.site);
