@@ -5,6 +5,7 @@
 
 #include "core/support/text.hpp"
 #include "trace/finish/finish.hpp"
+#include "trace/symbols/assembler.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -60,9 +61,12 @@ bool finish_and_summarise(const TraceFolder& folder, bool keep_raw, trace::Worke
   if (!integrity || !processes.is_root()) return integrity.has_value();
   const std::string path = as_typed(folder.path());
   const std::vector<std::string> flaws = integrity->flaws();
+  const char* extent = integrity->notes.contains(trace::overwritten_note)
+                           ? "It holds only the last events of each thread."
+                           : "It is whole.";
   say(fmt::format("the trace is in {}: {}, {}, {}. {}", path, counted(integrity->ranks.size(), "rank"),
                   counted(integrity->events, "event"), format_bytes(size_of_files(folder.ctf())),
-                  flaws.empty() ? "It is whole." : "It is not whole:"));
+                  flaws.empty() ? extent : "It is not whole:"));
   for (const std::string& flaw : flaws) say("  " + flaw);
   say(fmt::format("next: hpctrace {} {}", integrity->unfinished_ranks.empty() ? "report" : "where", path));
   say("or open its ctf/ in Trace Compass, with its hpctrace.xml.");

@@ -16,22 +16,29 @@ char* put(char* cursor, std::uint64_t value, std::size_t width) {
   return cursor + width;
 }
 
+// Tests eight bytes at a time, as it runs for every slice.
+template <bool allows_controls>
 bool is_ascii(std::string_view text) {
+  constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
   std::uint64_t bits = 0;
+  const auto add = [&bits](std::uint64_t word) {
+    bits |= allows_controls ? word : word | (word - ' ' * ones) | (word + ones);
+  };
   if (text.size() < sizeof bits) {
-    for (const char letter : text) bits |= static_cast<unsigned char>(letter);
+    for (const char letter : text) add(static_cast<unsigned char>(letter) * ones);
   } else {
-    bits = load<std::uint64_t>(text.data() + text.size() - sizeof bits);
-    for (std::size_t at = 0; at + sizeof bits < text.size(); at += sizeof bits) bits |= load<std::uint64_t>(&text[at]);
+    add(load<std::uint64_t>(text.data() + text.size() - sizeof bits));
+    for (std::size_t at = 0; at + sizeof bits < text.size(); at += sizeof bits) add(load<std::uint64_t>(&text[at]));
   }
-  return (bits & 0x8080'8080'8080'8080) == 0;
+  return (bits & 0x80 * ones) == 0;
 }
 
-bool is_ascii(const trace::Event& event) {
+// A control character in a name stops Trace Compass's flame graph.
+bool needs_labels(const trace::Event& event) {
   const trace::Type& type = *event.type;
-  if (type.shape == Shape::enter && !is_ascii(event.label)) return false;
-  return type.variable_count == 0 || std::ranges::all_of(type.fields, [&](const Field& field) {
-           return field.kind != FieldKind::text || is_ascii(event.values.variables[field.slot]);
+  if (type.shape == Shape::enter && !is_ascii<false>(event.label)) return true;
+  return type.variable_count != 0 && std::ranges::any_of(type.fields, [&](const Field& field) {
+           return field.kind == FieldKind::text && !is_ascii<true>(event.values.variables[field.slot]);
          });
 }
 
@@ -77,7 +84,7 @@ void StreamWriter::add(const trace::Event& event) {
   last_time_ = time;
   ++events_;
   Plan& plan = plans_[type];
-  const bool is_enumerated = !is_ascii(event);
+  const bool is_enumerated = needs_labels(event);
   const std::uint32_t id = type.index | (is_enumerated ? enumerated_bit : 0);
   if (!plan.is_used[is_enumerated ? 1 : 0]) [[unlikely]]
     plan_for(type, id, plan);

@@ -199,7 +199,7 @@ void Assembler::take_note(const Event& event) {
   } else if (event.is(core::recording_paused)) {
     integrity_.notes.emplace("recording was paused for part of the run.");
   } else if (event.is(core::overwritten)) {
-    integrity_.notes.emplace("only the last events of each thread were kept.");
+    integrity_.notes.emplace(overwritten_note);
   } else if (const auto filter = event.get_if<core::filter>()) {
     if (filter->rank_left_out != 0) integrity_.left_out_ranks.insert(rank_);
     if (!filter->include.empty()) integrity_.notes.insert(fmt::format("only {} was recorded.", filter->include));

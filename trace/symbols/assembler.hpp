@@ -10,6 +10,8 @@ namespace hpctrace::trace {
 // Direct mode's reader adds this text field to user::region_enter.
 inline constexpr std::string_view region_label_field = "label";
 
+inline constexpr const char* overwritten_note = "only the last events of each thread were kept.";
+
 class Assembler {
  public:
   struct Thread {

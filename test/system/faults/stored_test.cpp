@@ -48,6 +48,7 @@ TEST(Stored, EveryFormSaysWhatWasRunAndWhen) {
 
 TEST(Stored, OverwrittenTimeIsAGapAndNoSlice) {
   const Job job("stored", {.ranks = 1, .options = "--flight-recorder 64K", .arguments = "busy_between_regions"});
+  EXPECT_THAT(job.result().err, AllOf(HasSubstr("only the last events"), Not(HasSubstr("whole"))));
   const Events events = job.events();
   events.expect_proper_nesting();
   const Events first = events.with("thread", 0);
