@@ -68,6 +68,7 @@ void RemoteNode::authorize(const Message& first) {
   if (node.is_sealed()) return refuse("already has this node's part of the job");
   // The folder is there already if the node's first collector died.
   create_lttng_folder(node.path());
+  node.mark_job(hello->job);
   unlink(node.disconnect_mark().c_str());
   stream_file_.emplace(node.path() / hello->session);
   identity_ = hello;

@@ -24,6 +24,12 @@ NodeSurvey NodeSurvey::of(const NodeFolder& node, const PacketIndex& index, bool
   if (const auto samples = index.clock_samples()) std::tie(survey.first_sample, survey.last_sample) = *samples;
   survey.broken_packets = index.damage();
 
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(node.path(), ignored)) {
+    if (const std::string name = entry.path().filename(); name.starts_with(NodeFolder::job_prefix))
+      survey.jobs.insert(name);
+  }
+
   trace::Integrity& integrity = survey.integrity;
   integrity.transport = index.used_fallback() ? "file" : "lttng";
   integrity.is_running = index.is_running();

@@ -24,8 +24,8 @@ struct NodeSurvey {
   [[nodiscard]] const Process* first_process() const;
 
   static auto members(auto& self) {
-    return std::tie(self.host, self.processes, self.first_sample, self.last_sample, self.integrity,
-                    self.broken_packets);
+    return std::tie(self.host, self.processes, self.first_sample, self.last_sample, self.integrity, self.broken_packets,
+                    self.jobs);
   }
 
   std::string host;
@@ -34,6 +34,7 @@ struct NodeSurvey {
   ClockSample last_sample{};
   trace::Integrity integrity;
   std::set<std::string> broken_packets;
+  std::set<std::string> jobs;  // That have written to its folder. Older traces name none.
 };
 
 }  // namespace hpctrace::raw

@@ -75,12 +75,19 @@ RawTrace::RawTrace(TraceFolder folder, trace::Workers& processes, bool runs_else
   survey_nodes(processes, runs_elsewhere);
   shared_.is_running = runs_elsewhere;
   shared_.transport = "lttng";
+  std::set<std::string> jobs;
   for (Node& node : nodes_) {
     for (const NodeSurvey::Process& process : node.survey.processes) ranks_[process.rank].push_back({&process, &node});
     const Integrity& own = node.survey.integrity;
     if (own.transport != "lttng") shared_.transport = own.transport;
     if (own.is_running) shared_.is_running = true;
     shared_.include(own);
+    jobs.insert(node.survey.jobs.begin(), node.survey.jobs.end());
+  }
+  if (jobs.size() > 1) {
+    shared_.damage.insert(
+        fmt::format("{} holds the data of {} runs, so no figure can be trusted; copy one run's into an empty folder",
+                    folder_.raw().string(), jobs.size()));
   }
   for (auto& [rank, of_rank] : ranks_) {
     std::ranges::sort(of_rank, {}, [](const Process& process) { return process.survey->started_wall_time; });

@@ -163,10 +163,12 @@ TEST_F(InterruptedCopy, MetadataThatIsCutAnywhereIsNoticed) {
   EXPECT_THAT(report_after("rm copy/ctf/metadata").err, HasSubstr("metadata is missing or damaged"));
 }
 
-TEST_F(InterruptedCopy, RawDataNeedsNoOwner) {
+TEST_F(InterruptedCopy, RawDataNeedsNoOwnerButMustBeOfOneRun) {
   job.must("rm -r trace/ctf trace/hpctrace.xml trace/raw/keep trace/raw/owner");
   EXPECT_EQ(flaws_after("true"), "[]");
   EXPECT_EQ(flaws_after("hpctrace finish copy && test -d copy/ctf -a -d copy/raw"), "[]");
+  EXPECT_THAT(flaws_after("cp -r other/raw copy"), HasSubstr("holds the data of 2 runs"));
+  EXPECT_THAT(flaws_after("cp -r other/raw/*/ copy/raw/elsewhere"), HasSubstr("holds the data of 2 runs"));
 }
 
 TEST(Finishing, OnTwoHostsAtOnceNeitherHarmsTheOther) {
