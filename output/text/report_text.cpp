@@ -169,8 +169,10 @@ std::string report_text(const Report& report, Length length) {
                      open_call_table(report).text(rows(32));
   const Table calls = site_table(report, false);
   const Table constructs = site_table(report, true);
-  if (report.is_profile_only)
-    return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8));
+  if (report.is_profile_only) {
+    return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8)) +
+           (is_short ? "\n--all adds every row.\n" : "");
+  }
   text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2)) +
           node_table(report.integrity).text(rows(2));
   if (!is_short) return text + rank_table(report).text() + traffic_tables(report);

@@ -14,10 +14,10 @@ std::string paragraph(const std::vector<std::string>& lines) {
 
 std::string Table::text(std::size_t most_rows) const {
   if (rows_.empty()) return {};
-  // One more row takes no more room than saying so.
-  const std::size_t shown = rows_.size() - 1 <= most_rows ? rows_.size() : most_rows;
+  const std::size_t shown = std::min(rows_.size(), most_rows);
   std::vector<std::vector<std::string>> lines{headings_};
   for (std::string& heading : lines.front()) heading.erase(0, heading.starts_with('>') ? 1 : 0);
+  if (shown < rows_.size()) lines.front().front() += fmt::format(" ({} of {})", shown, rows_.size());
   lines.insert(lines.end(), rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(shown));
   std::vector<std::size_t> widths(headings_.size());
   for (const auto& cells : lines) {
@@ -34,7 +34,6 @@ std::string Table::text(std::size_t most_rows) const {
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
-  if (shown < rows_.size()) text += fmt::format("... and {} more; --all lists them\n", rows_.size() - shown);
   return text;
 }
 

@@ -16,7 +16,7 @@ class Table {
   explicit Table(std::vector<std::string> headings) : headings_(std::move(headings)) {}
 
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
-  // After a blank line. Nothing if there are no rows.
+  // After a blank line. Nothing if there are no rows. The first heading says if some are left out.
   [[nodiscard]] std::string text(std::size_t most_rows = SIZE_MAX) const;
 
  private:

@@ -177,14 +177,24 @@ TEST(Page, CarriesTheWarningsOfTheTextAndTheJson) {
   EXPECT_THAT(page.text("#matrix-note"), HasSubstr("The darkest cell holds 1.95 KiB"));
 }
 
-TEST(Page, DrawsOverwrittenTimeAsAGap) {
+TEST(Page, DrawsOverwrittenAndUnseenTimeAsAGap) {
   const Job job("showcase", {.options = "--flight-recorder 256K", .arguments = "many_calls"});
   const TraceEvents events(job);
   Page page(job);
   const double first_kept = events.slices(0, "MPI_Send").at(0).begin;
   EXPECT_EQ(page.colour(page.at(0, 0.75 * first_kept)), colour_named(job, "Not recorded"));
-  EXPECT_THAT(page.tooltip(page.at(0, 0.75 * first_kept)), StartsWith("not recorded"));
+  EXPECT_THAT(page.tooltip(page.at(0, 0.75 * first_kept)),
+              testing::ContainsRegex("^(not recorded|[0-9]+ events overwritten)"));
   EXPECT_EQ(page.colour(page.at(0, events.slices(0, "MPI_Barrier").at(0).begin - 500'000)), colour_named(job, "Work"));
+
+  // Without the preload, only OpenMP is seen.
+  job.must(
+      "rm -r trace && HPCTRACE_OUTPUT=trace OMP_TOOL_LIBRARIES=$LIBRARY $MPICH/mpiexec -n 1 $MPICH/showcase one_long");
+  page.load("");
+  EXPECT_THAT(page.text("#missing"), StartsWith("This trace is not complete"));
+  EXPECT_EQ(page.evaluate("timeline.layout.threads[0].outside.name"),
+            "the program's own code, or MPI that was not seen");
+  EXPECT_EQ(page.evaluate("colours[timeline.layout.threads[0].outside.colour].name"), "Not recorded");
 }
 
 TEST(Page, OfAHungJobOpensWithTheDeadlock) {
@@ -215,7 +225,7 @@ TEST(Page, ShowsWhatIsMissingFirst) {
     const Browser::Point end = page.at(rank, page.evaluate("timeline.layout.end").get<double>() / 1000);
     return page.colour({end.x - 3, end.y});
   };
-  EXPECT_EQ(colour_at_end(0), page.evaluate("ink.fault"));
+  EXPECT_EQ(colour_at_end(0), page.evaluate("ink.fault").get<std::string>());
   EXPECT_EQ(colour_at_end(1), colour_named(killed, "MPI"));
   EXPECT_THAT(page.column("#open-calls", 1), ElementsAre("MPI_Recv"));
   EXPECT_THAT(page.tooltip(page.at(1, middle(last))), StartsWith("MPI_Recv"));
