@@ -82,8 +82,8 @@ def prepare(seed: int, folder: Path, hpctrace: str) -> tuple[Job, Program]:
     return job, program
 
 
-def names_the_delay(job: Job, program: Program, longer: int) -> bool:
-    first = job.trace("delayed", longer * program.delay)[1]["findings"][0]
+def names_the_delay(job: Job, program: Program, report: Json) -> bool:
+    first = report["findings"][0]
     is_at_line = any((first["site"] or "").endswith(f"{job.name}.c:{line}") for line in program.lines)
     if is_at_line and first["ranks"] == [program.late_rank] and first["kind"] == "imbalance":
         return True
@@ -91,8 +91,8 @@ def names_the_delay(job: Job, program: Program, longer: int) -> bool:
     return False
 
 
-def finds_no_imbalance(job: Job) -> bool:
-    false = [one for one in job.trace("even", 0)[1]["findings"] if one["kind"] == "imbalance"]
+def finds_no_imbalance(job: Job, report: Json) -> bool:
+    false = [one for one in report["findings"] if one["kind"] == "imbalance"]
     for finding in false:
         print(f"{job}: has no delay, but: {finding['text']}")
     return not false
@@ -107,11 +107,6 @@ def is_close(job: Job, predicted: list[float], slow: list[float], quick: list[fl
 
 def first_gain(report: Json) -> float:
     return float(report["findings"][0]["gain_seconds"] or 0)
-
-
-def predicts_the_gain(job: Job, program: Program) -> bool:
-    output, report = job.trace("delayed", program.delay)
-    return is_close(job, [first_gain(report)], [float(output)], [float(job.trace("even", 0)[0]) for _ in range(2)])
 
 
 def predicts_the_example(folder: Path, hpctrace: str) -> bool:
@@ -132,10 +127,20 @@ def campaign(options: argparse.Namespace, folder: Path) -> bool:
     seeds = range(options.seed, options.seed + max(options.delayed, options.even, options.gains))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         cases = list(pool.map(lambda seed: prepare(seed, folder, options.hpctrace), seeds))
-    gains = [predicts_the_gain(*case) for case in cases[:options.gains]]
+    named, even, gains = [], [], []
+    for index, (job, program) in enumerate(cases):
+        if index < max(options.delayed, options.gains):
+            slow, delayed_report = job.trace("delayed", options.longer * program.delay)
+        if index < max(options.even, options.gains):
+            quick, even_report = job.trace("even", 0)
+        if index < options.delayed:
+            named.append(names_the_delay(job, program, delayed_report))
+        if index < options.even:
+            even.append(finds_no_imbalance(job, even_report))
+        if index < options.gains:
+            again = [float(job.trace("again", 0)[0]) for _ in range(2)]
+            gains.append(is_close(job, [first_gain(delayed_report)], [float(slow)], [float(quick), *again]))
     example = [predicts_the_example(folder, options.hpctrace)] if options.example else []
-    even = [finds_no_imbalance(job) for job, _ in cases[:options.even]]
-    named = [names_the_delay(*case, options.longer) for case in cases[:options.delayed]]
     is_met = True
     for results, misses_allowed, words in [
         (named, len(named) // 100, "programs with a delay have its rank and line named first"),
@@ -159,7 +164,7 @@ def main() -> int:
     parser.add_argument("--gains", type=int, default=20, help="programs to run both ways, and compare")
     parser.add_argument("--example", action=argparse.BooleanOptionalAction, default=True,
                         help="the same for examples/heat.c, which needs two idle cores")
-    parser.add_argument("--longer", type=int, default=1, help="a factor for the delays to be named, on a busy machine")
+    parser.add_argument("--longer", type=int, default=1, help="a factor for the delays, for a busy machine")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the programs and traces")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
