@@ -79,7 +79,8 @@ void outlast_helpers(bool has_failed) {
   for (const pid_t helper : in_this_step("hpctrace")) {
     if (ProcessState(helper).is_named(shepherd_at_end) || !is_helper(helper)) continue;
     if (!see_out(helper, is_last_shepherd, has_failed)) continue;
-    while (ProcessState(helper).is_alive()) usleep(2000);
+    for (ProcessState state(helper); state.is_alive() && !state.is_stopped(); state = ProcessState(helper))
+      usleep(2000);
   }
 }
 
@@ -101,7 +102,7 @@ int shepherd(pid_t program, int gate) {
   // Whoever is at the other end of a descriptor, as the PMI server is, must see the program close it.
   dup2(gate, STDOUT_FILENO);
   close(STDIN_FILENO);
-  closefrom(STDERR_FILENO + 1);
+  closefrom(gate == STDERR_FILENO ? gate : STDERR_FILENO + 1);
   const siginfo_t end = launch::follow(program, Descriptor(STDOUT_FILENO));
   try {
     outlast_helpers(end.si_status != 0);
