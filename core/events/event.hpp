@@ -11,8 +11,6 @@
 
 namespace hpctrace {
 
-inline constexpr EventId first_omp_event = omp_ids.first;
-
 // Field types beyond integers and double.
 enum class Hex32 : std::uint32_t {};
 enum class Hex64 : std::uint64_t {};

@@ -20,6 +20,4 @@ HPCTRACE_EVENT(thread_name, 5, unfiltered, (Text, text));
 
 inline constexpr auto events = HPCTRACE_EVENTS_FROM(0);
 
-inline constexpr EventId first_wrapped_event = wrapped_ids.first;
-
 }  // namespace hpctrace::user
