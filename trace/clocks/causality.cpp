@@ -5,15 +5,16 @@
 namespace hpctrace::clocks {
 namespace {
 
+using mpi::Pattern;
 using trace::Operation;
 using trace::Time;
-using mpi::Pattern;
 
 // None where a member may have nothing to wait for.
 Pattern flow_of(const Operation& part) {
   if (part.in.communicator->is_inter() || part.has_counts) return Pattern::none;
   if (part.pattern == Pattern::barrier) return Pattern::all_to_all;
-  const bool is_plain = part.pattern == Pattern::all_to_all || part.pattern == Pattern::from_root || part.pattern == Pattern::to_root;
+  const bool is_plain =
+      part.pattern == Pattern::all_to_all || part.pattern == Pattern::from_root || part.pattern == Pattern::to_root;
   return is_plain && part.sent_bytes + part.received_bytes != 0 ? part.pattern : Pattern::none;
 }
 

@@ -12,10 +12,7 @@ namespace {
 class Importer {
  public:
   Importer(trace::Catalog& catalog, trace::EventSink& sink)
-      : catalog_(catalog),
-        sink_(sink),
-        unknown_past_(
-            catalog.add_type(core::overwritten)) {
+      : catalog_(catalog), sink_(sink), unknown_past_(catalog.add_type(core::overwritten)) {
     integrity_.transport = "direct";
   }
 
