@@ -22,7 +22,6 @@ class KeepErrno {
 };
 
 enum class Misuse : std::uint8_t {
-  empty_pop,
   end_without_begin,
   end_out_of_order,
   null_name,

@@ -43,7 +43,7 @@ class ThreadRegions {
     if (depth_ > 0) {
       --depth_;
     } else {
-      warn_once(Misuse::empty_pop, [] {
+      warn_once(Misuse::end_without_begin, [] {
         return "a region was popped with none open, which is ignored. Pair each pop with a push on the same thread.";
       });
     }
@@ -105,6 +105,12 @@ class ThreadRegions {
     }
     std::size_t level = depth_;
     while (level > 0 && open_[level - 1].name != &name) --level;
+    // The end of a region that an earlier mistake has ended is no new mistake.
+    if (level == 0 && ended_early_ > 0) {
+      --ended_early_;
+      return;
+    }
+    if (level > 0) ended_early_ += depth_ - level;
     warn_once(level == 0 ? Misuse::end_without_begin : Misuse::end_out_of_order, [&] {
       const auto quote = [](const Name& region) { return "'" + printable(region.shown) + "'"; };
       return "region " + quote(name) +
@@ -117,6 +123,7 @@ class ThreadRegions {
   }
 
   std::size_t depth_ = 0;  // It counts on beyond `open_`.
+  std::size_t ended_early_ = 0;
   std::array<Recent, 256> recent_;
   std::array<Open, max_depth> open_;
 };
