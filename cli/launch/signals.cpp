@@ -113,7 +113,8 @@ class Witness {
     for (Question question{SIGCONT, 0};;) {
       pollfd next{0, POLLIN, 0};
       if (poll(&next, 1, question.signal == 0 ? 50 : -1) <= 0) {
-        if (question.signal == 0 && !ProcessState(program).is_stopped()) kill(parent, SIGCONT);
+        const bool is_left_behind = question.signal == 0 && !ProcessState(program).is_stopped();
+        if (is_left_behind && ProcessState(parent).is_stopped()) kill(parent, SIGCONT);
         continue;
       }
       if (recv(0, &question, sizeof question, 0) <= 0) return 0;
@@ -153,6 +154,9 @@ class Follower {
       return;
     }
     if (has_reached_program(received)) return;
+    // A stop and a continue cancel each other while pending, so the witness may still hold one that we never took.
+    const bool is_job_control = signal == SIGCONT || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+    if (is_job_control && witness_ && kill(witness_.pid(), signal) == 0) witness_.saw(signal, 0);
     if (received.si_code != SI_QUEUE || sigqueue(program_, signal, received.si_value) != 0) kill(program_, signal);
   }
 

@@ -55,6 +55,9 @@ TEST(Signals, TheJobStopsAndContinuesAsOne) {
     ASSERT_TRUE(both_become(true));
     kill(continued, SIGCONT);
     ASSERT_TRUE(both_become(false));
+    // Until it has had a turn on a core, it cannot take the next stop in hand.
+    const fs::path status = "/proc/" + std::to_string(run) + "/status";
+    ASSERT_TRUE(eventually([&] { return read_file(status).value_or("").find("State:\tS") != std::string::npos; }));
   }
   kill(run, SIGXCPU);
   EXPECT_EQ(job.wait().status, 128 + SIGXCPU);
@@ -64,8 +67,8 @@ TEST(Limits, NoneChangesTheStatus) {
   const Sandbox sandbox;
   // Its output goes through a pipe, which no limit on files touches.
   const auto run_under = [&](const std::string& limit, const std::string& command, const std::string& user = "") {
-    const Result result = sandbox.run("set -o pipefail; rm -rf trace; " + user + "bash -c 'ulimit " + limit +
-                                      "; exec " + command + "' 2>&1 | cat");
+    const Result result = sandbox.run("set -o pipefail; rm -rf trace; " + user + "bash -c 'exec 3>&- 4>&-; ulimit " +
+                                      limit + "; exec " + command + "' 2>&1 | cat");
     EXPECT_EQ(result.status, 0) << limit << "\n" << result.out;
     return result.out;
   };
