@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/findings/ending.hpp"
 #include "analysis/findings/wording.hpp"
@@ -21,6 +22,22 @@ constexpr double worth_a_mention = 0.02;
 // The system can hold any thread up for this long, by chance.
 constexpr Time jitter = 25ms;
 
+// One thread is late again and again. The more threads there are, the fewer times it takes to show that.
+bool is_too_regular_for_chance(const Facts& facts, const Problem& problem, Time gain) {
+  const Suspect& top = problem.top();
+  const auto blame = top.by_thread.find(top.worst.thread);
+  if (blame == top.by_thread.end() || 4 * blame->second < 3 * problem.cost()) return false;
+  Facts::Count others;
+  for (const waits::Tally& tally : facts.tallies) {
+    if (facts.activities[tally.activity].plain == top.id && tally.worst.thread != top.worst.thread)
+      others = {others.count + tally.count, others.time + tally.time};
+  }
+  const Time worst_excess = top.worst.length() - others.mean();
+  if (worst_excess <= Time{}) return false;
+  const double times = std::round(to_seconds(gain) / to_seconds(worst_excess));
+  return std::pow(static_cast<double>(facts.threads), times - 1) >= 1000;
+}
+
 bool is_worth_saying(const Facts& facts, const Problem& problem) {
   // One that gains little by itself may still be the next in the way.
   const Time weight = problem.gain() ? std::max(*problem.gain(), problem.estimate / 3) : problem.estimate;
@@ -29,10 +46,7 @@ bool is_worth_saying(const Facts& facts, const Problem& problem) {
     return share >= (facts.share_of(facts.loss()) < 2 * notable ? notable : worth_a_mention);
   if (problem.is_among_ranks && problem.is_on_all_ranks) return share >= 2 * notable && weight >= jitter;
   if (weight >= jitter) return share >= (weight >= 20 * jitter ? worth_a_mention : notable);
-  // In a very short run, only what comes again and again on the same thread is more than chance.
-  const Suspect& top = problem.top();
-  return share >= 0.25 && 5 * top.worst.length() < weight &&
-         10 * top.by_thread.at(top.worst.thread) > 9 * problem.cost();
+  return share >= 2 * notable && is_too_regular_for_chance(facts, problem, weight);
 }
 
 Finding about_the_run(const Facts& facts, Kind kind, std::string text, std::string advice, Time cost) {

@@ -29,11 +29,13 @@ void drop_function(std::string& phrase, const SourceLine& site) {
 // In two digits, which is all that a prediction has.
 std::string roughly(Time time) {
   const double seconds = to_seconds(time);
-  if (seconds < 1e-3) return time_text(time);
+  if (seconds < 1e-6) return time_text(time);
   const double step = std::pow(10, std::floor(std::log10(seconds)) - 1);
   const double rounded = std::round(seconds / step) * step;
-  const double amount = rounded < 1 ? rounded * 1e3 : rounded;
-  return fmt::format("{:.{}f} {}", amount, amount < 10 ? 1 : 0, rounded < 1 ? "ms" : "s");
+  const auto [amount, unit] = rounded < 1e-3 ? std::pair(rounded * 1e6, "us")
+                              : rounded < 1  ? std::pair(rounded * 1e3, "ms")
+                                             : std::pair(rounded, "s");
+  return fmt::format("{:.{}f} {}", amount, amount < 10 ? 1 : 0, unit);
 }
 
 std::string_view where_they_wait(WaitKind kind) {
