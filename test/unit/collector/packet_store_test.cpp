@@ -40,7 +40,10 @@ class FakeSink final : public Sink {
 class Store : public testing::Test {
  protected:
   // The writer has filled all packets but the open one.
-  Store() { ring.header().opened = 4; }
+  Store() {
+    ring.header().opened = 4;
+    for (std::uint64_t slot = 0; slot < 4; ++slot) ring.packet({slot}).header.sequence = slot;
+  }
 
   void put(int packets) {
     while (packets-- > 0) store.put(reader.take(), reader);
