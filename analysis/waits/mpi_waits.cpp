@@ -95,6 +95,10 @@ void MpiWaits::on_gathering(std::span<const OperationPtr> parts) {
 void MpiWaits::on_epoch(int rank, const Call& waiting, int peer, const Call& awaited) {
   if (awaited.enter <= waiting.exit)
     calls_.add(rank, waiting, WaitKind::one_sided, {awaited.enter, {peer, awaited.thread}});
+  // A target that has posted may still have to enter MPI to take the data.
+  if (awaited.exit < waiting.exit && awaited.type != nullptr &&
+      mpi::meaning_of(awaited.type->stem).sync == mpi::Sync::expose)
+    calls_.add_progress(rank, waiting, {peer, awaited.thread}, awaited.exit, trace::never);
 }
 
 void MpiWaits::on_remote_access(int rank, const Call& call, int target) {

@@ -14,8 +14,8 @@ TEST_P(Overlap, EachDelayIsFoundAtEachSize) {
   for (const int bytes : {8, 1 << 20}) {
     SCOPED_TRACE(bytes);
     const json report = Job("overlap", {.mpi = GetParam(), .arguments = std::to_string(bytes)}).report();
-    for (const char* step :
-         {"halo", "persistent", "polling", "reduction", "communicator", "file", "fence", "epoch", "passive"}) {
+    for (const char* step : {"halo", "persistent", "polling", "reduction", "communicator", "file", "fence", "epoch",
+                             "complete", "passive"}) {
       EXPECT_GT(seconds_in(at_line(rows(report["causes"], {{"rank", 1}}), late_line(step))), delay / 2)
           << step << report["causes"];
     }

@@ -73,8 +73,9 @@ static void epoch(MPI_Win window) {
   work();
   MPI_Win_post(other, 0, window); /* late: epoch. */
   MPI_Win_start(other, 0, window);
-  MPI_Put(out, bytes, MPI_CHAR, peer, 0, bytes, MPI_CHAR, window);
-  MPI_Win_complete(window);
+  MPI_Accumulate(out, bytes / 8, MPI_DOUBLE, peer, 0, bytes / 8, MPI_DOUBLE, MPI_SUM, window);
+  work();
+  MPI_Win_complete(window); /* late: complete. */
   MPI_Win_wait(window);
 }
 
