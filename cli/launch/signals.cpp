@@ -174,6 +174,9 @@ class Follower {
   // So the shell sees the job stop. Whoever stopped only the program will also continue only that.
   void stop_as_well(int signal) {
     if (!witness_.watch_program() && signal == SIGSTOP) return;
+    // We may have been stopped with it and continued alone. Stopping now would cancel that.
+    sigset_t pending{};
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT) == 1) return;
     const sigset_t set = set_of(signal);
     static_cast<void>(std::signal(signal, SIG_DFL));
     static_cast<void>(raise(signal));
