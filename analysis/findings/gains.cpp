@@ -69,7 +69,9 @@ void Gains::plan(std::size_t index) {
         }
         return;
       }
-      add({Fix::Kind::share_among_threads, {}}, &Problem::shared_gain, problem.estimate);
+      // Other ranks wait for all of a late thread's excess, of which its team can take over only so much.
+      add({Fix::Kind::share_among_threads, {}}, &Problem::shared_gain,
+          scaled(problem.estimate, problem.is_on_all_ranks ? 1 : 1 - 1 / team));
       // Where every rank's loop is uneven, that is its real work, which can only be moved.
       if (!shares_work(problem.top().activity) || !problem.is_on_all_ranks) {
         add({Fix::Kind::trim_among_threads, {}}, &Problem::removed_gain,
