@@ -5,7 +5,6 @@ import argparse
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -82,8 +81,8 @@ def prepare(seed: int, folder: Path, hpctrace: str) -> tuple[Job, Program]:
     return job, program
 
 
-def names_the_delay(job: Job, program: Program, report: Json) -> bool:
-    first = report["findings"][0]
+def names_the_delay(job: Job, program: Program, delay: int) -> bool:
+    first = job.trace("delayed", delay)[1]["findings"][0]
     is_at_line = any((first["site"] or "").endswith(f"{job.name}.c:{line}") for line in program.lines)
     if is_at_line and first["ranks"] == [program.late_rank] and first["kind"] == "imbalance":
         return True
@@ -91,55 +90,46 @@ def names_the_delay(job: Job, program: Program, report: Json) -> bool:
     return False
 
 
-def finds_no_imbalance(job: Job, report: Json) -> bool:
-    false = [one for one in report["findings"] if one["kind"] == "imbalance"]
+def finds_no_imbalance(job: Job) -> bool:
+    false = [one for one in job.trace("even", 0)[1]["findings"] if one["kind"] == "imbalance"]
     for finding in false:
         print(f"{job}: has no delay, but: {finding['text']}")
     return not false
 
 
-def is_close(job: Job, predicted: list[float], slow: list[float], quick: list[float]) -> bool:
-    gain = statistics.median(predicted)
-    measured = statistics.median(slow) - statistics.median(quick)
+def is_close(job: Job, slow: list[tuple[float, Json]], quick: list[float]) -> bool:
+    """The machine's noise only adds time, so the quickest run of each kind counts."""
+    seconds, report = min(slow, key=lambda one: one[0])
+    gain = report["findings"][0]["gain_seconds"] or 0
+    measured = seconds - min(quick)
     print(f"{job}: predicted {gain:.3f} s, measured {measured:.3f} s, {gain / measured - 1:+.1%}")
-    return abs(gain - measured) <= TOLERANCE * measured
+    return bool(abs(gain - measured) <= TOLERANCE * measured)
 
 
-def first_gain(report: Json) -> float:
-    return float(report["findings"][0]["gain_seconds"] or 0)
+def predicts_the_gain(job: Job, delay: int) -> bool:
+    pairs = [(job.trace("slow", delay), job.trace("quick", 0)) for _ in range(3)]
+    return is_close(job, [(float(slow[0]), slow[1]) for slow, _ in pairs], [float(quick[0]) for _, quick in pairs])
 
 
 def predicts_the_example(folder: Path, hpctrace: str) -> bool:
     job = Job("heat", "mpich", "clang-19", 1, folder, hpctrace)
     job.build(SOURCE / "examples/heat.c")
-    predicted = []
-    seconds: dict[str, list[float]] = {"static": [], "dynamic": []}
-    for _ in range(5):
-        for schedule, times in seconds.items():
-            output, report = job.trace(schedule, 60, 1024, OMP_NUM_THREADS="2", OMP_SCHEDULE=schedule)
-            times.append(float(output.split()[3]))
-            if schedule == "static":
-                predicted.append(first_gain(report))
-    return is_close(job, predicted, seconds["static"], seconds["dynamic"])
+
+    def timed(schedule: str) -> tuple[float, Json]:
+        output, report = job.trace(schedule, 60, 1024, OMP_NUM_THREADS="2", OMP_SCHEDULE=schedule)
+        return float(output.split()[3]), report
+
+    pairs = [(timed("static"), timed("dynamic")) for _ in range(9)]
+    return is_close(job, [slow for slow, _ in pairs], [quick[0] for _, quick in pairs])
 
 
 def campaign(options: argparse.Namespace, folder: Path) -> bool:
     seeds = range(options.seed, options.seed + max(options.delayed, options.even, options.gains))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         cases = list(pool.map(lambda seed: prepare(seed, folder, options.hpctrace), seeds))
-    named, even, gains = [], [], []
-    for index, (job, program) in enumerate(cases):
-        if index < max(options.delayed, options.gains):
-            slow, delayed_report = job.trace("delayed", options.longer * program.delay)
-        if index < max(options.even, options.gains):
-            quick, even_report = job.trace("even", 0)
-        if index < options.delayed:
-            named.append(names_the_delay(job, program, delayed_report))
-        if index < options.even:
-            even.append(finds_no_imbalance(job, even_report))
-        if index < options.gains:
-            again = [float(job.trace("again", 0)[0]) for _ in range(2)]
-            gains.append(is_close(job, [first_gain(delayed_report)], [float(slow)], [float(quick), *again]))
+    gains = [predicts_the_gain(job, options.longer * program.delay) for job, program in cases[:options.gains]]
+    even = [finds_no_imbalance(job) for job, _ in cases[:options.even]]
+    named = [names_the_delay(job, program, options.longer * program.delay) for job, program in cases[:options.delayed]]
     example = [predicts_the_example(folder, options.hpctrace)] if options.example else []
     is_met = True
     for results, misses_allowed, words in [
