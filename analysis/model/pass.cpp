@@ -32,7 +32,7 @@ void Pass::add(const Event& event) {
 }
 
 // Some readers find new types as they go.
-void Pass::learn_types(const trace::Type& latest) {
+[[gnu::noinline]] void Pass::learn_types(const trace::Type& latest) {
   while (takers_.size() <= latest.index) {
     const trace::Type& type = work.trace.catalog().types()[takers_.size()];
     std::ranges::copy_if(analyses_, std::back_inserter(takers_.emplace_back()),

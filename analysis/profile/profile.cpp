@@ -82,14 +82,14 @@ Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
   return *known;
 }
 
-Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteId site) {
+[[gnu::noinline]] Profile::Row& Profile::row(int rank, Source source, std::string_view name, SiteId site) {
   if (const auto known = row_index_.find({rank, site, source, name}); known != row_index_.end()) return *known->second;
   Row& added = rows_.emplace_back(Row{.rank = rank, .source = source, .name = std::string(name), .site = site});
   row_index_.emplace(std::tuple(rank, site, source, std::string_view(added.name)), &added);
   return added;
 }
 
-void Profile::add_polls(const Event& event, Thread& thread) {
+[[gnu::noinline]] void Profile::add_polls(const Event& event, Thread& thread) {
   const auto polls = event.as<pmpi::failed_polls>();
   Row& polled = row(event.rank, Source::mpi, polls.function, event.site);
   // A run of polls that the window cuts counts in proportion.

@@ -126,7 +126,9 @@ std::vector<Link> Simulation::links() {
       links.push_back({enter, true, from, to, Link::Kind::needed, message});
     }
   }
-  std::ranges::sort(links, [](const Link& a, const Link& b) { return a.time != b.time ? a.time < b.time : a < b; });
+  // They come in sorted runs, which a merge sort takes well and a quicksort badly.
+  std::ranges::stable_sort(links,
+                           [](const Link& a, const Link& b) { return a.time != b.time ? a.time < b.time : a < b; });
   return links;
 }
 

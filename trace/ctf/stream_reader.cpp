@@ -118,12 +118,13 @@ void StreamReader::forget_read_part() {
 }
 
 void StreamReader::advance() {
-  while (rest_.empty() || !decode()) {
-    if (open_next_packet()) continue;
+  const auto end_stream = [this]() __attribute__((noinline)) {
     skip_to(expected_events_);
     if (events_seen_ > expected_events_) shared_.integrity.damage.insert(path_.string() + " is from another run");
     event_.time = trace::never;
-    return;
+  };
+  while (rest_.empty() || !decode()) {
+    if (!open_next_packet()) return end_stream();
   }
   ++events_seen_;
 }

@@ -12,6 +12,15 @@ void keep_longer(Call& longest, const Call& call) {
   if (longest.type == nullptr || call.exit - call.enter > longest.exit - longest.enter) longest = call;
 }
 
+Operation part_of(int rank, const Call& call, const Resource& window) {
+  Operation part;
+  part.rank = rank;
+  part.in = window.in;
+  part.set_up = window.series;
+  part.posted = part.completed = call;
+  return part;
+}
+
 }  // namespace
 
 void OneSided::add(int rank, const mpi::Meaning& meaning, const Call& call, const Arguments& arguments) {
@@ -22,49 +31,48 @@ void OneSided::add(int rank, const mpi::Meaning& meaning, const Call& call, cons
     return;
   }
   Window& window = windows_[key];
-  Operation part;
-  part.rank = rank;
-  part.in = arguments.window.in;
-  part.set_up = arguments.window.series;
-  part.posted = part.completed = call;
-  switch (meaning.sync) {
-    case Sync::expose:
-      window.origins = arguments.group;
-      return emit_for_each(window.origins, Kind::send, Sync::expose, part);
+  if (meaning.sync >= Sync::expose && meaning.sync <= Sync::end_exposure)
+    return add_active(window, part_of(rank, call, arguments.window), meaning.sync, arguments.group);
+  if (meaning.sync != Sync::none) window.is_passive = true;
+  if (window.is_passive) return add_passive(window, rank, call, meaning, arguments);
+  keep_longer(window.longest, call);
+}
+
+void OneSided::add_active(Window& window, Operation part, Sync sync, const Group& group) {
+  switch (sync) {
+    case Sync::expose: window.origins = group; return emit_for_each(window.origins, Kind::send, Sync::expose, part);
     case Sync::end_exposure:
       return emit_for_each(std::exchange(window.origins, {}), Kind::receive, Sync::end_access, part);
     case Sync::access:
-      window.targets = arguments.group;
-      window.start = call;
+      window.targets = group;
+      window.start = part.posted;
       window.longest = {};
       window.is_passive = false;
       return;
-    case Sync::end_access:
+    default:
       emit_for_each(window.targets, Kind::send, Sync::end_access, part);
-      keep_longer(window.longest, call);
+      keep_longer(window.longest, part.posted);
       part.posted = window.start;
       part.completed = window.longest;
       return emit_for_each(std::exchange(window.targets, {}), Kind::receive, Sync::expose, part);
-    case Sync::none: keep_longer(window.longest, call); break;
-    default: window.is_passive = true;
   }
-  if (window.is_passive) add_passive(window, part, meaning, arguments);
 }
 
-void OneSided::add_passive(Window& window, Operation part, const mpi::Meaning& meaning, const Arguments& arguments) {
+void OneSided::add_passive(Window& window, int rank, const Call& call, const mpi::Meaning& meaning,
+                           const Arguments& arguments) {
   const int target = arguments.target;
   if (target == wildcard && meaning.sync == Sync::lock) {
     // A quick one has waited for nobody. Leaving those out keeps the work in proportion to the run's length.
-    const Group& all = *part.in.peers;
-    const bool is_slow = part.completed.exit - part.completed.enter > all.size() * std::chrono::microseconds(10);
-    for (int member = 0; is_slow && member < all.size(); ++member) tell_access(part, all.world_rank(member));
+    const Group& all = *arguments.window.in.peers;
+    const bool is_slow = call.exit - call.enter > all.size() * std::chrono::microseconds(10);
+    for (int member = 0; is_slow && member < all.size(); ++member) tell_access(rank, call, all.world_rank(member));
   } else if (target == wildcard) {
-    for (const int each : std::exchange(window.unflushed, {})) tell_access(part, each);
+    for (const int each : std::exchange(window.unflushed, {})) tell_access(rank, call, each);
   }
   if (target < 0) return;
-  tell_access(part, target);
+  tell_access(rank, call, target);
   if (meaning.sync == Sync::none) {
-    window.unflushed.insert(target);
+    if (target != rank) window.unflushed.insert(target);
   } else if (meaning.sync == Sync::lock) {
     window.locks[target] = {.longest = {}, .is_exclusive = arguments.is_exclusive};
   } else {
@@ -72,8 +80,9 @@ void OneSided::add_passive(Window& window, Operation part, const mpi::Meaning& m
   }
   const auto lock = window.locks.find(target);
   if (lock == window.locks.end()) return;
-  keep_longer(lock->second.longest, part.completed);
+  keep_longer(lock->second.longest, call);
   if (meaning.sync != Sync::unlock) return;
+  Operation part = part_of(rank, call, arguments.window);
   part.sync = Sync::lock;
   part.peer = target;
   part.tag = lock->second.is_exclusive ? 1 : 0;
@@ -92,9 +101,9 @@ void OneSided::emit_for_each(const Group& peers, Kind kind, Sync sync, Operation
   }
 }
 
-void OneSided::tell_access(const Operation& part, int target) const {
-  if (target == part.rank || target < 0) return;
-  for (TrafficListener* listener : listeners_) listener->on_remote_access(part.rank, part.completed, target);
+void OneSided::tell_access(int rank, const Call& call, int target) const {
+  if (target == rank || target < 0) return;
+  for (TrafficListener* listener : listeners_) listener->on_remote_access(rank, call, target);
 }
 
 void LockMatcher::add(const Operation& epoch) {

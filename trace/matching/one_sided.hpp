@@ -43,9 +43,10 @@ class OneSided {
     std::set<int> unflushed;
   };
 
-  void add_passive(Window& window, Operation part, const mpi::Meaning& meaning, const Arguments& arguments);
+  void add_active(Window& window, Operation part, mpi::Sync sync, const Group& group);
+  void add_passive(Window& window, int rank, const Call& call, const mpi::Meaning& meaning, const Arguments& arguments);
   void emit_for_each(const Group& peers, Operation::Kind kind, mpi::Sync sync, Operation part) const;
-  void tell_access(const Operation& part, int target) const;
+  void tell_access(int rank, const Call& call, int target) const;
 
   const Listeners& listeners_;
   std::function<void(const Operation&)> emit_;

@@ -122,9 +122,10 @@ void Traffic::enter(const Event& event, const CallForm& form) {
 }
 
 void Traffic::leave(const Event& event, const CallForm& form) {
-  Frame* frame = innermost(event);
+  Thread& thread = threads_[{event.rank, event.thread}];
+  Frame* frame = thread.open == 0 ? nullptr : &thread.frames[thread.open - 1];
   if (frame == nullptr || frame->depth != event.depth) return;
-  --threads_[{event.rank, event.thread}].open;
+  --thread.open;
   frame->call.exit = event.time;
   if (frame->form->orders_ranks) [[unlikely]]
     leave_ordering(*frame, event, form);
@@ -192,7 +193,7 @@ void Traffic::complete(const Event& event) {
   }
 }
 
-void Traffic::add_polls(const Event& event) {
+[[gnu::noinline]] void Traffic::add_polls(const Event& event) {
   Thread& thread = threads_[{event.rank, event.thread}];
   const auto polls = event.as<pmpi::failed_polls>();
   const mpi::Meaning& meaning = mpi::meaning_of(polls.function);
@@ -207,7 +208,7 @@ void Traffic::add_polls(const Event& event) {
   if (polls.varied != 0 || (!poll.probe && poll.handles.empty())) thread.polls_vary = true;
 }
 
-void Traffic::add_hidden(const Event& event) {
+[[gnu::noinline]] void Traffic::add_hidden(const Event& event) {
   using enum pmpi::Traffic;
   Rank& rank = ranks_[event.rank];
   const auto calls = event.as<pmpi::unrecorded>();
@@ -227,7 +228,7 @@ void Traffic::add_hidden(const Event& event) {
   if (const OperationPtr operation = post(hidden, {.thread = event.thread})) settle(operation, State::unseen);
 }
 
-void Traffic::define(const Event& event) {
+[[gnu::noinline]] void Traffic::define(const Event& event) {
   const auto request = event.get_if<pmpi::request_defined>();
   if (!request) {
     communicators_.define(event);
