@@ -42,7 +42,7 @@ std::string findings_text(const analysis::Report& report) {
   for (const analysis::Finding& finding : report.findings) {
     // The report has opened with it.
     if (finding.is_verdict()) continue;
-    text += wrapped(fmt::format("[{}] {}", name_of(finding.kind), finding.text), fmt::format("{}.", ++number));
+    text += wrapped(finding.text, fmt::format("{}.", ++number));
     if (!finding.advice.empty()) text += wrapped(finding.advice, "   Try:");
   }
   if (text.empty()) return text;
