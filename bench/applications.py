@@ -34,7 +34,8 @@ def measure(lab: Lab) -> Iterator[Row]:
     yield slowdown(lab, "LAMMPS, two ranks", lammps, r"Loop time of (\S+)", {})
     gromacs = ["mpiexec.openmpi", "--bind-to", "none", "-n", "1", "gmx_mpi", "-nobackup", "mdrun", "-ntomp", "2"]
     gromacs += ["-deffnm", "water", "-nsteps", "1500", "-resethway"]
-    yield slowdown(lab, "GROMACS, two pinned threads", gromacs, r"Time: +\S+ +(\S+)", {"OMP_PROC_BIND": "true"}, "water.log")
+    pinned = {"OMP_PROC_BIND": "true"}
+    yield slowdown(lab, "GROMACS, two pinned threads", gromacs, r"Time: +\S+ +(\S+)", pinned, "water.log")
 
     # Each step has two regions. Choose the rows that bring it closest to 20,000 regions a second.
     def example(steps: int, rows: int) -> Command:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from calls import added, added_row, against_eztrace, loop
-from lab import Lab, Outcome, Row, ratio_row
+from lab import Command, Lab, Outcome, Row, ratio_row
 
 
 def libgomp_row(lab: Lab, measure: str, kind: str, count: int, expected: Mapping[str, int]) -> Row:
-    clang, gcc = loop(lab, kind, count), [lab.program("loops_gcc"), kind, str(count)]
+    clang = loop(lab, kind, count)
+    gcc: Command = [lab.program("loops_gcc"), kind, str(count)]
     runs: dict[str, list[Outcome]] = lab.interleave({
         "untraced": lambda: lab.untraced(clang),
         "traced": lambda: lab.traced(clang, expected),

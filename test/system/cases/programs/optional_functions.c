@@ -25,7 +25,7 @@ static void ask(const char* name, int weak, int stored) {
 }
 
 __attribute__((constructor)) static void ask_all(void) {
-#define ASK(name) ask(#name, name != NULL, stored_##name != NULL);
+#define ASK(name) ask(#name, (name) != NULL, stored_##name != NULL);
   FUNCTIONS(ASK)
 }
 
