@@ -92,6 +92,8 @@ void declare(std::string_view provider, std::span<const Declaration> events) {
   for (std::size_t at = 0; process->is_buffered && at < text.size(); at += max_variable_bytes) {
     definitions.add(core::schema, Text(text).substr(at));
   }
+  // No event can be read without its declaration, so a long schema must not wait in the ring for the job's end.
+  if (text.size() > Ring::min_slot_size && may_record_again()) process->definitions->close_slot();
 }
 
 // And not a child that it has forked.

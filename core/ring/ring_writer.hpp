@@ -28,6 +28,11 @@ class RingWriter {
   [[nodiscard]] Ticks last_time() const noexcept { return last_; }
   [[nodiscard]] bool is_storing() const noexcept { return commit_word_ != nullptr && packet_end_ != nullptr; }
 
+  // The next record opens a new slot, so that the reader can store this one.
+  void close_slot() noexcept {
+    limit_ = 0;
+    packet_end_ = nullptr;
+  }
   // For a ring that passes from thread to thread. Neither waits, and both do nothing and return false without room.
   bool end_stream(Ticks now) noexcept;
   bool begin_stream(Ticks now, std::uint32_t thread) noexcept;
