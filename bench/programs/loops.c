@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#ifndef __clang__
-#define __builtin_readcyclecounter() 1 /* GCC builds it for the OpenMP loops only. */
+#ifndef __clang__ /* GCC builds it for the OpenMP loops only, which need no cycle counter. */
+#define __builtin_readcyclecounter() ((unsigned long long)nanoseconds())
 #endif
 
 static int rank;
