@@ -220,7 +220,8 @@ Advice advice_on(const Facts& facts, const Problem& problem) {
     case Kind::communication: return facts.hides_waits || problem.is_polling() ? Advice{} : on_calls(facts, problem);
     case Kind::io: return on_files(facts, problem);
     case Kind::startup: return only("This cost is fixed. Trace a longer run.");
-    default: return facts.is_whole ? Advice{} : only("Trace again with nothing left out.");
+    default:
+      return facts.is_whole || !facts.integrity.unseen.empty() ? Advice{} : only("Trace again with nothing left out.");
   }
 }
 

@@ -81,7 +81,10 @@ Class of_call(const Suspect& suspect) {
 
 class Classifier {
  public:
-  explicit Classifier(const Facts& facts) : facts_(facts) {
+  explicit Classifier(const Facts& facts)
+      : facts_(facts),
+        without_mpi_(facts.integrity.unseen_ranks(Runtime::mpi)),
+        without_openmp_(facts.integrity.unseen_ranks(Runtime::openmp)) {
     for (const Profile::Row& row : facts.profile) {
       if (row.source != Source::openmp) continue;
       Facts::Count& sum = constructs_[{row.name, row.site}];
@@ -125,8 +128,12 @@ class Classifier {
       if (is_tiny(suspect)) return {Kind::runtime};
       return {Kind::imbalance, false, std::to_string(suspect.activity.site)};
     }
+    // What looks like the program's own code may be MPI calls or parallel regions that passed us by.
+    const int rank = suspect.worst.thread.rank;
+    if (without_mpi_.contains(rank)) return {Kind::unseen};
     // All ranks run serial code at once, so its idling is taken per rank.
     if (2 * of_ranks >= idling / static_cast<double>(facts_.ranks)) return {Kind::imbalance, true};
+    if (without_openmp_.contains(rank)) return {Kind::unseen};
     // Each long stretch needs a fix of its own. The short ones add up to one problem.
     return {Kind::serial, false, facts_.share_of(suspect.cost()) < 0.02 ? "" : std::to_string(suspect.id)};
   }
@@ -139,6 +146,8 @@ class Classifier {
   }
 
   const Facts& facts_;
+  std::set<int> without_mpi_;
+  std::set<int> without_openmp_;
   std::map<std::pair<std::string_view, SiteId>, Facts::Count> constructs_;
 };
 

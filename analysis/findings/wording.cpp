@@ -139,7 +139,7 @@ std::string Writer::cause() const {
     case Kind::lock:
       return fmt::format("Threads of {} take turns in {}. That costs {}.", ranks(), place(problem_.top()), cost);
     case Kind::unseen:
-      return fmt::format("Something that was not recorded on {} makes others wait for {}.", ranks(), cost);
+      return fmt::format("Others wait or idle while the trace does not show all of {}. That costs {}.", ranks(), cost);
     case Kind::runtime:
       return fmt::format("The OpenMP runtime costs {} on {}{}.", cost, ranks(),
                          is_spread_ ? "" : ", in " + place(problem_.top()));
