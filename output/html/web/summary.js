@@ -18,7 +18,8 @@ function showMissing({ missing, isWhole }) {
 }
 
 function findingItem({ kind, isVerdict, ranks, gain, text, advice, worst }, goTo) {
-  const tags = [kind.replace('_', ' '), ranks, gain && `gain about ${formatTime(Number(gain.toPrecision(2)))}`]
+  const roughly = (time) => formatTime(Number(time.toPrecision(2))).replace(/([.]\d)0 |[.]0 /, '$1 ');
+  const tags = [kind.replace('_', ' '), ranks, gain && `gain about ${roughly(gain)}`]
     .filter(Boolean).map((tag) => element('span', { className: 'tag' }, tag));
   const item = element('li', { className: isVerdict ? 'verdict' : '' },
     element('p', {}, ...tags, ' ', text), element('p', { className: 'advice' }, advice));
