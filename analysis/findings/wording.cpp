@@ -66,7 +66,7 @@ class Writer {
 
   [[nodiscard]] std::string text(const Advice& advice) const {
     std::string text = advice.is_about_grain ? advice.evidence + " " + cause() : cause();
-    if (is_spread_) text += " " + largest_parts();
+    if (is_spread_ && problem_.kind != Kind::unseen) text += " " + largest_parts();
     if (!advice.is_about_grain && !advice.evidence.empty()) text += " " + advice.evidence;
     return problem_.gain() ? text + " " + gain() : text;
   }
@@ -139,7 +139,8 @@ std::string Writer::cause() const {
     case Kind::lock:
       return fmt::format("Threads of {} take turns in {}. That costs {}.", ranks(), place(problem_.top()), cost);
     case Kind::unseen:
-      return fmt::format("Others wait or idle while the trace does not show all of {}. That costs {}.", ranks(), cost);
+      return fmt::format("On {}, something that the trace does not show holds others up. That costs {}.", ranks(),
+                         cost);
     case Kind::runtime:
       return fmt::format("The OpenMP runtime costs {} on {}{}.", cost, ranks(),
                          is_spread_ ? "" : ", in " + place(problem_.top()));
