@@ -30,7 +30,8 @@ def build(lab: Lab) -> None:
 
 def nanoseconds(lab: Lab, kind: str, traced: bool) -> float:
     program = [str(lab.scratch / "user_loops"), kind, str(CALLS)]
-    outcome = lab.traced(program, {kind: CALLS}, options=["--plugin", "cheap.so"]) if traced else lab.untraced(program)
+    expected = {"MPI_Send": 0, kind: CALLS}
+    outcome = lab.traced(program, expected, options=["--plugin", "cheap.so"]) if traced else lab.untraced(program)
     return outcome.figure("ns")
 
 

@@ -7,6 +7,8 @@
 
 #include "user_library.h"
 
+extern __typeof__(PMPI_Send)* unrecorded_send;
+
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const long count = atol(argv[2]);
@@ -22,7 +24,7 @@ int main(int argc, char** argv) {
   } else if (strcmp(argv[1], "sending_region") == 0) {
     for (long i = 0; i < count; ++i) {
       hpctrace_begin("sending_region");
-      PMPI_Send(&value, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+      unrecorded_send(&value, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
       hpctrace_end("sending_region");
     }
   } else {
