@@ -7,9 +7,12 @@
 #define HPCTRACE_COMMANDS(X) \
   X(run_command)             \
   X(report_command)          \
+  X(view_command)            \
+  X(compare_command)         \
   X(export_command)          \
   X(where_command)           \
   X(finish_command)          \
+  X(pack_command)            \
   X(relay_command)           \
   X(wrap_command)            \
   X(doctor_command)

@@ -11,6 +11,7 @@ pkg_check_modules(lttng_ust REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
 pkg_check_modules(lttng_ctl REQUIRED IMPORTED_TARGET lttng-ctl>=2.13)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(babeltrace2 REQUIRED IMPORTED_TARGET babeltrace2)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 # Debian keeps each LLVM in a folder of its own. Take the newest.

@@ -1,6 +1,8 @@
 add_subdirectory(lttng)
 add_subdirectory(relay)
+add_subdirectory(packing)
 add_subdirectory(sinks)
+add_subdirectory(summary)
 
 hpctrace_folder_sources(sources)
 add_executable(hpctrace-collector ${sources} lttng/shim/privacy.cpp)

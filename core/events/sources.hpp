@@ -4,11 +4,13 @@
 #include "core/events/core.hpp"
 #include "core/events/mpi.hpp"
 #include "core/events/openmp.hpp"
+#include "core/events/sampling.hpp"
+#include "core/events/stacks.hpp"
 #include "core/events/user.hpp"
 
 namespace hpctrace {
 
-enum class Source : std::uint8_t { core, mpi, openmp, other };
+enum class Source : std::uint8_t { core, mpi, openmp, other, sampling };
 
 struct Provider {
   std::string_view name;
@@ -22,8 +24,10 @@ inline constexpr auto providers = std::to_array<Provider>({
     {user::provider, Source::other, user::ids, user::events},
     {omp::provider, Source::openmp, omp::ids, omp::events},
     {pmpi::provider, Source::mpi, pmpi::ids, pmpi::events},
+    {sampling::provider, Source::sampling, sampling::ids, sampling::events},
+    {stacks::provider, Source::core, stacks::ids, stacks::events},
 });
-using core::fields_of, user::fields_of, omp::fields_of, pmpi::fields_of;
+using core::fields_of, user::fields_of, omp::fields_of, pmpi::fields_of, sampling::fields_of, stacks::fields_of;
 
 // The struct with an event's fields.
 template <const auto& event>

@@ -132,6 +132,13 @@ constexpr auto settings = std::to_array<Setting>({
        s.mode = choose<Mode>(v, {{"auto", Mode::automatic}, {"collector", Mode::collector}, {"direct", Mode::direct}},
                              "Use collector, direct or auto.");
      }},
+    {"store", "STORE", "ctf, packed (every event, compressed), or summary (totals of a fixed size)",
+     [](Settings& s, Value v) {
+       s.store = choose<Store>(v, {{"ctf", Store::ctf}, {"packed", Store::packed}, {"summary", Store::summary}},
+                               "Use ctf, packed or summary.");
+     }},
+    {"call-paths", "on|off", "Record the call path of each call, region and task (default: on)",
+     [](Settings& s, Value v) { s.call_paths = parse_switch(v); }},
     {"verbose", "", "Say which back end, clock, transport and OMPT callbacks are in use",
      [](Settings& s, Value v) { s.verbose = parse_switch(v); }},
     {"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them",

@@ -13,6 +13,7 @@
 namespace hpctrace {
 
 enum class Mode : std::uint8_t { automatic, collector, direct };
+enum class Store : std::uint8_t { ctf, packed, summary };
 using Seconds = std::chrono::duration<double>;
 
 // A time as people type it: 0, 1.5, 100MS, 10m, 2h.
@@ -41,6 +42,8 @@ struct Settings {
   std::optional<fs::path> output;
   std::optional<RelayAddress> relay;
   Mode mode = Mode::automatic;
+  Store store = Store::ctf;
+  bool call_paths = true;
   bool verbose = false;
   bool keep_raw = false;
   bool use_libomp = false;

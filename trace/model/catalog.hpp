@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "trace/model/event.hpp"
+#include "trace/model/paths.hpp"
 #include "trace/model/source_line.hpp"
 
 namespace hpctrace::trace {
@@ -35,6 +36,9 @@ class Catalog {
   void replace_sites(const std::set<SourceLine>& lines);
   [[nodiscard]] std::size_t site_count() const { return sites_.size(); }
 
+  Paths& paths() { return paths_; }
+  [[nodiscard]] const Paths& paths() const { return paths_; }
+
  private:
   std::deque<Type> types_;
   std::unordered_map<std::string, const Type*> type_by_signature_;
@@ -43,6 +47,7 @@ class Catalog {
   mutable std::mutex sites_lock_;
   std::deque<SourceLine> sites_;
   std::map<SourceLine, SiteId> site_ids_;
+  Paths paths_;
 };
 
 }  // namespace hpctrace::trace

@@ -21,6 +21,10 @@ inline double to_seconds(Time time) { return std::chrono::duration<double>(time)
 using SiteId = std::uint32_t;
 inline constexpr SiteId unknown_site = 0;
 
+// A node of the catalog's tree of call paths.
+using PathId = std::uint32_t;
+inline constexpr PathId no_path = 0;
+
 struct Type : EventType {
   Type(EventType parsed, std::uint32_t catalog_index)
       : EventType(std::move(parsed)), index(catalog_index), rules(*this) {
@@ -48,6 +52,7 @@ struct Event {
   std::uint32_t depth = 0;   // Of a slice, from 1.
   std::string_view label;    // Of an _enter.
   SiteId site = unknown_site;
+  PathId path = no_path;  // From the thread's start to `site`.
   OmpContext context;
   Values values;
 

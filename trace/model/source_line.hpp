@@ -6,15 +6,21 @@
 
 namespace hpctrace {
 
+// Whose code a frame is. `system` is libc and its like.
+enum class Owner : std::uint8_t { program, mpi, openmp, system };
+
 struct SourceLine {
   std::string function;
   std::string file;  // The binary, where there is no line.
   int line = 0;
   // The call is somewhere in what this line runs.
   bool is_approximate = false;
+  Owner owner = Owner::program;
 
   auto operator<=>(const SourceLine&) const = default;
-  static auto members(auto& self) { return std::tie(self.function, self.file, self.line, self.is_approximate); }
+  static auto members(auto& self) {
+    return std::tie(self.function, self.file, self.line, self.is_approximate, self.owner);
+  }
 
   static SourceLine of_address(std::uint64_t address, std::string binary);
 

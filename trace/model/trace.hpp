@@ -11,6 +11,10 @@ class Trace {
  public:
   virtual ~Trace() = default;
 
+  // Before reading: only these times matter. A trace with an index then skips what it can, but still gives all
+  // definitions and the slices that are open at `from`. Events outside may come all the same.
+  virtual void narrow(Time /*from*/, Time /*to*/) {}
+
   // Gives all events, once. Each rank's come in time order, and the ranks stay roughly level with each other.
   virtual Integrity read(EventSink& sink) = 0;
 
