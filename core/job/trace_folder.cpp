@@ -55,7 +55,8 @@ std::vector<TraceFolder> folders_in(const fs::path& parent) {
 std::optional<fs::file_time_type> written(const TraceFolder& folder) {
   std::error_code error;
   // The claim's time is the job's start, however late the trace was finished.
-  for (const fs::path& file : {folder.owner(), folder.analysis_xml(), folder.ctf() / "metadata"}) {
+  for (const fs::path& file : {folder.owner(), folder.analysis_xml(), folder.ctf() / "metadata",
+                               folder.packed() / "metadata", folder.summary() / "totals"}) {
     const auto time = fs::last_write_time(file, error);
     if (!error) return time;
   }
@@ -125,13 +126,18 @@ std::vector<NodeFolder> TraceFolder::nodes() const {
   return found;
 }
 
+bool TraceFolder::has_result() const {
+  std::error_code ignored;
+  return fs::exists(ctf(), ignored) || fs::exists(packed(), ignored) || fs::exists(summary(), ignored);
+}
+
 bool TraceFolder::claim(const std::string& owner_id) const {
   return claim_for(owner_id) && claim_finishing(host_name());
 }
 
 bool TraceFolder::claim_for(const std::string& owner_id) const {
   std::error_code error;
-  if (fs::exists(ctf(), error)) return false;
+  if (has_result()) return false;
   // Finishing removes raw/, so one that holds anything but a trace is not for us.
   if (fs::exists(raw(), error) && !fs::is_empty(raw(), error) && !fs::exists(owner(), error)) return false;
   fs::create_directories(raw(), error);
@@ -140,7 +146,7 @@ bool TraceFolder::claim_for(const std::string& owner_id) const {
     fail_on("create the output folder", path_);
   }
   if (!stake(owner(), owner_id)) return false;
-  if (!fs::exists(ctf(), error)) return true;
+  if (!has_result()) return true;
   // Another job finished here, and took its raw/ away, since we first looked.
   fs::remove_all(raw(), error);
   return false;

@@ -50,6 +50,11 @@ class NodeFolder {
   [[nodiscard]] fs::path disconnect_mark() const { return path_ / "parted"; }
   // What MPI told its ranks, where the launcher gave the job no name; see world.hpp.
   [[nodiscard]] fs::path world() const { return path_ / "world"; }
+  // Another node has found that this one could belong to either of two jobs.
+  [[nodiscard]] fs::path ambiguity_mark() const { return path_ / "ambiguous"; }
+  // Its trace is to be finished in that store.
+  [[nodiscard]] fs::path packed_mark() const { return path_ / "packed"; }
+  [[nodiscard]] fs::path summary_mark() const { return path_ / "summary"; }
   // Makes an empty file whose name stands for the job, so that data copied in from another run is noticed.
   void mark_job(std::string_view job) const;
   static constexpr std::string_view job_prefix = "job-";
@@ -81,6 +86,10 @@ class TraceFolder {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] fs::path ctf() const { return path_ / "ctf"; }
+  [[nodiscard]] fs::path packed() const { return path_ / "packed"; }
+  [[nodiscard]] fs::path summary() const { return path_ / "summary"; }
+  // Whether a trace has been finished here, in any store.
+  [[nodiscard]] bool has_result() const;
   [[nodiscard]] fs::path raw() const { return path_ / "raw"; }
   [[nodiscard]] fs::path owner() const { return raw() / "owner"; }
   [[nodiscard]] fs::path checkpoint_request() const { return raw() / "call"; }

@@ -54,18 +54,23 @@ std::vector<NodeFolder> nodes_of_world(const NodeFolder& node) {
   if (!own) return {};
   std::vector<NodeFolder> nodes;
   std::map<std::string, std::string> ranks;
+  bool has_rank_twice = false;
   for (const TraceFolder& folder : node.trace().namesakes()) {
-    if (fs::exists(folder.ctf())) continue;
+    if (folder.has_result()) continue;
     for (const NodeFolder& other : folder.nodes()) {
       const auto theirs = membership_of(other);
       if (!theirs || !own->fits(*theirs)) continue;
       // A node that is being moved can be seen twice.
-      for (const std::string& member : theirs->members) {
-        if (ranks.try_emplace(member.substr(0, member.find(' ')), member).first->second != member) return {};
-      }
+      for (const std::string& member : theirs->members)
+        has_rank_twice |= ranks.try_emplace(member.substr(0, member.find(' ')), member).first->second != member;
       nodes.push_back(other);
     }
   }
+  // Once some of them are finished, the rest would look like one job. So they are told first, and ask last.
+  if (has_rank_twice) {
+    for (const NodeFolder& other : nodes) try_open(other.ambiguity_mark(), O_WRONLY | O_CREAT);
+  }
+  if (has_rank_twice || fs::exists(node.ambiguity_mark())) return {};
   return nodes;
 }
 

@@ -1,4 +1,5 @@
 // One job gives one trace, whatever launched it.
+#include "core/job/world.hpp"
 #include "test/system/launchers/stand_ins.hpp"
 
 namespace hpctrace::test {
@@ -88,6 +89,23 @@ TEST(OneTrace, JobsThatMpiCannotTellApartAreNotMixed) {
                "kill $(jobs -p); wait");
   for (const char* trace : {"trace", "trace-2", "trace-3", "trace-4"})
     EXPECT_EQ(sandbox.report(trace)["complete"], false);
+}
+
+TEST(OneTrace, TheLastRanksOfTwoSuchJobsAreNotMixedEither) {
+  const Sandbox sandbox;
+  const TraceFolder wanted(sandbox.path() / "trace");
+  std::vector<NodeFolder> nodes;
+  for (const int rank : {0, 1, 0, 1}) {
+    nodes.push_back(TraceFolder::candidate(wanted.path(), static_cast<int>(nodes.size()) + 1).node("host"));
+    fs::create_directories(nodes.back().path());
+    note_world(nodes.back(), wanted, rank, 2);
+  }
+  // Rank 0 of the first job and rank 1 of the second are finished, which leaves one rank of each.
+  for (const NodeFolder& node : {nodes[0], nodes[3]}) {
+    EXPECT_THAT(nodes_of_world(node), SizeIs(0));
+    fs::create_directory(node.trace().ctf());
+  }
+  EXPECT_THAT(nodes_of_world(nodes[2]), SizeIs(0));
 }
 
 }  // namespace
