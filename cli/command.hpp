@@ -37,7 +37,7 @@ struct Arguments {
 };
 
 struct Operand {
-  enum class Count : std::uint8_t { one, optional, command_line };
+  enum class Count : std::uint8_t { one, optional, several, command_line };
   std::string name;
   std::string help;
   Count count = Count::one;

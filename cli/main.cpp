@@ -29,9 +29,9 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
   // CLI11 would take a command line's words apart, so it only describes that operand.
-  parser.add_option(command.operand.name, command.operand.help)->type_name("")->each([&](const std::string& word) {
-    arguments.operands.push_back(word);
-  });
+  CLI::Option* operand = parser.add_option(command.operand.name, command.operand.help)->type_name("");
+  operand->each([&](const std::string& word) { arguments.operands.push_back(word); });
+  if (command.operand.count == Operand::Count::several) operand->expected(1, -1)->allow_extra_args();
   parser.allow_extras();
   std::string examples = "Examples:";
   for (const std::string& example : command.examples) examples += "\n  " + example;
