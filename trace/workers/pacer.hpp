@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "core/support/progress.hpp"
 #include "trace/model/event.hpp"
 #include "trace/workers/workers.hpp"
 
@@ -32,6 +33,7 @@ class Pacer final : public EventSink {
 
  private:
   void end_round(Time reached) {
+    Progress::advance(round_);
     left_ = round_;
     reached = std::max(reached, reached_);
     while (synchronise(reached) < reached_) {

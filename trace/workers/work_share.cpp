@@ -1,5 +1,6 @@
 #include "trace/workers/work_share.hpp"
 
+#include "core/support/progress.hpp"
 #include "trace/workers/threads.hpp"
 
 namespace hpctrace::trace {
@@ -19,8 +20,15 @@ Integrity WorkShare::join(Integrity found) const {
   return whole;
 }
 
+std::uint64_t events_of(const Trace& trace) {
+  std::uint64_t events = 0;
+  for (const auto& [rank, size] : trace.rank_sizes()) events += size;
+  return events;
+}
+
 void share_work(Trace& trace, std::span<const Partition::Load> loads, Workers& processes, std::size_t threads,
                 const std::function<void(const WorkShare&)>& work) {
+  const Progress progress("reading", events_of(trace));
   if (loads.empty()) {
     Alone alone;
     if (processes.is_root()) work({trace, alone, {}, round_for(1, 1), true});

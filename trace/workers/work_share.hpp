@@ -22,6 +22,9 @@ struct WorkShare {
   [[nodiscard]] Integrity join(Integrity found) const;
 };
 
+// 0 if that is not known before reading.
+std::uint64_t events_of(const Trace& trace);
+
 // Runs `work` on that many threads of each process, or with 0 on as many as are of use. Without `loads`, the root
 // reads the whole trace alone.
 void share_work(Trace& trace, std::span<const Partition::Load> loads, Workers& processes, std::size_t threads,
