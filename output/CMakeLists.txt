@@ -1,5 +1,6 @@
 add_subdirectory(common)
 add_subdirectory(slices)
+add_subdirectory(tables)
 add_subdirectory(steps)
 add_subdirectory(text)
 add_subdirectory(json)

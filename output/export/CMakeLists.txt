@@ -1,7 +1,7 @@
 # Each format is a folder that defines `Format NAME_format()`.
-set(formats json otf2 ctf)
+set(formats json otf2 ctf folded csv columns)
 
-hpctrace_folder(USES output/common output/slices)
+hpctrace_folder(USES output/common output/tables)
 foreach(name IN LISTS formats)
   add_subdirectory(${name})
   target_link_libraries(hpctrace_output_export PRIVATE hpctrace_output_export_${name})

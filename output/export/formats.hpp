@@ -11,13 +11,15 @@ namespace hpctrace::output::exports {
 struct Request {
   std::function<std::unique_ptr<trace::Trace>()> open;  // Once for each reading.
   analysis::Selection selection;
-  fs::path output;  // For a format of several files, an empty folder.
+  fs::path output;    // For a format of several files, an empty folder.
+  std::string table;  // Empty for all, in a folder.
 };
 
 struct Format {
   std::string name;
-  std::string reader;       // "Perfetto".
-  std::string opened_file;  // Where the output is a folder: what the reader opens in it.
+  std::string reader;         // "Perfetto".
+  std::string opened_file{};  // Where the output is a folder: what the reader opens in it.
+  bool has_tables = false;
   // Returns the integrity of the whole trace, and throws Error if the selection is not in it.
   trace::Integrity (*write)(const Request&);
 };

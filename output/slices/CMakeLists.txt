@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/model trace/matching)
+hpctrace_folder(USES trace/workers analysis/model trace/matching)

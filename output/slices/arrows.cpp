@@ -34,12 +34,9 @@ class MessageArrows final : public trace::TrafficListener {
 
 trace::Integrity read_slices(trace::Trace& trace, const analysis::Selection& selection, SliceSink& slices,
                              const ArrowSink& messages) {
-  Cut cut(selection, slices);
   MessageArrows arrows(selection, messages);
   trace::Traffic traffic({&arrows});
-  trace::Together both(cut, traffic);
-  trace::Integrity integrity = trace.read(both);
-  cut.finish(integrity);
+  trace::Integrity integrity = read_cut(trace, selection, slices, &traffic);
   traffic.finish(integrity);
   return integrity;
 }

@@ -1,7 +1,9 @@
 #include "output/slices/cut.hpp"
 
+#include "core/support/progress.hpp"
 #include "trace/matching/call_form.hpp"
 #include "trace/model/whole_rank_gap.hpp"
+#include "trace/workers/work_share.hpp"
 
 namespace hpctrace::output {
 
@@ -33,6 +35,7 @@ void Cut::HeldEvent::send(Time time, SliceSink& sink) const {
 }
 
 void Cut::add(const Event& event) {
+  if (++events_ == 0) Progress::advance(UINT16_MAX);
   if (!selection_.has_rank(event.rank)) return;
   Rank& rank = ranks_[event.rank];
   if (rank.phase == Rank::Phase::before && event.time >= selection_.from) begin_window(rank);
@@ -106,6 +109,29 @@ void Cut::finish(const trace::Integrity& integrity) {
     if (end > selection_.to) rank.phase = Rank::Phase::after;
     end_all_slices(number, rank, end, Reason::trace_end);
   }
+}
+
+trace::Integrity read_cut(trace::Trace& trace, const analysis::Selection& selection, SliceSink& sink,
+                          trace::EventSink* others) {
+  const Progress progress("reading", events_of(trace));
+  trace.narrow(selection.from, selection.to);
+  Cut cut(selection, sink);
+  trace::Integrity integrity;
+  if (others != nullptr) {
+    trace::Together both(*others, cut);
+    integrity = trace.read(both);
+  } else if (selection.ranks.empty() || trace.rank_sizes().empty()) {
+    integrity = trace.read(cut);
+  } else {
+    std::vector<int> ranks;
+    for (const auto& [rank, size] : trace.rank_sizes()) {
+      if (selection.has_rank(rank)) ranks.push_back(rank);
+    }
+    integrity = trace.known_integrity();
+    integrity.include(trace.read_ranks(ranks, cut));
+  }
+  cut.finish(integrity);
+  return integrity;
 }
 
 }  // namespace hpctrace::output

@@ -3,6 +3,7 @@
 
 #include "analysis/model/selection.hpp"
 #include "trace/model/by_thread.hpp"
+#include "trace/model/trace.hpp"
 
 namespace hpctrace::output {
 
@@ -93,6 +94,11 @@ class Cut final : public trace::EventSink {
   SliceSink& sink_;
   trace::ByRank<Rank> ranks_;
   trace::PerType<Traits> traits_;
+  std::uint16_t events_ = 0;  // It wraps round.
 };
+
+// Reads the selection, and no more of the trace than it must. `others` gets every event that is read, before `sink`.
+trace::Integrity read_cut(trace::Trace& trace, const analysis::Selection& selection, SliceSink& sink,
+                          trace::EventSink* others = nullptr);
 
 }  // namespace hpctrace::output

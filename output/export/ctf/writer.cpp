@@ -112,9 +112,7 @@ trace::Integrity write_ctf(const Request& request) {
   const TraceFolder folder(request.output);
   fs::create_directory(folder.ctf());
   CtfWriter writer(folder.ctf(), trace->catalog(), request.selection);
-  Cut cut(request.selection, writer);
-  trace::Integrity integrity = trace->read(cut);
-  cut.finish(integrity);
+  trace::Integrity integrity = read_cut(*trace, request.selection, writer);
   writer.finish(integrity);
   if (const auto analysis = read_file(Installation::of_command().analysis_xml()))
     write_file(folder.analysis_xml(), *analysis);
@@ -123,6 +121,6 @@ trace::Integrity write_ctf(const Request& request) {
 
 }  // namespace
 
-Format ctf_format() { return {"ctf", "Trace Compass", "ctf", write_ctf}; }
+Format ctf_format() { return {.name = "ctf", .reader = "Trace Compass", .opened_file = "ctf", .write = write_ctf}; }
 
 }  // namespace hpctrace::output::exports

@@ -1,7 +1,5 @@
 // Trace Event JSON. A rank is a process; a slice is a B and an E; an arrow is a flow from an s to an f.
-#include <fcntl.h>
 #include <fmt/compile.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +7,10 @@
 
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
+#include "output/export/output_file.hpp"
 #include "output/slices/arrows.hpp"
 #include "output/slices/event_kinds.hpp"
+#include "output/slices/samples.hpp"
 
 namespace hpctrace::output::exports {
 namespace {
@@ -28,10 +28,7 @@ void append_json_string(std::string& out, std::string_view text) {
 class TraceEventWriter final : public SliceSink {
  public:
   TraceEventWriter(const fs::path& path, const trace::Catalog& catalog, Time window_begin)
-      : path_(path),
-        file_(path == "-" ? Descriptor(dup(STDOUT_FILENO)) : open_file(path, O_WRONLY | O_CREAT)),
-        catalog_(catalog),
-        window_begin_(window_begin) {}
+      : file_(path), catalog_(catalog), window_begin_(window_begin) {}
 
   void enter(const Event& event) override {
     thread_names_[{event.rank, event.thread}];
@@ -58,15 +55,20 @@ class TraceEventWriter final : public SliceSink {
     const ThreadId thread{event.rank, event.thread};
     std::string& thread_name = thread_names_[thread];
     if (const auto name = event.get_if<user::thread_name>()) thread_name = name->text;
-    // JSON has no number for the others, so they go as instants.
-    if (const auto sample = event.get_if<user::counter>(); sample && std::isfinite(sample->value)) {
+    bool is_counter = false;
+    each_counter(event, [&](std::string_view name, double value) {
+      if (!std::isfinite(value)) return;  // JSON has no number for it, so it goes as an instant.
+      is_counter = true;
       begin_record('C', thread, event.time);
-      name_record(sample->counter, family_of(*event.type));
-      fmt::format_to(std::back_inserter(out_), R"(,"args":{{"value":{}}}}})", sample->value);
-      return;
-    }
+      name_record(name, family_of(*event.type));
+      // A counter belongs to a process, unless it has an id.
+      if (event.is(sampling::counter)) append(FMT_COMPILE(R"(,"id":"thread {}")"), event.thread);
+      fmt::format_to(std::back_inserter(out_), R"(,"args":{{"value":{}}}}})", value);
+    });
+    if (is_counter) return;
     begin_record('i', thread, event.time);
-    name_record(event.type->name, family_of(*event.type));
+    name_record(event.is(sampling::sample) ? catalog_.site(event.site).function : event.type->name,
+                family_of(*event.type));
     out_ += R"(,"s":"t")";
     end_record_with_fields(event);
     tasks_.add(event);
@@ -139,6 +141,11 @@ class TraceEventWriter final : public SliceSink {
       out_ += ',';
     }
     if (event.site != trace::unknown_site) out_.append(R"("site":)").append(site_text(event.site));
+    // Only of samples: on every call it would make the file several times as large.
+    if (sample_of(event) && event.path != trace::no_path) {
+      if (out_.back() != ',') out_ += ',';
+      append_json_string(out_ += R"("path":)", folded_path(catalog_, event.path));
+    }
     if (out_.back() == ',') out_.pop_back();
     out_ += "}}";
   }
@@ -182,12 +189,11 @@ class TraceEventWriter final : public SliceSink {
   }
 
   void write_out() {
-    if (!write_all(file_, out_)) fail_on("write", path_);
+    file_.write(out_);
     out_.clear();
   }
 
-  fs::path path_;
-  Descriptor file_;
+  OutputFile file_;
   const trace::Catalog& catalog_;
   Time window_begin_;
   std::string out_ = R"({"traceEvents":[)";
@@ -209,6 +215,6 @@ trace::Integrity write_trace_events(const Request& request) {
 
 }  // namespace
 
-Format json_format() { return {"json", "Perfetto", "", write_trace_events}; }
+Format json_format() { return {.name = "json", .reader = "Perfetto", .write = write_trace_events}; }
 
 }  // namespace hpctrace::output::exports

@@ -4,7 +4,10 @@
 namespace hpctrace::output::exports {
 
 Format otf2_format() {
-  return {"otf2", "an OTF2 viewer", "traces.otf2", [](const Request& /*request*/) -> trace::Integrity {
+  return {.name = "otf2",
+          .reader = "an OTF2 viewer",
+          .opened_file = "traces.otf2",
+          .write = [](const Request& /*request*/) -> trace::Integrity {
             throw Error(
                 "this hpctrace was built without OTF2. Install OTF2 3 (Debian: libopen-trace-format2-dev) and build it "
                 "again, "

@@ -78,6 +78,17 @@ OTF2_RegionRef Definitions::region(const Event& enter) {
   return region_numbers_.emplace(key, regions_.size() - 1).first->second;
 }
 
+Definitions::Context Definitions::calling_context(trace::PathId path) {
+  if (const auto known = contexts_.find(path); known != contexts_.end()) return known->second;
+  const trace::Frame frame = catalog_.paths()[path];
+  const Context caller = calling_context(frame.caller);
+  const std::string& name = catalog_.site(frame.site).function;
+  const auto [function, is_new] = function_regions_.try_emplace(name, regions_.size());
+  if (is_new) regions_.push_back({name, {OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_FUNCTION}, frame.site});
+  frames_.push_back({caller.number, function->second, frame.site});
+  return contexts_[path] = {static_cast<OTF2_CallingContextRef>(frames_.size() - 1), caller.depth + 1};
+}
+
 OTF2_MetricRef Definitions::counter(std::string_view name) {
   if (const auto known = counter_numbers_.find(name); known != counter_numbers_.end()) return known->second;
   counters_.emplace_back(name);
@@ -119,6 +130,7 @@ void Definitions::write(Archive& archive, const Teams& teams, const trace::Integ
                                                     OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN));
   write_locations(archive, integrity.program, ranks);
   write_regions();
+  write_calling_contexts();
   write_counters();
   write_comms(archive, teams, ranks);
 }
@@ -163,6 +175,21 @@ void Definitions::write_regions() {
     const OTF2_StringRef description = string(site.full());
     Archive::check(OTF2_GlobalDefWriter_WriteRegion(writer_, number++, name, name, description, role, paradigm,
                                                     OTF2_REGION_FLAG_NONE, string(site.file), site.line, site.line));
+  }
+}
+
+void Definitions::write_calling_contexts() {
+  if (frames_.empty()) return;
+  // OTF2 has one period for all samples, so it gets their mean weight.
+  Archive::check(OTF2_GlobalDefWriter_WriteInterruptGenerator(writer_, sampling_timer, string("CPU time"),
+                                                              OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9,
+                                                              sampled_time_.count() / samples_));
+  OTF2_CallingContextRef number = 0;
+  for (const SampledFrame& frame : frames_) {
+    const SourceLine& site = catalog_.site(frame.site);
+    Archive::check(OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer_, number, string(site.file), site.line));
+    Archive::check(OTF2_GlobalDefWriter_WriteCallingContext(writer_, number, frame.function, number, frame.caller));
+    ++number;
   }
 }
 

@@ -14,6 +14,16 @@ class Definitions {
 
   // One for each name and call site.
   OTF2_RegionRef region(const Event& enter);
+  struct Context {
+    OTF2_CallingContextRef number = OTF2_UNDEFINED_CALLING_CONTEXT;
+    std::uint32_t depth = 0;
+  };
+  Context calling_context(trace::PathId path);
+  void count_sample(Time weight) {
+    sampled_time_ += weight;
+    ++samples_;
+  }
+  static constexpr OTF2_InterruptGeneratorRef sampling_timer = 0;
   OTF2_MetricRef counter(std::string_view name);
   OTF2_CommRef communicator(const trace::Communicator& communicator) { return comm({&communicator, 0}); }
   OTF2_CommRef team(std::uint32_t number) { return comm({nullptr, number}); }
@@ -29,6 +39,11 @@ class Definitions {
     std::pair<OTF2_Paradigm, OTF2_RegionRole> kind;
     trace::SiteId site;
   };
+  struct SampledFrame {
+    OTF2_CallingContextRef caller;
+    OTF2_RegionRef function;
+    trace::SiteId site;
+  };
   // A communicator, or else a team.
   using Comm = std::pair<const trace::Communicator*, std::uint32_t>;
 
@@ -38,12 +53,18 @@ class Definitions {
   [[nodiscard]] int count_ranks(const Archive& archive) const;
   void write_locations(const Archive& archive, const std::string& program, int ranks);
   void write_regions();
+  void write_calling_contexts();
   void write_counters();
   void write_comms(const Archive& archive, const Teams& teams, int ranks);
 
   const trace::Catalog& catalog_;
   std::map<std::tuple<std::uint32_t, trace::SiteId, std::string>, OTF2_RegionRef, std::less<>> region_numbers_;
   std::vector<Region> regions_;
+  std::map<std::string, OTF2_RegionRef> function_regions_;
+  std::map<trace::PathId, Context> contexts_{{trace::no_path, {}}};
+  std::vector<SampledFrame> frames_;
+  Time sampled_time_{};
+  std::int64_t samples_ = 0;
   std::map<std::string, OTF2_MetricRef, std::less<>> counter_numbers_;
   std::vector<std::string> counters_;
   std::map<Comm, OTF2_CommRef> comm_numbers_;

@@ -2,6 +2,7 @@
 #include "output/common/warnings.hpp"
 #include "output/export/formats.hpp"
 #include "output/export/otf2/mpi_records.hpp"
+#include "output/slices/samples.hpp"
 #include "trace/matching/traffic.hpp"
 
 namespace hpctrace::output::exports {
@@ -43,11 +44,17 @@ class SliceRecords final : public SliceSink {
 
   void instant(const Event& event) override {
     Location& location = archive_.location({event.rank, event.thread});
-    if (const auto sample = event.get_if<user::counter>()) {
+    each_counter(event, [&](std::string_view name, double number) {
       const OTF2_Type value_type = OTF2_TYPE_DOUBLE;
-      const OTF2_MetricValue value{.floating_point = sample->value};
-      location.write(OTF2_EvtWriter_Metric, event.time, definitions_.counter(sample->counter), std::uint8_t{1},
-                     &value_type, &value);
+      const OTF2_MetricValue value{.floating_point = number};
+      location.write(OTF2_EvtWriter_Metric, event.time, definitions_.counter(name), std::uint8_t{1}, &value_type,
+                     &value);
+    });
+    if (event.is(sampling::sample) && event.path != trace::no_path) {
+      definitions_.count_sample(event.as<sampling::sample>().cpu_time);
+      // It is not known how much of the stack stayed as it was, so all of it counts as new.
+      const auto [context, depth] = definitions_.calling_context(event.path);
+      location.write(OTF2_EvtWriter_CallingContextSample, event.time, context, depth + 1, Definitions::sampling_timer);
     }
     if (const auto name = event.get_if<user::thread_name>())
       definitions_.set_thread_name({event.rank, event.thread}, name->text);
@@ -72,13 +79,11 @@ class SliceRecords final : public SliceSink {
 
 // The first reading: what must be known before the events that reveal it.
 void survey(const Request& request, Teams& teams, LooseEnds& loose) {
-  Cut cut(request.selection, teams);
   trace::Traffic traffic({&loose});
-  trace::Together both(cut, traffic);
   const bool can_have_loose_ends = request.selection.from > Time{};
   const auto trace = request.open();  // It owns the types of the slices that are open at the end.
-  const trace::Integrity integrity = trace->read(can_have_loose_ends ? static_cast<trace::EventSink&>(both) : cut);
-  cut.finish(integrity);
+  const trace::Integrity integrity =
+      read_cut(*trace, request.selection, teams, can_have_loose_ends ? &traffic : nullptr);
   traffic.finish(integrity);
   teams.rewind();
 }
@@ -94,10 +99,7 @@ trace::Integrity write_otf2(const Request& request) {
   MpiRecords messages(archive, definitions, loose, request.selection);
   trace::Traffic traffic({&messages});
   SliceRecords slices(archive, definitions, teams);
-  Cut cut(request.selection, slices);
-  trace::Together all(traffic, cut);
-  trace::Integrity integrity = trace->read(all);
-  cut.finish(integrity);
+  trace::Integrity integrity = read_cut(*trace, request.selection, slices, &traffic);
 
   definitions.write(archive, teams, integrity, request.selection.from);
   std::string description;
@@ -109,6 +111,11 @@ trace::Integrity write_otf2(const Request& request) {
 }  // namespace
 }  // namespace otf2
 
-Format otf2_format() { return {"otf2", "an OTF2 viewer", std::string(otf2::archive_name) + ".otf2", otf2::write_otf2}; }
+Format otf2_format() {
+  return {.name = "otf2",
+          .reader = "an OTF2 viewer",
+          .opened_file = std::string(otf2::archive_name) + ".otf2",
+          .write = otf2::write_otf2};
+}
 
 }  // namespace hpctrace::output::exports

@@ -1,0 +1,1 @@
+hpctrace_folder(USES output/slices trace/workers)
