@@ -1,2 +1,2 @@
-hpctrace_folder(USES core/format)
+hpctrace_folder(USES core/format LINKS nlohmann_json::nlohmann_json)
 target_link_libraries(hpctrace_trace_model PUBLIC fmt::fmt)

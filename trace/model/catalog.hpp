@@ -1,4 +1,4 @@
-// The event types and call sites of one trace. Events refer to both by number.
+// The event types, call sites and call paths of one trace. Events refer to them by number.
 #pragma once
 
 #include <deque>
@@ -12,6 +12,20 @@
 #include "trace/model/source_line.hpp"
 
 namespace hpctrace::trace {
+
+// A catalog's sites and paths by id, as plain data.
+struct Locations {
+  std::vector<SourceLine> sites;
+  std::vector<Frame> paths;
+
+  static auto members(auto& self) { return std::tie(self.sites, self.paths); }
+};
+
+// The new id of each old one.
+struct Renumbering {
+  std::vector<SiteId> sites;
+  std::vector<PathId> paths;
+};
 
 class Catalog {
  public:
@@ -31,13 +45,26 @@ class Catalog {
   SiteId add_site(const SourceLine& line);
   [[nodiscard]] const SourceLine& site(SiteId id) const;
   // Gives it the next id, whatever it is: for a stored list.
-  void append_site(SourceLine line) { sites_.push_back(std::move(line)); }
-  // Numbers them anew, in this order.
-  void replace_sites(const std::set<SourceLine>& lines);
+  void append_site(SourceLine line);
+  // Numbers those from `first` on anew, in this order.
+  void replace_sites(const std::set<SourceLine>& lines, SiteId first = 1);
   [[nodiscard]] std::size_t site_count() const { return sites_.size(); }
 
   Paths& paths() { return paths_; }
   [[nodiscard]] const Paths& paths() const { return paths_; }
+  // The user's line that made this call, past any wrappers. An OpenMP construct's site is that already.
+  [[nodiscard]] SiteId place_of(const Event& event) const {
+    if (event.path == no_path || event.type->is_openmp()) return event.site;
+    const PathId place = paths_[event.path].place;
+    return place == no_path ? event.site : paths_[place].site;
+  }
+
+  [[nodiscard]] Locations locations() const;
+  // Adds another catalog's, and tells their ids here.
+  Renumbering include(const Locations& other);
+  // Once all paths are known, and while nobody reads: numbers sites and paths in an order that depends only on what
+  // they are, and finds each path's place.
+  Renumbering settle();
 
  private:
   std::deque<Type> types_;
@@ -49,5 +76,10 @@ class Catalog {
   std::map<SourceLine, SiteId> site_ids_;
   Paths paths_;
 };
+
+// A whole catalog as text, for a store of its own. Loading it into a new one gives every type, site and path its id
+// again, and throws Error if the text is damaged.
+std::string save_catalog(const Catalog& catalog);
+void load_catalog(std::string_view text, Catalog& catalog);
 
 }  // namespace hpctrace::trace

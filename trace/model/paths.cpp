@@ -6,15 +6,20 @@ namespace hpctrace::trace {
 
 PathId Paths::add(Frame frame) {
   const std::lock_guard guard(lock_);
-  const auto [entry, is_new] =
-      ids_.try_emplace(std::uint64_t{frame.caller} << 32 | frame.site, static_cast<PathId>(frames_.size()));
-  if (is_new) frames_.push_back(frame);
+  const auto next = static_cast<PathId>(size());
+  // Whatever a damaged trace says, no path leads in a circle.
+  if (frame.caller >= next) frame.caller = no_path;
+  const auto [entry, is_new] = ids_.try_emplace(std::uint64_t{frame.caller} << 32 | frame.site, next);
+  if (is_new) {
+    if (std::has_single_bit(next)) blocks_.at(std::bit_width(next) - 1) = std::vector<Node>(next);
+    Node& added = node(next);
+    added.caller = frame.caller;
+    added.site = frame.site;
+    added.place = frame.place < next ? frame.place : no_path;
+    size_.store(next + std::size_t{1}, std::memory_order_release);
+  }
+  node(entry->second).traits.fetch_or(frame.traits, std::memory_order_relaxed);
   return entry->second;
-}
-
-Frame Paths::operator[](PathId path) const {
-  const std::lock_guard guard(lock_);
-  return frames_[path < frames_.size() ? path : no_path];
 }
 
 std::vector<SiteId> Paths::sites(PathId path) const {
@@ -27,9 +32,9 @@ std::vector<SiteId> Paths::sites(PathId path) const {
   return sites;
 }
 
-std::size_t Paths::size() const {
-  const std::lock_guard guard(lock_);
-  return frames_.size();
+void Paths::clear() {
+  ids_.clear();
+  size_ = 1;
 }
 
 }  // namespace hpctrace::trace
