@@ -30,13 +30,8 @@ std::vector<char> new_stack() { return std::vector<char>(std::size_t{64} << 10);
 template <class Body>
 pid_t spawn_hidden(int flags, Body body) {
   std::vector<char> stack = new_stack();
-  sigset_t all{};
-  sigset_t program_mask{};
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &program_mask);
-  const pid_t child = spawn(flags, stack, body);
-  pthread_sigmask(SIG_SETMASK, &program_mask, nullptr);
-  return child;
+  const HeldSignals held(~SignalMask{0});
+  return spawn(flags, stack, body);
 }
 
 int wait_for(pid_t child) {

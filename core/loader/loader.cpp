@@ -1,7 +1,10 @@
 #include "core/loader/loader.hpp"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -52,6 +55,16 @@ void* load_entry(const Path& library, const char* symbol) {
 }
 
 bool is_own(const void* address) { return describe(address).dli_fbase == describe(&own_path).dli_fbase; }
+
+bool is_launcher_or_shell() {
+  constexpr std::array patterns{
+      "mpiexec*", "mpirun*", "hydra_*", "orted", "orterun", "prte",      "prted", "prterun",  "pmi_proxy",  "srun",
+      "sbatch",   "salloc",  "aprun",   "jsrun", "flux*",   "pals*",     "ssh",   "sh",       "bash",       "dash",
+      "zsh",      "ksh",     "tcsh",    "csh",   "env",     "timeout",   "time",  "nice",     "nohup",      "taskset",
+      "numactl",  "stdbuf",  "setarch", "gdb",   "strace",  "valgrind*", "perf",  "hpctrace", "hpctrace-*", "lttng*"};
+  return std::ranges::any_of(
+      patterns, [](const char* pattern) { return fnmatch(pattern, program_invocation_short_name, 0) == 0; });
+}
 
 void say(const char* format, ...) {
   if (own_launched_rank() != 0) return;

@@ -14,6 +14,8 @@ Path part(const char* name);
 // Null, after a message, if the library or the symbol is missing.
 void* load_entry(const Path& library, const char* symbol);
 bool is_own(const void* address);
+// These inherit the preload, and are no part of the job.
+bool is_launcher_or_shell();
 
 // On stderr, from the job's first rank only.
 [[gnu::format(printf, 1, 2)]] void say(const char* format, ...);

@@ -139,7 +139,8 @@ void JobMember::register_process() {
 
 bool JobMember::is_draining() noexcept {
   try {
-    return !block().exited && !shm_->control().closed && ensure_collector(*shm_, installation_, environment_);
+    if (block().exited || shm_->control().closed) return false;
+    return may_be_in_handler || ensure_collector(*shm_, installation_, environment_);
   } catch (const std::exception&) {
     return false;
   }

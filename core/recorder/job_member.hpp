@@ -9,6 +9,9 @@
 
 namespace hpctrace {
 
+// This thread must not allocate, and so starts no collector.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool may_be_in_handler = false;
+
 class JobMember {
  public:
   // The node's first process also claims the output folder and starts the collector.

@@ -52,7 +52,7 @@ struct Process {
   Transport* transport = nullptr;
   bool is_buffered = false;
   bool has_ended = false;
-  std::recursive_mutex definitions_lock;
+  std::recursive_timed_mutex definitions_lock;
   ThreadRecorder* definitions = nullptr;  // Null when the process is not recorded, or no longer.
 };
 
@@ -202,10 +202,19 @@ Definitions::Definitions() noexcept {
   if (!may_record_again()) return;
   process->definitions_lock.lock();
   stream_ = process->definitions;
+  was_in_handler_ = may_be_in_handler;
+}
+
+Definitions::Definitions(std::chrono::milliseconds patience) noexcept {
+  if (!may_record_again() || !process->definitions_lock.try_lock_for(patience)) return;
+  stream_ = process->definitions;
+  was_in_handler_ = std::exchange(may_be_in_handler, true);
 }
 
 Definitions::~Definitions() {
-  if (stream_ != nullptr) process->definitions_lock.unlock();
+  if (stream_ == nullptr) return;
+  may_be_in_handler = was_in_handler_;
+  process->definitions_lock.unlock();
 }
 
 void end_process() noexcept {
@@ -270,6 +279,8 @@ void flush_records() noexcept {
 }
 
 bool wants_omp_dispatch() noexcept { return process->settings.omp_dispatch; }
+
+bool wants_call_paths() noexcept { return process->settings.call_paths; }
 
 void warn(std::string_view message) noexcept {
   if (!process->transport->is_new_warning(message)) return;

@@ -53,9 +53,13 @@ template <class... Fields>
 class Definitions {
  public:
   Definitions() noexcept;
+  // Safe in a signal handler. It holds nothing if another thread keeps the stream for longer than this.
+  explicit Definitions(std::chrono::milliseconds patience) noexcept;
   Definitions(const Definitions&) = delete;
   Definitions& operator=(const Definitions&) = delete;
   ~Definitions();
+
+  explicit operator bool() const noexcept { return stream_ != nullptr; }
 
   template <class... Fields>
   void add(const Event<Fields...>& event, const std::type_identity_t<Fields>&... values) noexcept {
@@ -65,6 +69,7 @@ class Definitions {
  private:
   Uninterrupted guard_;
   ThreadRecorder* stream_ = nullptr;
+  bool was_in_handler_ = false;
 };
 
 // Records that the process has ended normally. It comes by itself after all destructors.
@@ -77,6 +82,7 @@ void set_world(int rank, int size) noexcept;
 void set_paused_by_program(bool paused) noexcept;
 void stop_recording() noexcept;
 bool wants_omp_dispatch() noexcept;
+bool wants_call_paths() noexcept;
 
 // Once for the job on this node, and kept in the trace.
 void warn(std::string_view message) noexcept;

@@ -33,6 +33,17 @@ constexpr std::uint32_t thread_of_stream(std::uint32_t stream) {
   return stream == definitions_thread ? stream : stream % further_stream;
 }
 
+// A thread's samples have the last such stream. One that is sampled before its first event has no number yet, and
+// takes none from those that record: its stream counts on from `unnumbered`.
+inline constexpr std::uint32_t sample_stream = 15 * further_stream;
+inline constexpr std::uint32_t unnumbered = std::uint32_t{1} << 23;
+constexpr bool is_sample_stream(std::uint32_t stream) {
+  return stream >= sample_stream && stream != definitions_thread;
+}
+constexpr bool is_unnumbered(std::uint32_t stream) {
+  return is_sample_stream(stream) && stream >= sample_stream + unnumbered;
+}
+
 // The bytes of records in the low half, and the events in the high.
 struct Committed {
   static constexpr std::uint64_t one_event = std::uint64_t{1} << 32;
@@ -54,6 +65,14 @@ struct PacketState {
   [[nodiscard]] char* records() { return reinterpret_cast<char*>(this + 1); }
 };
 
+// A record that the writer can take back. If it still stands when the stream is copied or closed, it is the last.
+struct PendingRecord {
+  static constexpr std::uint32_t size_mask = 0xff;
+
+  std::atomic<std::uint32_t> state;  // Its size, or 0. The higher bits count the changes.
+  std::array<char, 60> bytes;        // With a time_jump before it.
+};
+
 struct RingHeader {
   std::atomic<std::uint32_t> layout;  // Set after the fields below.
   std::uint32_t slot_size;
@@ -67,6 +86,8 @@ struct RingHeader {
 
   alignas(64) std::atomic<std::uint64_t> released;
   Futex room;
+
+  alignas(64) PendingRecord pending;
 };
 
 // A view of a ring's memory. It keeps its own copy of the geometry, which a stray write of the program's cannot reach.

@@ -29,11 +29,35 @@ std::size_t record_bytes(const Ring& ring, Ring::Place place, Committed committe
   return std::min<std::size_t>(committed.bytes(), ring.room(place));
 }
 
-std::string_view seal(char* packet, const Ring& ring, Ring::Place place, Committed committed, ClockKind clock) {
+std::string_view seal(char* packet, const Ring& ring, Ring::Place place, Committed committed, ClockKind clock,
+                      std::size_t pending_bytes = 0) {
   PacketHeader header = ring.describe(place);
-  header.events = committed.events();
+  header.events = committed.events() + (pending_bytes != 0 ? 1 : 0);
   header.sealed_at = sample_clock(clock);
-  return seal_packet(packet, header, record_bytes(ring, place, committed));
+  return seal_packet(packet, header, record_bytes(ring, place, committed) + pending_bytes);
+}
+
+// Empty if there is none, if the writer changes it meanwhile, or if it cannot follow this packet.
+std::string pending_record(const Ring& ring, Ring::Place place, Committed committed) {
+  const PendingRecord& pending = ring.header().pending;
+  const std::uint32_t state = pending.state.load(std::memory_order_acquire);
+  const std::size_t size = state & PendingRecord::size_mask;
+  const bool fits = sizeof(PacketHeader) + record_bytes(ring, place, committed) + size <= max_packet_size;
+  if (size == 0 || size > pending.bytes.size() || !fits ||
+      (ring.describe(place).flags & PacketHeader::ends_stream) != 0)
+    return {};
+  std::string record(pending.bytes.data(), size);
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (pending.state.load(std::memory_order_relaxed) != state) record.clear();
+  return record;
+}
+
+void append_copy(std::string& packets, const Ring& ring, Ring::Place place, Committed committed, ClockKind clock,
+                 std::string_view pending) {
+  const std::size_t start = packets.size();
+  packets.append(sizeof(PacketHeader), '\0');
+  packets.append(ring.packet(place).records(), record_bytes(ring, place, committed)).append(pending);
+  seal(packets.data() + start, ring, place, committed, clock, pending.size());
 }
 
 // The writer may already be clearing the slot after the open one.
@@ -55,7 +79,7 @@ std::uint64_t RingReader::opened() const {
 
 std::uint64_t RingReader::progress() const {
   const std::uint64_t slots = opened();
-  if (slots == 0) return 0;
+  if (slots == 0 || is_sample_stream(stream())) return 0;
   const auto [place, committed] = last_in_slot(ring_, slots - 1);
   return (slots << 48) + place.offset + committed.word;
 }
@@ -70,6 +94,10 @@ void RingReader::close(ProcessEnd process) {
     std::tie(ending.last, ending.committed) = last_in_slot(ring_, ending.slots - 1);
     last = ring_.describe(ending.last);
     ++last.sequence;
+    if (const std::string pending = pending_record(ring_, ending.last, ending.committed); !pending.empty()) {
+      append_copy(ending.last_with_pending, ring_, ending.last, ending.committed, clock_, pending);
+      ++last.first_event;
+    }
   }
   if (ring_.overwrites()) next_.slot = released_ = std::max(released_, oldest_untouched(ring_, ending.slots));
   if ((last.flags & PacketHeader::ends_stream) == 0) {
@@ -88,6 +116,7 @@ std::string_view RingReader::take() {
   const Ring::Place place = std::exchange(next_, {next_.slot + 1});
   ends_slot_.push_back(true);
   if (ending_ && place.slot == ending_->slots) return ending_->packet;
+  if (ending_ && place == ending_->last && !ending_->last_with_pending.empty()) return ending_->last_with_pending;
   const Committed committed = ending_ && place == ending_->last ? ending_->committed : committed_at(ring_, place);
   if (const auto next = follower(ring_, place, committed)) {
     next_ = *next;
@@ -140,11 +169,10 @@ std::string snapshot(Ring ring, ClockKind clock, Depth depth) {
     const std::size_t slot_start = packets.size();
     for (std::optional<Ring::Place> place{{slot}}; place;) {
       const Committed committed = committed_at(ring, *place);
-      const std::size_t start = packets.size();
-      packets.append(sizeof(PacketHeader), '\0');
-      packets.append(ring.packet(*place).records(), record_bytes(ring, *place, committed));
-      seal(packets.data() + start, ring, *place, committed, clock);
-      place = follower(ring, *place, committed);
+      const auto next = follower(ring, *place, committed);
+      const bool is_last = slot + 1 == end && !next;
+      append_copy(packets, ring, *place, committed, clock, is_last ? pending_record(ring, *place, committed) : "");
+      place = next;
     }
     // The copy comes before the test that the writer has not come round to it. A load's own acquire would order only
     // what follows. This pairs with the writer's fence.

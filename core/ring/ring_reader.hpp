@@ -20,8 +20,9 @@ class RingReader {
   RingReader(Ring ring, ClockKind clock);
 
   [[nodiscard]] std::uint64_t process() const { return ring_.first_stream().process; }
+  [[nodiscard]] std::uint32_t stream() const { return ring_.first_stream().thread; }
   [[nodiscard]] bool writer_retired() const { return ring_.header().retired.load(std::memory_order_acquire); }
-  // Changes with each record that is written.
+  // Changes with each event that is written. Samples do not count.
   [[nodiscard]] std::uint64_t progress() const;
 
   // The writer is gone or no longer matters: the open packet counts as full, and the stream ends behind it.
@@ -46,6 +47,7 @@ class RingReader {
     std::uint64_t slots = 0;
     Ring::Place last;
     Committed committed;
+    std::string last_with_pending;  // A copy, if a pending record stood.
     std::string packet;
   };
 

@@ -3,8 +3,6 @@
 #include <cerrno>
 #include <utility>
 
-#include "core/events/core.hpp"
-
 namespace hpctrace {
 namespace {
 

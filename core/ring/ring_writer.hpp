@@ -1,6 +1,7 @@
 // The writing end of a ring: the recording path.
 #pragma once
 
+#include "core/events/core.hpp"
 #include "core/format/record.hpp"
 #include "core/ring/ring.hpp"
 
@@ -20,6 +21,26 @@ class RingWriter {
       now = make_room(now, bound);
     }
     return put<layout>(now, event.id, values...);
+  }
+
+  // Neither touches the packets, so a signal handler may append meanwhile. Only with a ring.
+  template <class... Fields>
+  void set_pending(Ticks now, const Event<Fields...>& event, const std::type_identity_t<Fields>&... values) noexcept {
+    static_assert(2 * record_header_size + (sizeof now + ... + sizeof values) <= sizeof(PendingRecord::bytes));
+    PendingRecord& pending = ring_.header().pending;
+    const std::uint32_t state = clear_pending();
+    // A reader that sees any of the new bytes also sees that the state has changed.
+    std::atomic_thread_fence(std::memory_order_release);
+    char* const start = pending.bytes.data();
+    char* end = encode_record<Layout::literal>(start, history_, core::time_jump.id, 0, count(now));
+    end = encode_record<Layout::literal>(end, history_, event.id, 0, values...);
+    pending.state.store(state + static_cast<std::uint32_t>(end - start), std::memory_order_release);
+  }
+  std::uint32_t clear_pending() noexcept {
+    std::atomic<std::uint32_t>& state = ring_.header().pending.state;
+    const std::uint32_t cleared = (state.load(std::memory_order_relaxed) | PendingRecord::size_mask) + 1;
+    state.store(cleared, std::memory_order_relaxed);
+    return cleared;
   }
 
   // Changes whenever a record is added, and whenever the packet is no longer the open one.
