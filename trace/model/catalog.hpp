@@ -79,7 +79,7 @@ class Catalog {
 
 // A whole catalog as text, for a store of its own. Loading it into a new one gives every type, site and path its id
 // again, and throws Error if the text is damaged.
-std::string save_catalog(const Catalog& catalog);
+std::string save_catalog(const Catalog& catalog, bool with_types = true);
 void load_catalog(std::string_view text, Catalog& catalog);
 
 }  // namespace hpctrace::trace

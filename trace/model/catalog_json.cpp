@@ -77,9 +77,11 @@ void read_locations(const json& description, Catalog& catalog) {
   }
 }
 
-std::string save_catalog(const Catalog& catalog) {
+std::string save_catalog(const Catalog& catalog, bool with_types) {
   json description{{"types", json::array()}};
-  for (const Type& type : catalog.types()) description["types"].push_back("0 " + type.signature());
+  for (const Type& type : catalog.types()) {
+    if (with_types) description["types"].push_back("0 " + type.signature());
+  }
   describe_locations(catalog, true, description);
   return description.dump(-1, ' ', false, json::error_handler_t::replace);
 }

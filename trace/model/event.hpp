@@ -37,6 +37,11 @@ struct Type : EventType {
   Type(const Type&) = delete;
   Type& operator=(const Type&) = delete;
 
+  // Whether its events may have a call path. A task has that of its region, or of its creation.
+  [[nodiscard]] bool has_path() const {
+    return site != nullptr || is(omp::implicit_task_enter, omp::team_enter, omp::task_enter);
+  }
+
   std::uint32_t index;  // Dense, for tables.
   SliceRules rules;
   const Field* site = nullptr;

@@ -26,6 +26,12 @@ class Trace {
   // What is known before reading. With what all parts found, it is the whole integrity.
   [[nodiscard]] virtual Integrity known_integrity() const { return {}; }
 
+  // Whether `read_window` works.
+  [[nodiscard]] virtual bool can_seek() const { return false; }
+  // One rank's events from `from` to just before `to`, and perhaps a packet's worth on either side, without the
+  // definitions or slices from before. Several threads may call it at once.
+  virtual void read_window(int /*rank*/, Time /*from*/, Time /*to*/, EventSink& /*sink*/) const {}
+
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
 
  protected:
