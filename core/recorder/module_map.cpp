@@ -10,6 +10,8 @@ namespace hpctrace {
 
 namespace {
 
+constinit std::atomic<void (*)()> module_listener = nullptr;
+
 // Rises whenever a library is opened or closed.
 std::uint64_t module_changes() {
   std::uint64_t changes = 0;
@@ -24,9 +26,12 @@ std::uint64_t module_changes() {
 
 }  // namespace
 
+void on_new_modules(void (*listener)()) noexcept { module_listener = listener; }
+
 std::vector<AddressRange> define_loaded_modules() noexcept {
   static constinit std::atomic<std::uint64_t> changes_seen = 0;
   if (!may_record_again()) return {};
+  if (auto* listener = module_listener.load()) listener();
   // Before our lock: the dynamic linker has one of its own.
   const std::uint64_t changes = module_changes();
   const std::vector<LoadedModule> modules = changes > changes_seen ? loaded_modules() : std::vector<LoadedModule>();

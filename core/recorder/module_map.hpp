@@ -5,9 +5,13 @@
 
 #include "core/recorder/thread_recorder.hpp"
 
+#pragma GCC visibility push(default)
 namespace hpctrace {
 
 // Defines those that are new since the last call, and returns all.
 std::vector<AddressRange> define_loaded_modules() noexcept;
+// That then calls `listener` first. There is room for one.
+void on_new_modules(void (*listener)()) noexcept;
 
 }  // namespace hpctrace
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "core/events/core.hpp"
+#include "core/events/stacks.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/recorder.hpp"
 #include "core/recorder/transport.hpp"
@@ -67,6 +68,7 @@ Ticks ThreadRecorder::read_other_clock() const noexcept { return read_ticks(cloc
 void ThreadRecorder::learn(Site site) noexcept {
   const auto address = static_cast<std::uintptr_t>(site);
   known_pages_[(address >> page_bits) % known_pages_.size()] = address >> page_bits;
+  if (stacks::path_in(address) != 0) return;
   if (std::ranges::any_of(known_modules_, [address](AddressRange range) { return range.contains(address); })) return;
   const Uninterrupted guard;
   known_modules_ = define_loaded_modules();

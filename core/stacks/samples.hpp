@@ -1,23 +1,19 @@
-// The call paths of samples.
+// The call paths of samples. Both functions work on any thread and in a signal handler, and keep errno.
 #pragma once
 
 #include <ucontext.h>
 
-#include "core/events/stacks.hpp"
+#include "core/stacks/calls.hpp"
 
 #pragma GCC visibility push(default)
 namespace hpctrace::stacks {
 
-// After add_source(), and not in a signal handler. False if this process can have no paths.
-bool start() noexcept;
-
-// Not in a signal handler. It maps the memory that the calling thread's unwinding needs, and learns where its stack
-// lies. That memory is let go when the thread ends.
-void prepare_thread() noexcept;
-
-// The path at which a signal has interrupted this thread. A path that cannot be had names the reason, so this never
-// fails. It is safe in a signal handler, keeps errno, and takes under 3 KiB of stack. It must not interrupt itself.
+// The path at which a signal has interrupted this thread. One that cannot be had names the reason, so this never
+// fails. It takes about 24 KiB of stack.
 Site path_of_sample(const ucontext_t& context) noexcept;
+
+// As path_of_call(), for a wrapper of a function in which the thread may block. The path is cut as a sample's is.
+Site path_of_wait(const void* return_address) noexcept;
 
 }  // namespace hpctrace::stacks
 #pragma GCC visibility pop

@@ -1,0 +1,200 @@
+#include "core/stacks/calls.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/recorder/module_map.hpp"
+#include "core/stacks/path_cache.hpp"
+#include "core/stacks/samples.hpp"
+#include "core/stacks/stack.hpp"
+
+namespace hpctrace::stacks {
+
+using namespace unwind;
+
+namespace {
+
+// None of it lies on the thread's stack, which may be tiny.
+struct ThreadPaths {
+  bool is_busy;  // A signal handler that finds it so goes without a path.
+  std::uint32_t epoch;
+  PathCache cache;
+  Stack stack;
+  std::array<Observation, 2048> observations;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadPaths* thread_paths = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool has_asked_for_paths = false;
+constinit pthread_key_t paths_key{};
+constinit std::atomic<bool> has_started = false;
+
+// Neither malloc nor mmap: the call may come from inside either, or from a library that hooks them.
+void make_thread_paths() {
+  if (std::exchange(has_asked_for_paths, true)) return;
+  const long memory = syscall(SYS_mmap, nullptr, sizeof(ThreadPaths), PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+  if (memory == -1) return;
+  pthread_setspecific(paths_key, std::bit_cast<void*>(memory));
+  thread_paths = std::bit_cast<ThreadPaths*>(memory);
+}
+
+void free_thread_paths(void* memory) {
+  thread_paths = nullptr;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  syscall(SYS_munmap, memory, sizeof(ThreadPaths));
+}
+
+bool meet_new_modules() {
+  const Uninterrupted guard;
+  return may_record_again() && update_modules(look_for_python);
+}
+
+[[gnu::noinline, gnu::cold]] Site find_anew(const Registers& start, Occasion occasion, Word site,
+                                            PathCache::Miss miss) {
+  ThreadPaths& thread = *thread_paths;
+  Memory memory(thread.observations);
+  // A start is known by its stack pointer alone, so its return address comes first.
+  static_cast<void>(memory.read(start.followed[frame_column].word + sizeof(Word)));
+  thread.stack.read(start, occasion, site, memory);
+  // We are not told of every library: not without the preload, nor in a program that is built for gprof.
+  if (occasion == Occasion::call && thread.stack.has_unknown_code() && meet_new_modules()) {
+    const Uninterrupted guard;
+    define_loaded_modules();
+    memory.forget_observations_from(1);
+    thread.stack.read(start, occasion, site, memory);
+  }
+  const std::size_t observations = memory.observations();
+  const auto [path, failure] = thread.stack.path(memory);
+  const Site result = failure ? Site{site} : site_of_path(path);
+  if (failure != Missing::table_busy && observations <= thread.observations.size())
+    thread.cache.add(miss, std::span(thread.observations).first(observations), result);
+  return result;
+}
+
+// False if the thread can have no path now.
+[[gnu::noinline, gnu::cold]] bool prepare_thread() {
+  if (!has_started || !may_record_again()) return false;
+  const int program_errno = errno;
+  make_thread_paths();
+  errno = program_errno;
+  if (thread_paths == nullptr || thread_paths->is_busy) return false;
+  const std::uint32_t epoch = code_epoch;
+  thread_paths->is_busy = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread_paths->cache.clear();
+  thread_paths->epoch = epoch;
+  return true;
+}
+
+template <Occasion occasion>
+[[gnu::always_inline]] inline Site find_path(const void* return_address) {
+  const auto site = reinterpret_cast<Word>(return_address);
+  ThreadPaths* thread = thread_paths;
+  if (thread == nullptr || thread->is_busy || thread->epoch != code_epoch.load(std::memory_order_relaxed))
+      [[unlikely]] {
+    if (!prepare_thread()) return Site{site};
+    thread = thread_paths;
+  }
+  thread->is_busy = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  PathCache::Miss miss{.key = {reinterpret_cast<Word>(__builtin_frame_address(0)), site,
+                               std::bit_cast<Word>(thread_origin.load(std::memory_order_relaxed))}};
+  Site path{site};
+  if (const PathCache::Entry* entry = thread->cache.find(miss)) [[likely]] {
+    path = entry->path;
+  } else if (may_record_again()) {
+    path = find_anew(registers_of_caller(), occasion, site, miss);
+  }
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread->is_busy = false;
+  return path;
+}
+
+bool start_once() {
+  if (!records_are_buffered() || !add_source(provider, "stacks", events)) return false;
+  if (!plant_tree() || pthread_key_create(&paths_key, free_thread_paths) != 0) {
+    if (may_record_again()) warn("there is no memory for call paths, so none are recorded. Raise 'ulimit -v'.");
+    return false;
+  }
+  on_new_modules([] { meet_new_modules(); });
+  meet_new_modules();
+  has_started = true;
+  calls_have_paths = wants_call_paths();
+  return true;
+}
+
+}  // namespace
+
+constinit std::atomic<bool> calls_have_paths = false;
+constinit thread_local std::atomic<Origin> thread_origin{};
+
+bool start() noexcept {
+  // Whoever comes meanwhile must not wait, since it may hold the dynamic linker's lock.
+  static constinit std::atomic<bool> is_taken = false;
+  static constinit std::atomic<bool> has_failed = false;
+  const Uninterrupted guard;
+  if (!is_taken.exchange(true)) has_failed = !start_once();
+  return !has_failed;
+}
+
+[[gnu::noinline]] Site find_path_of_call(const void* return_address) noexcept {
+  return find_path<Occasion::call>(return_address);
+}
+
+[[gnu::noinline]] Site path_of_wait(const void* return_address) noexcept {
+  return find_path<Occasion::wait>(return_address);
+}
+
+Site path_of_sample(const ucontext_t& context) noexcept {
+  if (!has_started) return Site{};
+  Memory memory;
+  const std::optional<Registers> start = Registers::in_context(reinterpret_cast<Word>(&context), memory);
+  if (!start) return site_of_path(path_that_says(Missing::table_busy));
+  Stack stack;
+  stack.read(*start, Occasion::sample, 0, memory);
+  const auto [path, failure] = stack.path(memory);
+  return site_of_path(failure ? path_that_says(*failure) : path);
+}
+
+void hide_wrappers_at(const void* address) noexcept {
+  if (!has_started) return;
+  meet_new_modules();
+  Memory memory;
+  Module* file = find_module(reinterpret_cast<Word>(address), memory);
+  // Wrappers that are linked into the program cannot be told from it.
+  if (file != nullptr && !file->name.empty() && file->role.exchange(Role::wrapper) != Role::wrapper) ++code_epoch;
+}
+
+PathId path_to_continue(Site call) noexcept {
+  const PathId path = path_in(static_cast<U64>(call));
+  if (path == 0) return 0;
+  const FrameKind kind = innermost_frame(path).kind;
+  return kind == FrameKind::tail_call || kind == FrameKind::overhead ? caller_of(path) : path;
+}
+
+Site with_body(Site call, Site body) noexcept {
+  const PathId maker = path_to_continue(call);
+  if (maker == 0) return body;
+  const auto address = static_cast<Word>(body);
+  Memory memory;
+  // A body nearly always lies beside the call that makes it.
+  const Frame& made_in = innermost_frame(maker);
+  const Module* file = made_in.kind == FrameKind::call && made_in.unit != 0
+                           ? &module_numbered(static_cast<ModuleId>(made_in.unit))
+                           : nullptr;
+  if (file == nullptr || !file->range.contains(address)) {
+    const ModuleId id = rule_at(address, memory).module;
+    if (id == 0) return body;
+    file = &module_numbered(id);
+  }
+  PathBuilder builder(maker, false);
+  builder.add({.kind = FrameKind::body,
+               .inside = made_in.inside,
+               .unit = file->id,
+               .position = static_cast<U32>(address - file->bias)});
+  return builder.failure() ? body : site_of_path(builder.path());
+}
+
+}  // namespace hpctrace::stacks
