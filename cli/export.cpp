@@ -34,7 +34,7 @@ Format format_named(const std::optional<std::string>& name) {
 
 // Empty for a format without tables, and for all of them in a folder.
 std::string chosen_table(const Arguments& arguments, const Format& format, const fs::path& target) {
-  using output::table_names;
+  using output::tables::table_names;
   const auto given = arguments.get("table");
   if (!given) {
     const bool is_file =

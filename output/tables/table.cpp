@@ -1,6 +1,6 @@
 #include "output/tables/table.hpp"
 
-namespace hpctrace::output {
+namespace hpctrace::output::tables {
 
 Table::Table(std::vector<Column> columns, Sink sink) : columns_(std::move(columns)), sink_(std::move(sink)) {
   index_of("");
@@ -19,4 +19,4 @@ std::uint32_t Table::index_of(std::string_view text) {
   return index;
 }
 
-}  // namespace hpctrace::output
+}  // namespace hpctrace::output::tables

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace hpctrace::output {
+namespace hpctrace::output::tables {
 
 struct Column {
   enum class Kind : std::uint8_t {
@@ -57,4 +57,4 @@ class Table {
   std::size_t old_texts_ = 0;
 };
 
-}  // namespace hpctrace::output
+}  // namespace hpctrace::output::tables

@@ -8,7 +8,7 @@
 #include "trace/model/number_map.hpp"
 #include "trace/workers/work_share.hpp"
 
-namespace hpctrace::output {
+namespace hpctrace::output::tables {
 namespace {
 
 using enum Column::Kind;
@@ -162,15 +162,9 @@ trace::Integrity read_by_rank(trace::Trace& trace, const analysis::Selection& se
   trace::share_work(trace, trace.rank_sizes(), alone, threads, [&](const trace::WorkShare& work) {
     Kind rows(trace.catalog(), new_sink());
     Cut cut(selection, rows);
-    trace::Integrity found;
-    if (work.is_whole) {
-      found = trace.read(cut);
-    } else {
-      for (const int rank : work.partition.ranks_of(work.workers.index())) {
-        if (selection.has_rank(rank)) found.include(trace.read_ranks({rank}, cut));
-      }
-    }
-    trace::Integrity whole = work.join(std::move(found));
+    std::vector<int> ranks = work.is_whole ? std::vector<int>() : work.partition.ranks_of(work.workers.index());
+    std::erase_if(ranks, [&](int rank) { return !selection.has_rank(rank); });
+    trace::Integrity whole = work.join(work.is_whole ? trace.read(cut) : trace.read_ranks(ranks, cut));
     cut.finish(whole);
     rows.table.flush();
     if (work.workers.is_root()) integrity = std::move(whole);
@@ -188,4 +182,4 @@ trace::Integrity read_table(std::string_view name, trace::Trace& trace, const an
   return read_messages(trace, selection, new_sink());
 }
 
-}  // namespace hpctrace::output
+}  // namespace hpctrace::output::tables

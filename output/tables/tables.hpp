@@ -7,7 +7,7 @@
 #include "output/tables/table.hpp"
 #include "trace/model/trace.hpp"
 
-namespace hpctrace::output {
+namespace hpctrace::output::tables {
 
 inline constexpr auto table_names = std::to_array<std::string_view>({"slices", "messages", "samples", "counters"});
 
@@ -16,4 +16,4 @@ inline constexpr auto table_names = std::to_array<std::string_view>({"slices", "
 trace::Integrity read_table(std::string_view name, trace::Trace& trace, const analysis::Selection& selection,
                             std::size_t threads, const std::function<Table::Sink()>& new_sink);
 
-}  // namespace hpctrace::output
+}  // namespace hpctrace::output::tables

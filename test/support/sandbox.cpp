@@ -73,6 +73,7 @@ Sandbox::Sandbox()
   set("MPICH", (programs_folder() / "mpich").native());
   set("OPENMPI", (programs_folder() / "openmpi").native());
   set("PLAIN", (programs_folder() / "plain").native());
+  environment_.unset("DEBUGINFOD_URLS");
   set("HPCTRACE_SHM_DIR", shared_memory_.native());
   set("TMPDIR", path_.native());
   // Nobody reads the collector's exit status, and a test may expect a command to fail.

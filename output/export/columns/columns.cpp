@@ -9,6 +9,8 @@
 namespace hpctrace::output::exports {
 namespace {
 
+using namespace tables;
+
 // The narrower the values, the less goes through the pipe.
 template <class Narrow>
 bool try_append(std::string& out, const std::vector<std::int64_t>& values) {

@@ -10,6 +10,8 @@
 namespace hpctrace::output::exports {
 namespace {
 
+using namespace tables;
+
 std::string cell_of(std::string_view text) {
   std::string cell = "\"";
   // A spreadsheet runs what starts like a formula, even in quotes and after blanks.

@@ -149,7 +149,9 @@ TEST(Export, RefusesBadRequestsAndLosesNothing) {
   const std::string list = "find . -type f -exec md5sum {} + -o -print | sort";
   const std::string before = job.must(list).out;
   const std::map<std::string, std::string> refusals{
-      {"export trace -o out", "--format json, otf2 or ctf"},
+      {"export trace -o out", "--format json, otf2, ctf, folded, csv or columns"},
+      {"export trace --format csv --table slice -o out", "Choose one of slices, messages"},
+      {"export trace --format json --table slices -o out", "json has no tables"},
       {"export trace --format svg -o out", "'svg' is not a format"},
       {"export trace --format json", "-o PATH"},
       {"export trace --format ctf -o trace", "already exists"},
