@@ -5,7 +5,8 @@
 
 namespace hpctrace::clocks {
 
-// With the other processes. Where there are several nodes, they read the whole trace once, and return true.
+// With the other processes, before any other reading: it also has the trace learn its paths. Where there are several
+// nodes, they read the whole trace once, and return true.
 bool align(raw::RawTrace& trace, trace::Workers& processes);
 
 }  // namespace hpctrace::clocks

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "trace/ctf/metadata.hpp"
-#include "trace/ctf/stream_reader.hpp"
 #include "trace/model/merge.hpp"
 
 namespace hpctrace::ctf {
@@ -14,7 +13,9 @@ FinishedTrace::FinishedTrace(fs::path folder)
     : folder_(std::move(folder)),
       contents_(read_metadata(folder_ / "metadata", catalog_)),
       gap_(&catalog_.add_type(core::lost_enter)),
-      gap_end_(&catalog_.add_type(core::lost_exit)) {}
+      gap_end_(&catalog_.add_type(core::lost_exit)) {
+  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id) sites_by_brief_.emplace(catalog_.site(id).brief(), id);
+}
 
 bool FinishedTrace::has_stream_files(const fs::path& folder) {
   const std::string_view mark(reinterpret_cast<const char*>(&magic), sizeof magic);
@@ -39,15 +40,23 @@ trace::Integrity FinishedTrace::read_ranks(const std::vector<int>& ranks, trace:
   return read_in_turns(ranks, long_turn, sink);
 }
 
-trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,
-                                              trace::EventSink& sink) const {
+void FinishedTrace::read_window(int rank, trace::Time from, trace::Time to, trace::EventSink& sink) const {
+  if (!contents_.events_by_rank.contains(rank)) return;
+  trace::Integrity ignored;
+  StreamReader::Shared shared = for_readers(1, ignored);
+  StreamReader reader(folder_ / stream_file_name(rank), rank, shared, from);
+  if (reader.next_time() < to) reader.read_until(to, sink);
+}
+
+StreamReader::Shared FinishedTrace::for_readers(std::size_t shortest_turn, trace::Integrity& found) const {
   constexpr std::size_t resident_bytes = std::size_t{256} << 20;
-  trace::Integrity found;
   StreamReader::Shared shared{.contents = contents_,
                               .shortest_turn = shortest_turn,
                               .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,
                               .plans = {},
-                              .sites_by_brief = {},
+                              .sites_by_brief = sites_by_brief_,
+                              .site_count = catalog_.site_count(),
+                              .path_count = catalog_.paths().size(),
                               .gap = gap_,
                               .gap_end = gap_end_,
                               .integrity = found};
@@ -56,8 +65,13 @@ trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std
     shared.plans.resize(std::max(shared.plans.size(), place + 1));
     shared.plans[place] = StreamReader::Plan(*type, id, contents_.widths);
   }
-  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id)
-    shared.sites_by_brief.emplace(catalog_.site(id).brief(), id);
+  return shared;
+}
+
+trace::Integrity FinishedTrace::read_in_turns(const std::vector<int>& ranks, std::size_t shortest_turn,
+                                              trace::EventSink& sink) const {
+  trace::Integrity found;
+  StreamReader::Shared shared = for_readers(shortest_turn, found);
   trace::Merge all(rank_slack);
   for (const int rank : ranks) {
     all.add(std::make_unique<StreamReader>(folder_ / stream_file_name(rank), rank, shared));

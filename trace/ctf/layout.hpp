@@ -1,7 +1,8 @@
 // How a finished trace stores events: CTF 1.8, little-endian and packed, one stream file for each rank.
 //
 //   packet:  PacketStart, events
-//   event:   id: 16, low bits of the time: 32, rank, thread, [depth], [name], its fields, [omp_thread, parallel]
+//   event:   id: 16, low bits of the time: 32, rank, thread, [depth], [name], its fields, [omp_thread, parallel],
+//            [function], [call_path]
 //
 // Trace Compass garbles a string that is not ASCII, but reads the labels of an enumeration well. So an event with such
 // a name or text has `enumerated_bit` in its id, a key of `Contents::texts` in place of each string, and a last byte 1.
@@ -18,7 +19,7 @@
 namespace hpctrace::ctf {
 
 // Raw packets have a version of their own.
-inline constexpr std::uint16_t newest_format = 3;
+inline constexpr std::uint16_t newest_format = 4;
 inline constexpr std::uint32_t enumerated_bit = 0x8000;
 inline constexpr std::uint32_t magic = 0xc1fc'1fc1;
 inline constexpr std::size_t max_packet_bytes = std::size_t{256} << 10;
@@ -49,7 +50,7 @@ struct Contents {
   trace::Integrity integrity;
 
   // The oldest that can hold it.
-  [[nodiscard]] std::uint16_t format() const { return texts.empty() ? 2 : newest_format; }
+  [[nodiscard]] std::uint16_t format() const { return widths.path != 0 ? 4 : texts.empty() ? 2 : 3; }
 };
 
 }  // namespace hpctrace::ctf

@@ -8,6 +8,8 @@
 #include "core/format/packet.hpp"
 #include "core/support/text.hpp"
 #include "trace/ctf/tsdl.hpp"
+#include "trace/model/catalog_json.hpp"
+#include "trace/model/stored_integrity.hpp"
 #include "trace/model/trace.hpp"
 
 namespace hpctrace::ctf {
@@ -22,7 +24,6 @@ constexpr std::string_view closing = " */";
 using Bytes = std::vector<std::uint8_t>;
 
 json describe(const Contents& contents, const trace::Catalog& catalog, std::string_view declarations) {
-  const trace::Integrity& integrity = contents.integrity;
   json types = json::array();
   const Widths& widths = contents.widths;
   decltype(widths.scalars) scalar_widths;
@@ -31,41 +32,22 @@ json describe(const Contents& contents, const trace::Catalog& catalog, std::stri
     if (const auto own = widths.scalars.find(id % enumerated_bit); own != widths.scalars.end())
       scalar_widths.insert(*own);
   }
-  json sites = json::array();
-  for (trace::SiteId id = 1; id < catalog.site_count(); ++id) {
-    const SourceLine& site = catalog.site(id);
-    sites.push_back({site.function, site.file, site.line, site.is_approximate});
-  }
-  json nodes = json::array();
-  for (const trace::NodeTiming& node : integrity.nodes)
-    nodes.push_back({node.host, node.ranks, node.source, node.offset, node.drift, node.uncertainty});
   std::map<std::uint64_t, Bytes> texts;
   for (const auto& [key, text] : contents.texts) texts[key].assign(text.begin(), text.end());
-  return {{"nodes", nodes},
-          {"checksums", contents.checksums},
-          {"tsdl_checksum", checksum(declarations)},
-          {"texts", texts},
-          {"properties", integrity.properties},
-          {"unseen", integrity.unseen},
-          {"statuses", integrity.statuses},
-          {"number_width", widths.number},
-          {"depth_width", widths.depth},
-          {"site_width", widths.site},
-          {"parallel_width", widths.parallel},
-          {"scalar_widths", scalar_widths},
-          {"events_by_rank", contents.events_by_rank},
-          {"types", types},
-          {"sites", sites},
-          {"transport", integrity.transport},
-          {"program", integrity.program},
-          {"origin", integrity.origin},
-          {"end", integrity.end.count()},
-          {"world_size", integrity.world_size},
-          {"left_out_ranks", integrity.left_out_ranks},
-          {"unfinished_ranks", integrity.unfinished_ranks},
-          {"lost", integrity.lost},
-          {"damage", integrity.damage},
-          {"notes", integrity.notes}};
+  json description = trace::describe_integrity(contents.integrity);
+  description.update({{"checksums", contents.checksums},
+                      {"tsdl_checksum", checksum(declarations)},
+                      {"texts", texts},
+                      {"number_width", widths.number},
+                      {"depth_width", widths.depth},
+                      {"site_width", widths.site},
+                      {"parallel_width", widths.parallel},
+                      {"scalar_widths", scalar_widths},
+                      {"events_by_rank", contents.events_by_rank},
+                      {"types", types}});
+  if (widths.path != 0) description["path_width"] = widths.path;
+  trace::describe_locations(catalog, widths.path != 0, description);
+  return description;
 }
 
 // Format 1 gives only the first.
@@ -78,6 +60,8 @@ Widths widths_in(const json& description) {
   narrow("depth_width", widths.depth);
   narrow("site_width", widths.site);
   narrow("parallel_width", widths.parallel);
+  widths.path =
+      static_cast<std::uint8_t>(std::clamp<int>(description.value("path_width", 0), 0, sizeof(trace::PathId)));
   widths.scalars = description.value("scalar_widths", widths.scalars);
   return widths;
 }
@@ -93,29 +77,9 @@ Contents interpret(const json& description, trace::Catalog& catalog) {
     const auto line = entry.get<std::string>();
     contents.types[parse_event_type(line).id] = &catalog.add_type(line);
   }
-  for (const json& site : description.at("sites"))
-    catalog.append_site({site.at(0), site.at(1), site.at(2), site.at(3)});
-
-  trace::Integrity& integrity = contents.integrity;
-  for (const json& node : description.at("nodes")) {
-    integrity.nodes.push_back({node.at(0), node.at(1),
-                               std::min(node.at(2).get<trace::NodeTiming::Source>(), trace::NodeTiming::wall_clock),
-                               node.at(3), node.at(4), node.at(5)});
-  }
-  description.at("transport").get_to(integrity.transport);
-  description.at("program").get_to(integrity.program);
-  description.at("origin").get_to(integrity.origin);
-  integrity.end = trace::Time(description.at("end").get<std::int64_t>());
-  description.at("world_size").get_to(integrity.world_size);
-  description.at("left_out_ranks").get_to(integrity.left_out_ranks);
-  description.at("unfinished_ranks").get_to(integrity.unfinished_ranks);
-  description.at("lost").get_to(integrity.lost);
-  description.at("damage").get_to(integrity.damage);
-  description.at("notes").get_to(integrity.notes);
-  integrity.properties = description.value("properties", integrity.properties);
-  integrity.statuses = description.value("statuses", integrity.statuses);
-  integrity.unseen = description.value("unseen", integrity.unseen);
-  for (const auto& [rank, events] : contents.events_by_rank) integrity.ranks.insert(rank);
+  trace::read_locations(description, catalog);
+  contents.integrity = trace::read_integrity(description);
+  for (const auto& [rank, events] : contents.events_by_rank) contents.integrity.ranks.insert(rank);
   return contents;
 }
 

@@ -12,7 +12,7 @@ std::string write_metadata(const Contents& contents, const trace::Catalog& catal
 // Whether the file was written by `write_metadata`, of whichever version.
 bool is_our_metadata(const fs::path& path);
 
-// Adds the types and sites to `catalog`. Throws Error if the file is damaged or too new.
+// Adds the types, sites and paths to `catalog`. Throws Error if the file is damaged or too new.
 Contents read_metadata(const fs::path& path, trace::Catalog& catalog);
 
 }  // namespace hpctrace::ctf

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/format/packet.hpp"
+#include "core/format/record.hpp"
 #include "trace/model/whole_rank_gap.hpp"
 
 namespace hpctrace::ctf {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::uint64_t latest_time = std::uint64_t{1} << 61;
 
 // More than all the numbers of one event.
-constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 10);
+constexpr std::size_t most_number_bytes = 8 * (max_scalar_fields + max_variable_fields + 12);
 
 // Reading past the end gives zeros, and `is_intact` then says no. Unless it `is_near_end`, numbers are read
 // unchecked: `most_number_bytes` must lie beyond the end, which only texts and lists keep to.
@@ -74,6 +75,8 @@ std::string_view intact_packet(std::string_view bytes) {
 StreamReader::Plan::Plan(const trace::Type& declared, std::uint32_t id, const Widths& widths)
     : type(&declared),
       is_enumerated(id >= enumerated_bit),
+      function_width(widths.function_of(declared)),
+      path_width(widths.path_of(declared)),
       has_site_in_label(declared.is_openmp() && declared.shape == Shape::enter && declared.site == nullptr) {
   for (const Field& field : declared.fields) {
     const std::uint8_t width = widths.of(id % enumerated_bit, field);
@@ -82,7 +85,7 @@ StreamReader::Plan::Plan(const trace::Type& declared, std::uint32_t id, const Wi
   }
 }
 
-StreamReader::StreamReader(fs::path path, int rank, Shared& shared)
+StreamReader::StreamReader(fs::path path, int rank, Shared& shared, trace::Time from)
     : path_(std::move(path)), expected_events_(shared.contents.events_by_rank.at(rank)), shared_(shared) {
   errno = 0;
   file_ = Mapping(try_open(path_, O_RDONLY), Mapping::Access::read);
@@ -94,7 +97,22 @@ StreamReader::StreamReader(fs::path path, int rank, Shared& shared)
   }
   event_.rank = rank;
   event_.values = {scalars_.data(), variables_.data()};
+  if (from > trace::Time{}) pass_over(static_cast<std::uint64_t>(from.count()));
   advance();
+}
+
+// It goes by the headers alone. Where one is damaged, reading finds the next intact packet as usual.
+void StreamReader::pass_over(std::uint64_t time) {
+  const std::string_view bytes = file_.bytes();
+  for (std::size_t at = 0; at + sizeof(PacketStart) <= bytes.size();) {
+    const auto start = load<PacketStart>(bytes.data() + at);
+    const std::uint64_t size = start.packet_bits / 8;
+    if (start.magic != magic || size < sizeof start || size > max_packet_bytes) return;
+    forgotten_ = next_packet_ = at;
+    events_seen_ = start.first_event;
+    if (start.last_time >= time) return;
+    at += size;
+  }
 }
 
 void StreamReader::read_until(trace::Time limit, trace::EventSink& sink) {
@@ -169,10 +187,17 @@ bool StreamReader::decode_from(Input bytes) {
   if (type.has_omp_context())
     event_.context = {static_cast<std::uint32_t>(bytes.number(number_width, number_mask)),
                       bytes.number(widths.parallel)};
+  event_.path = trace::no_path;
+  if (plan.path_width != 0) {
+    bytes.number(plan.function_width, 0);
+    const std::uint64_t path = bytes.number(plan.path_width);
+    if (path < shared_.path_count) event_.path = static_cast<trace::PathId>(path);
+  }
   if (plan.is_enumerated) bytes.number(1);
   if (!bytes.is_intact()) return false;
 
   event_.site = plan.has_site_in_label ? site_in_label(plan) : static_cast<trace::SiteId>(event_.bits(type.site));
+  if (event_.site >= shared_.site_count) event_.site = trace::unknown_site;
   time_ = std::min(time_ + static_cast<std::uint32_t>((header >> 16) - time_), latest_time);
   event_.time = trace::Time(time_);
   rest_.remove_prefix(static_cast<std::size_t>(bytes.position() - rest_.data()));

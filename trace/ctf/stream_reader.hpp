@@ -27,6 +27,8 @@ class StreamReader final : public trace::EventSource {
     const trace::Type* type = nullptr;
     bool is_enumerated = false;
     std::vector<Step> steps;
+    std::uint8_t function_width = 0;
+    std::uint8_t path_width = 0;
     // A task stores its site only in its label.
     bool has_site_in_label = false;
     std::string last_label;
@@ -38,7 +40,9 @@ class StreamReader final : public trace::EventSource {
     std::size_t shortest_turn;  // In events. A reader gives that many, even past its limit.
     bool holds_packets;         // In memory between turns, which thousands of readers cannot afford.
     std::vector<Plan> plans;    // By `place_of` their id.
-    std::unordered_map<std::string, trace::SiteId> sites_by_brief;
+    const std::unordered_map<std::string, trace::SiteId>& sites_by_brief;
+    std::size_t site_count;
+    std::size_t path_count;
     // Sent where packets are missing, so that analyses know.
     const trace::Type* gap;
     const trace::Type* gap_end;
@@ -47,12 +51,14 @@ class StreamReader final : public trace::EventSource {
 
   static std::size_t place_of(std::uint64_t id) { return std::rotl(static_cast<std::uint16_t>(id), 1); }
 
-  StreamReader(fs::path path, int rank, Shared& shared);
+  // It passes over the packets that end before `from`.
+  StreamReader(fs::path path, int rank, Shared& shared, trace::Time from = {});
 
   [[nodiscard]] trace::Time next_time() const override { return gap_ != 0 ? gap_time_ : event_.time; }
   void read_until(trace::Time limit, trace::EventSink& sink) override;
 
  private:
+  void pass_over(std::uint64_t time);
   void advance();
   bool decode();
   template <class Input>

@@ -49,7 +49,8 @@ StreamWriter::StreamWriter(const fs::path& path, const Widths& widths, DurableFi
       widths_(widths),
       depth_excess_(~mask_of(widths.depth)),
       number_excess_(~mask_of(widths.number)),
-      parallel_excess_(~mask_of(widths.parallel)) {}
+      parallel_excess_(~mask_of(widths.parallel)),
+      path_excess_(~mask_of(widths.path)) {}
 
 char* StreamWriter::put_text(char* cursor, std::string_view text, bool is_enumerated) {
   if (is_enumerated) [[unlikely]] {
@@ -67,6 +68,8 @@ void StreamWriter::plan_for(const trace::Type& type, std::uint32_t id, Plan& pla
   if (type.index >= enumerated_bit) throw Error("the trace declares more event types than its format allows");
   plan.is_used.at(id / enumerated_bit) = true;
   types_used_[id] = &type;
+  plan.function_width = widths_.function_of(type);
+  plan.path_width = widths_.path_of(type);
   plan.steps.clear();
   for (const Field& field : type.fields) {
     const std::uint8_t width = widths_.of(type.index, field);
@@ -112,6 +115,10 @@ void StreamWriter::add(const trace::Event& event) {
   if (type.has_omp_context()) {
     overflow |= (event.context.thread & number_excess_) | (event.context.parallel & parallel_excess_);
     cursor = put(put(cursor, event.context.thread, number_width), event.context.parallel, widths_.parallel);
+  }
+  if (plan.path_width != 0) {
+    overflow |= event.path & path_excess_;
+    cursor = put(put(cursor, event.site, plan.function_width), event.path, plan.path_width);
   }
   overflow_ |= overflow;
   cursor_ = is_enumerated ? put(cursor, 1, 1) : cursor;

@@ -32,6 +32,8 @@ class StreamWriter final : public trace::EventSink {
     explicit Plan(const trace::Type& /*type*/) {}
 
     std::vector<Step> steps;
+    std::uint8_t function_width = 0;
+    std::uint8_t path_width = 0;
     std::array<bool, 2> is_used{};  // Plain, and enumerated.
   };
 
@@ -45,6 +47,7 @@ class StreamWriter final : public trace::EventSink {
   std::uint64_t depth_excess_;
   std::uint64_t number_excess_;
   std::uint64_t parallel_excess_;
+  std::uint64_t path_excess_;
   std::uint64_t overflow_ = 0;  // Bits that did not fit.
   trace::PerType<Plan> plans_;
   decltype(Contents::types) types_used_;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "core/support/text.hpp"
 
 namespace hpctrace::ctf {
@@ -57,9 +59,40 @@ std::string declare(std::uint32_t id, const trace::Type& type, const Widths& wid
   for (const Field& field : type.fields) fields += declare(field, widths.of(id % enumerated_bit, field), text);
   if (type.has_omp_context())
     fields += declare("number", "omp_thread") + declare(integer('u', widths.parallel), "parallel");
+  if (widths.function_of(type) != 0) fields += declare("enum function", "function");
+  // A wrapped function may have an argument of that name.
+  if (widths.path_of(type) != 0)
+    fields += declare("enum call_path", type.find("call_path") != nullptr ? "call_path_" : "call_path");
   if (is_enumerated) fields += declare("u8", "enumerated");
   return fmt::format("\nevent {{\n\tname = \"{}\";\n\tid = {};\n\tfields := struct {{\n{}\t}};\n}};\n",
                      type.full_name(), id, fields);
+}
+
+// The ids from 0 on. Neighbours with one label share a line.
+std::string enumeration(std::string_view name, std::uint8_t width, std::size_t count,
+                        const std::function<std::string(std::uint32_t)>& label_of) {
+  std::string lines;
+  std::string label = label_of(0);
+  for (std::uint32_t first = 0, id = 1; id <= count; ++id) {
+    std::string next = id < count ? label_of(id) : "";
+    if (id < count && next == label) continue;
+    lines += fmt::format("{}\t{} = {}", first == 0 ? "" : ",\n", quoted_text(label), first);
+    if (id - first > 1) lines += fmt::format(" ... {}", id - 1);
+    first = id;
+    label = std::move(next);
+  }
+  return fmt::format("\nenum {} : {} {{\n{}\n}};\n", name, integer('u', width), lines);
+}
+
+// "main;solve;exchange", as flame-graph tools write it. Of a deep one, the innermost frames.
+std::string path_label(const trace::Catalog& catalog, trace::PathId path) {
+  std::string label;
+  for (trace::Frame frame; path != trace::no_path; path = frame.caller) {
+    if (label.size() > max_label_bytes) return "...;" + label;
+    frame = catalog.paths()[path];
+    label.insert(0, catalog.site(frame.site).function + (label.empty() ? "" : ";"));
+  }
+  return label.empty() ? "unknown" : label;
 }
 
 }  // namespace
@@ -80,6 +113,14 @@ std::string tsdl(const Contents& contents, const trace::Catalog& catalog) {
   for (const auto& [key, label] : contents.texts)
     labels += fmt::format("{}\t{} = {}", labels.empty() ? "" : ",\n", quoted_text(label), key);
   if (!labels.empty()) text += fmt::format("\nenum text : u64 {{\n{}\n}};\n", labels);
+  if (contents.widths.path != 0) {
+    text += enumeration("function", contents.widths.site, catalog.site_count(), [&](trace::SiteId id) {
+      const std::string& function = catalog.site(id).function;
+      return function.empty() ? "unknown" : function;
+    });
+    text += enumeration("call_path", contents.widths.path, catalog.paths().size(),
+                        [&](trace::PathId path) { return path_label(catalog, path); });
+  }
   for (const auto& [id, type] : contents.types) text += declare(id, *type, contents.widths);
   return text;
 }

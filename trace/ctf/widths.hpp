@@ -4,18 +4,31 @@
 #include <map>
 #include <vector>
 
-#include "trace/model/event.hpp"
+#include "trace/model/catalog.hpp"
 
 namespace hpctrace::ctf {
 
-// As they stand, these hold any value.
+// As they stand, these hold any value but a path.
 struct Widths {
   std::uint8_t number = 4;  // Of rank, thread and omp_thread.
   std::uint8_t depth = 2;
   std::uint8_t site = sizeof(trace::SiteId);
   std::uint8_t parallel = 8;
+  std::uint8_t path = 0;  // 0 if the trace has none.
   // By a type's id, for each of its scalars. A type that is not here has the widths that it declares.
   std::map<std::uint32_t, std::vector<std::uint8_t>> scalars;
+
+  static Widths widest(const trace::Catalog& catalog) {
+    Widths widths;
+    if (catalog.paths().size() > 1) widths.path = sizeof(trace::PathId);
+    return widths;
+  }
+
+  // Those of the two fields that follow a type's own; 0 where it has none. A sample's `function` is its site again.
+  [[nodiscard]] std::uint8_t function_of(const trace::Type& type) const {
+    return path != 0 && type.source == Source::sampling && type.site != nullptr ? site : 0;
+  }
+  [[nodiscard]] std::uint8_t path_of(const trace::Type& type) const { return type.has_path() ? path : 0; }
 
   // 0 for a text or list.
   [[nodiscard]] std::uint8_t of(std::uint32_t id, const Field& field) const {

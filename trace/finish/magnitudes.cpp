@@ -19,21 +19,7 @@ std::uint8_t width_for(std::uint64_t bits) {
 }  // namespace
 
 void Magnitudes::skim(const raw::ProcessDefinitions& process) {
-  RecordDecoder decoder;
-  for (const auto& [thread, stream] : process.streams) {
-    for (const auto& [sequence, packet] : stream) {
-      // A record may also repeat a value of another type, with which it shares its row of the History.
-      std::array<EventId, History::rows> last_in_row{};
-      decoder.start_packet(packet.records(), {});
-      while (decoder.next(process.types)) {
-        const EventId id = decoder.id();
-        if (decoder.repeats_values() && last_in_row[id % History::rows] == id) continue;
-        last_in_row[id % History::rows] = id;
-        note(*process.types(id), decoder.values().scalars);
-      }
-      packet.forget();
-    }
-  }
+  process.skim(0, [this](const trace::Type& type, const std::uint64_t* scalars) { note(type, scalars); });
 }
 
 void Magnitudes::note(const trace::Type& type, const std::uint64_t* scalars) {
@@ -59,6 +45,8 @@ ctf::Widths Magnitudes::widths(const trace::Catalog& catalog, std::uint64_t high
   }
 
   ctf::Widths widths{.number = width_for(highest_number), .depth = 1, .site = 2, .parallel = 1, .scalars = {}};
+  widths.site = std::max(widths.site, width_for(catalog.site_count()));
+  widths.path = width_for(catalog.paths().size() - 1);
   for (const trace::Type& type : catalog.types()) {
     if (type.is_core()) continue;
     Scalars bits = all.of(type);

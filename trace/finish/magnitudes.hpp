@@ -8,7 +8,6 @@ namespace hpctrace {
 
 class Magnitudes {
  public:
-  // Several times as quick as reading the events, since most records repeat their values.
   void skim(const raw::ProcessDefinitions& process);
   void include(const Magnitudes& other);
 

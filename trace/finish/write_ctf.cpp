@@ -128,7 +128,7 @@ trace::Integrity write_ctf(raw::RawTrace& raw, const fs::path& folder, trace::Wo
   }
   const std::size_t sites = raw.catalog().site_count();
   ctf::Widths widths = pass.narrowest_widths();
-  if (!pass.write_streams(widths)) pass.write_streams(widths = {});
+  if (!pass.write_streams(widths)) pass.write_streams(widths = ctf::Widths::widest(raw.catalog()));
   if (processes.size() > 1 && raw.catalog().site_count() != sites)
     throw Error("the processes do not find the same source lines. Finish the trace without mpiexec");
 

@@ -1,7 +1,5 @@
 #include "trace/model/catalog_json.hpp"
 
-#include <fmt/core.h>
-
 #include <charconv>
 #include <nlohmann/json.hpp>
 

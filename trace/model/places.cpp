@@ -1,6 +1,7 @@
 #include "trace/model/places.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace hpctrace::trace {
 namespace {
@@ -36,8 +37,8 @@ class WrapperSearch {
       const CalledFunction& function = function_of(at);
       if (!function.is_users) continue;
       place = at;
-      if (!function.is_layer && (function.traits & Frame::takes_code) == 0 && (holds_work || !is_shared_stub(at)))
-        break;
+      const bool may_wrap = !holds_work || (function.traits & Frame::takes_code) != 0;
+      if (!function.is_layer && !(may_wrap && is_shared_stub(at))) break;
       holds_work = false;
     }
     return place == path ? no_path : place;
@@ -81,7 +82,7 @@ class WrapperSearch {
   [[nodiscard]] bool is_shared_stub(PathId path) const {
     for (; path != no_path; path = paths_[path].caller) {
       const CalledFunction& function = function_of(path);
-      if ((function.traits & Frame::is_short) == 0) return false;
+      if ((function.traits & (Frame::is_short | Frame::takes_code)) == 0) return false;
       if (function.calls.size() > 1) return true;
     }
     return false;

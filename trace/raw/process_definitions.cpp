@@ -43,7 +43,7 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
       threads_opened = last.process_threads;
       status = static_cast<int>(last.process_status);
     }
-    threads = std::max({threads, threads_opened, thread_of_stream(thread) + 1});
+    if (!is_unnumbered(thread)) threads = std::max({threads, threads_opened, thread_of_stream(thread) + 1});
   }
   for_each([this](const trace::Event& event) {
     if (const auto schema = event.get_if<core::schema>()) types.add_schema_text(schema->text);
@@ -53,8 +53,20 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
       started = {Ticks{start->ticks}, start->monotonic_time};
       started_wall_time = std::max<std::int64_t>(start->wall_time, 0);
     }
+    if (const auto late = event.get_if<sampling::numbered>(); late && late->thread < unnumbered) {
+      late_numbers_[late->stream % unnumbered] = late->thread;
+      threads = std::max(threads, late->thread + 1);
+    }
   });
+  for (const auto& [thread, stream] : streams) {
+    if (is_unnumbered(thread) && late_numbers_.try_emplace(thread % unnumbered, threads).second) ++threads;
+  }
   rank = std::max(rank, 0);
+}
+
+std::uint32_t ProcessDefinitions::thread_of(std::uint32_t stream) const {
+  if (stream == definitions_thread) return 0;
+  return is_unnumbered(stream) ? late_numbers_.at(stream % unnumbered) : thread_of_stream(stream);
 }
 
 void ProcessDefinitions::for_each(const std::function<void(const trace::Event&)>& visit) const {

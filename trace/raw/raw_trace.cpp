@@ -7,6 +7,7 @@
 #include "core/ring/ring.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/merge.hpp"
+#include "trace/raw/path_survey.hpp"
 #include "trace/raw/stream_cursor.hpp"
 #include "trace/workers/threads.hpp"
 
@@ -51,8 +52,7 @@ class RawTrace::RankSource final : public trace::EventSource {
     if (definitions.status != 0) process.integrity.statuses[definitions.rank] = definitions.status;
     // Definitions have the highest thread number, and must come first among events of the same time.
     for (const auto& [thread, stream] : std::views::reverse(definitions.streams)) {
-      streams_.add(std::make_unique<StreamCursor>(
-          process, stream, first_thread + (thread == definitions_thread ? 0 : thread_of_stream(thread))));
+      streams_.add(std::make_unique<StreamCursor>(process, stream, first_thread + definitions.thread_of(thread)));
     }
     const std::size_t expected = std::size_t{definitions.threads_opened} + 1;
     const auto found =
@@ -211,10 +211,31 @@ Integrity RawTrace::read_in_turns(const std::vector<int>& ranks, std::size_t sho
   return found;
 }
 
+void RawTrace::learn_paths(trace::Workers& processes) {
+  const auto defines_paths = [](const trace::Type& type) { return type.is(stacks::frame); };
+  if (std::exchange(knows_paths_, true) || std::ranges::none_of(catalog_.types(), defines_paths)) return;
+  const std::vector<int> ranks = trace::Partition(loads(), processes.size()).ranks_of(processes.index());
+  std::atomic<std::size_t> next = 0;
+  trace::Alone alone;
+  trace::on_threads(alone, std::min(trace::threads_for(processes), ranks.size()), [&](trace::Workers& /*workers*/) {
+    for (std::size_t at = next++; at < ranks.size(); at = next++) {
+      visit_processes(ranks[at],
+                      [&](const auto& process) { add_paths(process, last_packets_, catalog_, symbolizer_); });
+    }
+  });
+  if (processes.size() > 1) {
+    for (const trace::Locations& some : processes.gather(catalog_.locations())) catalog_.include(some);
+    catalog_.include(processes.broadcast(catalog_.locations()));
+  }
+  catalog_.settle();
+  sites_of_paths_ = static_cast<trace::SiteId>(catalog_.site_count());
+}
+
 void RawTrace::agree_on_sites(trace::Workers& processes) {
   std::set<SourceLine> own;
-  for (trace::SiteId id = 0; id < catalog_.site_count(); ++id) own.insert(catalog_.site(id));
-  catalog_.replace_sites(processes.all_reduce(std::move(own), [](auto& all, auto& more) { all.merge(more); }));
+  for (trace::SiteId id = sites_of_paths_; id < catalog_.site_count(); ++id) own.insert(catalog_.site(id));
+  catalog_.replace_sites(processes.all_reduce(std::move(own), [](auto& all, auto& more) { all.merge(more); }),
+                         sites_of_paths_);
 }
 
 Integrity RawTrace::join(Integrity found, trace::Workers& processes) const {

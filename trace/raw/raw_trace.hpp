@@ -26,9 +26,12 @@ class RawTrace final : public trace::Trace {
   // From now on, reads only about this many of each thread's last bytes.
   void keep_to_the_last(std::size_t bytes) { last_packets_ = bytes / max_packet_size; }
 
+  // With the other processes, before any reading: a call's place depends on all paths. Only the first call counts.
+  void learn_paths(trace::Workers& processes);
+
   trace::Integrity read(trace::EventSink& sink) override;
 
-  // Ranks can also be read in parts, from several threads. Sites are then numbered as they are met.
+  // Ranks can also be read in parts, from several threads. Sites outside any path are then numbered as they are met.
   [[nodiscard]] std::vector<trace::Partition::Load> loads() const;
   trace::Integrity read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
   void visit_processes(int rank, const std::function<void(const ProcessDefinitions&)>& visit);
@@ -70,6 +73,8 @@ class RawTrace final : public trace::Trace {
   Symbolizer symbolizer_;
   std::atomic<std::uint64_t> bytes_read_ = 0;
   std::size_t last_packets_ = 0;
+  bool knows_paths_ = false;
+  trace::SiteId sites_of_paths_ = 1;  // These come first, and keep their ids.
 };
 
 }  // namespace hpctrace::raw

@@ -15,6 +15,7 @@ StreamCursor::StreamCursor(ProcessReading& process, const Stream& stream, std::u
       next_packet_(stream.begin()),
       end_(stream.end()),
       is_definitions_(stream.begin()->second.header().stream.thread == definitions_thread),
+      is_samples_(is_sample_stream(stream.begin()->second.header().stream.thread)),
       polling_enter_(types_.find(pmpi::polling_enter)),
       polling_exit_(types_.find(pmpi::polling_exit)) {
   if (!is_definitions_ && process.last_packets != 0 && stream.size() > process.last_packets) {
@@ -30,7 +31,7 @@ void StreamCursor::read_until(Time limit, trace::EventSink& sink) {
       process_.assembler.add(thread_, *type_, time_, values_, sink);
       const Time last = time_;
       advance();
-      if (thread_.open_ended != 0) [[unlikely]]
+      if (thread_.open_ended != 0 && !is_samples_) [[unlikely]]
         hide_late_end(last);
     } else {
       static constexpr std::array<std::string_view, max_variable_fields> blanks{};
@@ -96,7 +97,10 @@ bool StreamCursor::open_next_packet() {
   process_.integrity.end =
       std::max(process_.integrity.end, process_.clock.time(std::min(header.sealed_at.ticks, process_.last_seen)));
   if (header.first_event > events_seen_) {
-    if (is_first && (starts_late_ || (header.flags & PacketHeader::flight_recorder) != 0)) {
+    const bool was_overwritten = is_first && (starts_late_ || (header.flags & PacketHeader::flight_recorder) != 0);
+    if (was_overwritten && is_samples_) {
+      process_.integrity.notes.emplace(trace::overwritten_note);
+    } else if (was_overwritten) {
       mark(types_(core::overwritten.id), Time{}, header.first_event);
       time_ = process_.clock.time(header.first_ticks);
       // The thread's first stream covers the time of those that its signal handlers wrote.
@@ -117,6 +121,7 @@ void StreamCursor::mark_gap(std::uint64_t events, const PacketHeader& next) {
   process_.integrity.lost[{process_.definitions.rank, is_definitions_ ? -1 : static_cast<int>(thread_.number)}] +=
       events;
   if (is_definitions_) return report_damage("is incomplete");
+  if (is_samples_) return;  // The thread's slices and messages are known all the same.
   end_polling();
   mark(types_(core::lost_enter.id), time_, events);
   time_ = std::max(time_, process_.clock.time(next.first_ticks));
@@ -156,7 +161,9 @@ void StreamCursor::mark(const trace::Type* type, Time time, std::uint64_t count)
 }
 
 void StreamCursor::report_damage(std::string_view what) {
-  const std::string stream = is_definitions_ ? "the stream of definitions" : fmt::format("thread {}", thread_.number);
+  const std::string stream = is_definitions_ ? "the stream of definitions"
+                             : is_samples_   ? fmt::format("the stream of samples of thread {}", thread_.number)
+                                             : fmt::format("thread {}", thread_.number);
   process_.integrity.damage.insert(fmt::format("{} of rank {} {}", stream, process_.definitions.rank, what));
 }
 

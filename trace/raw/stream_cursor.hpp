@@ -54,6 +54,7 @@ class StreamCursor final : public trace::EventSource {
   Stream::const_iterator end_;
   const Packet* packet_ = nullptr;
   bool is_definitions_;
+  bool is_samples_;
   bool starts_late_ = false;
   bool has_ended_ = false;
   std::uint64_t events_seen_ = 0;

@@ -1,1 +1,1 @@
-hpctrace_folder(USES trace/model LINKS PkgConfig::libdw)
+hpctrace_folder(USES trace/model LINKS PkgConfig::libdw PkgConfig::zstd)

@@ -7,6 +7,14 @@
 #include "trace/model/construct_name.hpp"
 
 namespace hpctrace::trace {
+namespace {
+
+void locate(Event& event, SiteResolver::Resolved where) {
+  event.site = where.site;
+  event.path = where.path;
+}
+
+}  // namespace
 
 Assembler::Handling::Handling(const Type& type)
     : label(type.find(region_label_field)), correlation(correlation_field(type)) {
@@ -20,6 +28,7 @@ Assembler::Handling::Handling(const Type& type)
   if (type.is(omp::implicit_task_enter, omp::team_enter)) special = Special::member;
   if (type.is_slice(omp::task_enter)) special = Special::task;
   if (type.is(omp::task_create)) special = Special::task_create;
+  if (type.provider == stacks::provider || type.is(sampling::numbered)) special = Special::definition;
 }
 
 Assembler::Assembler(Catalog& catalog, Symbolizer& symbolizer, int rank, Integrity& integrity)
@@ -53,16 +62,19 @@ void Assembler::add(Thread& thread, const Type& type, Time time, Values values, 
 
   const Handling& handling = handling_[type];
   if (handling.special >= Special::region_name) [[unlikely]] {
+    if (handling.special == Special::definition) return;
     if (handling.special == Special::gap) end_slices_down_to(0, thread, time, sink);
     if (handling.special == Special::abort) is_aborting_ = true;
     end_user_regions(event, thread, sink);
     if (type.is(core::overwritten)) thread.was_overwritten = true;
     take_note(event);
   }
-  const SiteId enclosing = thread.details.empty() ? unknown_site : thread.details.back().site;
-  event.site = type.site != nullptr ? sites_.resolve(event.bits(type.site), type, enclosing) : enclosing;
+  // A sample is of no slice: its stream only happens to be read between their events.
+  event.site = thread.details.empty() || type.source == Source::sampling ? unknown_site : thread.details.back().site;
+  if (type.site != nullptr) locate(event, sites_.resolve(event.bits(type.site), type, event.site));
   if (type.shape == Shape::enter) return enter(thread, handling, event, sink);
-  if (handling.special == Special::task_create) task_sites_[event.as<omp::task_create>().task] = event.site;
+  if (handling.special == Special::task_create)
+    task_origins_[event.as<omp::task_create>().task] = {event.site, event.path};
   emit(event, sink);
 }
 
@@ -75,7 +87,7 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
   }
   if (handling.special == Special::region) {
     Region& region = regions_[subject];
-    region.site = event.site;
+    region.origin = {event.site, event.path};
     region.primary = &thread;
   } else if (handling.special == Special::member) {
     const auto region = regions_.find(subject);
@@ -84,12 +96,12 @@ void Assembler::enter(Thread& thread, const Handling& handling, Event& event, Ev
         event.values.scalars[1] != 0 && (region == regions_.end() || region->second.primary != &thread);
     if (is_worker) end_slices_down_to(0, thread, event.time, sink);
     if (region != regions_.end()) {
-      event.site = region->second.site;
+      locate(event, region->second.origin);
       if (is_worker) region->second.workers.push_back(&thread);
     }
   } else if (handling.special == Special::task) {
-    const auto created = task_sites_.find(subject);
-    event.site = created != task_sites_.end() ? created->second : unknown_site;
+    const auto created = task_origins_.find(subject);
+    locate(event, created != task_origins_.end() ? created->second : SiteResolver::Resolved{});
   }
   thread.slices.push(type, event.values);
   thread.details.push_back({event.site, subject});
@@ -129,7 +141,7 @@ void Assembler::leave(Thread& thread, Event& event, EventSink& sink) {
     }
   } else if (special == Special::task) {
     const omp::TaskStatus status = event.as<omp::task_exit>().status;
-    if (status != omp::TaskStatus::suspended && status != omp::TaskStatus::yielded) task_sites_.erase(subject);
+    if (status != omp::TaskStatus::suspended && status != omp::TaskStatus::yielded) task_origins_.erase(subject);
   }
   emit(event, sink);
 }
@@ -174,7 +186,7 @@ void Assembler::note_finalized() {
 }
 
 void Assembler::foresee(const Event& definition) {
-  if (definition.is(core::module)) sites_.add_module(definition);
+  sites_.define(definition);
   if (definition.is(core::world)) has_world_ = true;
 }
 
@@ -191,7 +203,7 @@ void Assembler::take_note(const Event& event) {
   } else if (const auto world = event.get_if<core::world>()) {
     integrity_.world_size = std::max(integrity_.world_size, world->world_size);
   } else if (event.is(core::module)) {
-    sites_.add_module(event);
+    sites_.load(event);
   } else if (const auto name = event.get_if<user::region_name>()) {
     region_names_[name->region] = name->text;
   } else if (const auto note = event.get_if<core::note>()) {

@@ -51,7 +51,8 @@ class Assembler {
     region_name,
     gap,
     abort,
-    core
+    core,
+    definition  // It only serves decoding.
   };
 
   struct Handling {
@@ -62,7 +63,7 @@ class Assembler {
     const Field* correlation = nullptr;
   };
   struct Region {
-    SiteId site = unknown_site;
+    SiteResolver::Resolved origin;
     const Thread* primary = nullptr;
     std::vector<Thread*> workers;
   };
@@ -85,7 +86,7 @@ class Assembler {
   PerType<Handling> handling_;
   std::map<std::uint32_t, Thread> threads_;
   std::map<std::uint64_t, Region> regions_;
-  std::unordered_map<std::uint64_t, SiteId> task_sites_;
+  std::unordered_map<std::uint64_t, SiteResolver::Resolved> task_origins_;
   std::unordered_map<std::uint64_t, std::string> labels_;
   std::unordered_map<std::uint64_t, std::string> region_names_;
   std::uint64_t wrapped_calls_ = 0;

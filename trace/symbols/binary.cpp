@@ -1,66 +1,73 @@
 #include "trace/symbols/binary.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
-#include <span>
+#include <tuple>
+
+#include "core/format/record.hpp"
+#include "trace/symbols/branches.hpp"
+#include "trace/symbols/owners.hpp"
 
 namespace hpctrace {
 namespace {
 
-const Dwfl_Callbacks callbacks{.find_elf = dwfl_build_id_find_elf,
-                               .find_debuginfo = dwfl_standard_find_debuginfo,
-                               .section_address = dwfl_offline_section_address,
-                               .debuginfo_path = nullptr};
-
-std::string build_id_of(Dwfl_Module* module) {
-  const unsigned char* bytes = nullptr;
-  GElf_Addr address = 0;
-  const int size = std::max(0, dwfl_module_build_id(module, &bytes, &address));
-  return fmt::format("{:02x}", fmt::join(std::span(bytes, static_cast<std::size_t>(size)), ""));
+// Of a function's names, people know "malloc" and not "__libc_malloc", and "MPI_Send" and not "PMPI_Send".
+auto by_address_and_familiarity(const Binary::Symbol& symbol) {
+  const std::string_view name = symbol.name.substr(0, symbol.name.find('@'));
+  return std::tuple(symbol.address, symbol.size == 0, name.find_first_not_of('_'), name.size() != symbol.name.size(),
+                    name.size(), name);
 }
 
 }  // namespace
 
 Binary::Binary(std::string path, std::optional<std::string_view> build_id)
-    : path_(std::move(path)), session_(dwfl_begin(&callbacks), dwfl_end) {
-  unsetenv("DEBUGINFOD_URLS");  // Nothing may wait for a server, nor tell one what the user runs.
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path_, ignored)) return;
-  Dwfl_Module* module = dwfl_report_elf(session_.get(), path_.c_str(), path_.c_str(), -1, 0, true);
-  dwfl_report_end(session_.get(), nullptr, nullptr);
-  GElf_Addr bias = 0;
-  elf_ = dwfl_module_getelf(module, &bias);
-  if (elf_ == nullptr || (build_id && build_id_of(module) != *build_id)) return;
-  module_ = module;
+    : path_(std::move(path)),
+      owner_(owner_of_library(path_)),
+      files_(path_, build_id, owner_ == Owner::program ? DebugSearch::everywhere : DebugSearch::installed) {
+  if (!*this) return;
+  GElf_Phdr segment{};
+  for (int i = 0; gelf_getphdr(files_.elf(), i, &segment) != nullptr; ++i) segments_.push_back(segment);
   read_symbols();
-  read_imports();
 }
 
 void Binary::read_symbols() {
-  const int count = dwfl_module_getsymtab(module_);
+  const int count = dwfl_module_getsymtab(files_.module());
+  std::size_t underscored = 0;
   for (int i = 1; i < count; ++i) {
     GElf_Sym symbol{};
     GElf_Addr address = 0;
     GElf_Word section = 0;
-    const char* name = dwfl_module_getsym_info(module_, i, &symbol, &address, &section, nullptr, nullptr);
-    if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || section == SHN_UNDEF) continue;
-    functions_.try_emplace(address, Symbol{name, address, symbol.st_size});
-    if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) addresses_.try_emplace(name, address);
+    const char* name = dwfl_module_getsym_info(files_.module(), i, &symbol, &address, &section, nullptr, nullptr);
+    if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+    const Symbol function{name, address, symbol.st_size};
+    has_fortran_ =
+        has_fortran_ || starts_with_any(function.name, {"_gfortran_", "_FortranA", "for_set_", "for_write_"});
+    if (section == SHN_UNDEF || function.name.empty()) continue;
+    if (function.name.ends_with('_')) ++underscored;
+    functions_.push_back(function);
+    if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) exports_.push_back(function);
   }
+  has_fortran_ = has_fortran_ || 4 * underscored > functions_.size();
+  std::ranges::sort(functions_, [](const Symbol& one, const Symbol& other) {
+    if (one.address != other.address) return one.address < other.address;
+    return by_address_and_familiarity(one) < by_address_and_familiarity(other);
+  });
+  const auto aliases = std::ranges::unique(functions_, {}, &Symbol::address);
+  functions_.erase(aliases.begin(), aliases.end());
 }
 
-void Binary::read_imports() {
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section)) != nullptr;) {
+void Binary::read_imports() const {
+  Elf* elf = files_.elf();
+  imports_.emplace();
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
     GElf_Shdr header{};
     GElf_Shdr symbols_header{};
     if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_RELA) continue;
-    Elf_Scn* symbols = elf_getscn(elf_, header.sh_link);
+    Elf_Scn* symbols = elf_getscn(elf, header.sh_link);
     if (gelf_getshdr(symbols, &symbols_header) == nullptr) continue;
+    Elf_Data* relocations = elf_getdata(section, nullptr);
     GElf_Rela relocation{};
-    for (int i = 0; gelf_getrela(elf_getdata(section, nullptr), i, &relocation) != nullptr; ++i) {
+    for (int i = 0; gelf_getrela(relocations, i, &relocation) != nullptr; ++i) {
       const auto type = GELF_R_TYPE(relocation.r_info);
       GElf_Sym symbol{};
       if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
@@ -68,113 +75,135 @@ void Binary::read_imports() {
               nullptr) {
         continue;
       }
-      if (const char* name = elf_strptr(elf_, symbols_header.sh_link, symbol.st_name))
-        imports_.emplace(relocation.r_offset, name);
+      if (const char* name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name))
+        imports_->emplace(relocation.r_offset, name);
     }
   }
 }
 
-void Binary::read_units() {
-  units_.emplace();
-  Dwarf_Addr bias = 0;
-  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr;) {
-    Dwarf_Addr base = 0;
-    Dwarf_Addr begin = 0;
-    Dwarf_Addr end = 0;
-    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &begin, &end)) > 0;)
-      units_->try_emplace(begin, Unit{end, *unit});
+SourceLines& Binary::lines() {
+  return lines_ ? *lines_ : lines_.emplace(owner_ == Owner::program ? files_.dwarf() : nullptr);
+}
+
+CodeFrame Binary::symbol_frame_at(std::uint64_t address) const {
+  const std::optional<Symbol> function = bounds_at(address);
+  CodeFrame frame{SourceLine::of_address(function ? function->address : address, path_)};
+  if (function && !function->name.empty()) {
+    const FunctionName name = name_of_symbol(function->name, has_fortran_);
+    frame = {{.function = name.text, .file = path_}, 0, name.is_outlined};
+    frame.weigh(function->size, name.takes_code);
+  } else if (const std::string_view import = is_x86_64() ? import_of_stub(*this, address) : ""; !import.empty()) {
+    return {{.function = name_of_symbol(import, has_fortran_).text + "@plt", .file = path_}};
+  } else if (function) {
+    frame.weigh(function->size, false);
   }
+  if (function) frame.line.offset = static_cast<std::uint32_t>(address - function->address);
+  return frame;
 }
 
-bool Binary::has_source_lines() const {
-  Dwarf_Addr bias = 0;
-  return dwfl_module_getdwarf(module_, &bias) != nullptr;
+CodeFrames Binary::frames_at(std::uint64_t address) {
+  CodeFrames frames = lines().frames_at(address);
+  if (frames.empty()) {
+    frames = {symbol_frame_at(address)};
+  } else if (CodeFrame& outermost = frames.front(); outermost.line.function.empty() && !outermost.is_outlined) {
+    const SourceLine line = outermost.line;
+    outermost = symbol_frame_at(address);
+    outermost.line = {outermost.line.function, line.file, line.line, line.is_approximate};
+  }
+  for (CodeFrame& frame : frames) {
+    if (frame.line.file.empty()) frame.line.file = path_;
+    frame.line.owner = owner_ == Owner::program ? owner_of_source(frame.line) : owner_;
+    if (is_known_layer(frame.line, path_)) frame.traits |= trace::Frame::is_layer;
+  }
+  return frames;
 }
 
-Dwarf_Die* Binary::unit_at(std::uint64_t address) {
-  if (!units_) read_units();
-  auto unit = units_->upper_bound(address);
-  return unit != units_->begin() && address < (--unit)->second.end ? &unit->second.die : nullptr;
+CodeFrame Binary::first_frame_at(std::uint64_t address) {
+  CodeFrame frame = frames_at(address).front();
+  if (const SourceLine first = lines().first_line_at(address); first.line != 0) {
+    frame.line.file = first.file;
+    frame.line.line = first.line;
+    frame.line.is_approximate = false;
+  }
+  return frame;
 }
 
-std::optional<SourceLine> Binary::inlined_call(std::uint64_t address) {
-  Dwarf_Die* unit = unit_at(address);
-  if (unit == nullptr) return std::nullopt;
-  return unit_functions_.try_emplace(unit->addr, unit).first->second.inlined_call(address);
+std::optional<Binary::Symbol> Binary::bounds_at(std::uint64_t address) const {
+  if (const Symbol* function = function_at(address)) return *function;
+  std::optional<Symbol> bounds = unwind_bounds_at(address);
+  if (!bounds) return std::nullopt;
+  // Assembly code may give its symbols no size.
+  const auto named = std::ranges::lower_bound(functions_, bounds->address, {}, &Symbol::address);
+  if (named != functions_.end() && named->address == bounds->address && named->size == 0) bounds->name = named->name;
+  return bounds;
 }
 
-SourceLine Binary::first_line_of(const Symbol& function) {
-  Dwarf_Die* unit = unit_at(function.address);
-  Dwarf_Lines* rows = nullptr;
-  std::size_t count = 0;
-  if (unit == nullptr || dwarf_getsrclines(unit, &rows, &count) != 0) return line_at(function.address);
-  const auto address_of = [rows](std::size_t place) {
-    Dwarf_Addr address = UINT64_MAX;
-    dwarf_lineaddr(dwarf_onesrcline(rows, place), &address);
-    return address;
+// .eh_frame_hdr has a sorted table of where each function and its entry in .eh_frame begin.
+std::optional<Binary::Symbol> Binary::unwind_bounds_at(std::uint64_t address) const {
+  struct Row {
+    std::int32_t function;
+    std::int32_t entry;
   };
-  // Several rows may share the address, the end of the code before it among them.
-  const auto places = std::views::iota(std::size_t{0}, count);
-  for (auto place = std::ranges::lower_bound(places, function.address, {}, address_of);
-       place != places.end() && address_of(*place) == function.address; ++place) {
-    Dwarf_Line* row = dwarf_onesrcline(rows, *place);
-    const char* file = dwarf_linesrc(row, nullptr, nullptr);
-    bool is_end = true;
-    int line = 0;
-    if (dwarf_lineendsequence(row, &is_end) == 0 && !is_end && dwarf_lineno(row, &line) == 0 && line != 0 &&
-        file != nullptr)
-      return {.function = plain_name(function.name), .file = file, .line = line};
-  }
-  return line_at(function.address);
-}
+  struct Entry {
+    std::uint32_t length;
+    std::uint32_t common_entry;
+    std::int32_t function;  // From this field.
+    std::uint32_t size;
+  };
+  constexpr std::string_view usual_encodings = "\x01\x1b\x03\x3b";
+  constexpr std::size_t first_row = 12;
+  const auto segment = std::ranges::find(segments_, GElf_Word{PT_GNU_EH_FRAME}, &GElf_Phdr::p_type);
+  if (segment == segments_.end()) return std::nullopt;
+  const std::string_view table = bytes_at(segment->p_vaddr, segment->p_filesz, PF_R);
+  if (table.size() < first_row || !table.starts_with(usual_encodings)) return std::nullopt;
+  const auto row = [&](std::size_t i) { return load<Row>(table.data() + first_row + i * sizeof(Row)); };
+  const auto moved = [](std::uint64_t base, std::int64_t offset) { return base + static_cast<std::uint64_t>(offset); };
+  const auto start_of = [&](std::size_t i) { return moved(segment->p_vaddr, row(i).function); };
+  const auto rows = std::views::iota(
+      std::size_t{0}, std::min<std::size_t>(load<std::uint32_t>(&table[8]), (table.size() - first_row) / sizeof(Row)));
+  const auto after = static_cast<std::size_t>(std::ranges::upper_bound(rows, address, {}, start_of) - rows.begin());
+  if (after == 0) return std::nullopt;
 
-SourceLine Binary::line_at(std::uint64_t address) {
-  const Symbol* symbol = function_at(address);
-  SourceLine found = SourceLine::of_address(address, path_);
-  if (symbol != nullptr) found.function = fmt::format("{}+{:#x}", plain_name(symbol->name), address - symbol->address);
-
-  Dwarf_Die* die = unit_at(address);
-  if (die == nullptr) return found;
-  // Line 0 marks code that the compiler merged from several lines. The code just before it is the best guess.
-  for (std::uint64_t at = address; found.line == 0;) {
-    Dwarf_Line* row = dwarf_getsrc_die(die, at);
-    const char* file = row != nullptr ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
-    if (file == nullptr || dwarf_lineno(row, &found.line) != 0 || dwarf_lineaddr(row, &at) != 0) return found;
-    if (found.line != 0) found.file = file;
-    found.is_approximate = found.is_approximate || found.line == 0;
-    --at;
-  }
-  const UnitFunctions& functions = unit_functions_.try_emplace(die->addr, die).first->second;
-  found.function = functions.holding(address);
-  if (found.function.empty()) found.function = functions.above(found.file, found.line);
-  if (found.function.empty()) found.function = symbol != nullptr ? std::string(symbol->name) : "unknown";
-  return found;
+  const std::uint64_t start = start_of(after - 1);
+  const std::uint64_t entry_address = moved(segment->p_vaddr, row(after - 1).entry);
+  const std::string_view bytes = bytes_at(entry_address, sizeof(Entry), PF_R);
+  if (bytes.size() < sizeof(Entry)) return std::nullopt;
+  // An entry that is encoded in another way does not repeat the start.
+  const auto entry = load<Entry>(bytes.data());
+  if (moved(entry_address + offsetof(Entry, function), entry.function) != start || address - start >= entry.size)
+    return std::nullopt;
+  return Symbol{{}, start, entry.size};
 }
 
 const Binary::Symbol* Binary::function_at(std::uint64_t address) const {
-  auto found = functions_.upper_bound(address);
-  if (found == functions_.begin()) return nullptr;
-  const Symbol& symbol = (--found)->second;
+  const auto after = std::ranges::upper_bound(functions_, address, {}, &Symbol::address);
+  if (after == functions_.begin()) return nullptr;
+  const Symbol& symbol = *std::prev(after);
   return address - symbol.address < symbol.size ? &symbol : nullptr;
 }
 
 const Binary::Symbol* Binary::function_named(std::string_view name) const {
+  if (addresses_.empty()) {
+    for (const Symbol& function : exports_) addresses_.try_emplace(function.name, function.address);
+  }
   const auto found = addresses_.find(name);
   return found == addresses_.end() ? nullptr : function_at(found->second);
 }
 
 std::string_view Binary::import_at(std::uint64_t slot) const {
-  const auto found = imports_.find(slot);
-  return found == imports_.end() ? std::string_view() : found->second;
+  if (!imports_) read_imports();
+  const auto found = imports_->find(slot);
+  return found == imports_->end() ? std::string_view() : found->second;
 }
 
-std::string_view Binary::code(std::uint64_t address, std::size_t size) const {
+std::string_view Binary::code(std::uint64_t address, std::size_t size) const { return bytes_at(address, size, PF_X); }
+
+std::string_view Binary::bytes_at(std::uint64_t address, std::size_t size, GElf_Word flags) const {
   std::size_t file_size = 0;
-  const char* bytes = elf_rawfile(elf_, &file_size);
-  GElf_Phdr segment{};
-  for (int i = 0; gelf_getphdr(elf_, i, &segment) != nullptr; ++i) {
+  const char* bytes = elf_rawfile(files_.elf(), &file_size);
+  for (const GElf_Phdr& segment : segments_) {
     const std::uint64_t offset = address - segment.p_vaddr;
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0 || offset >= segment.p_filesz ||
+    if (segment.p_type != PT_LOAD || (segment.p_flags & flags) == 0 || offset >= segment.p_filesz ||
         segment.p_offset + offset >= file_size) {
       continue;
     }
@@ -186,7 +215,7 @@ std::string_view Binary::code(std::uint64_t address, std::size_t size) const {
 
 bool Binary::is_x86_64() const {
   GElf_Ehdr header{};
-  return gelf_getehdr(elf_, &header) != nullptr && header.e_machine == EM_X86_64;
+  return gelf_getehdr(files_.elf(), &header) != nullptr && header.e_machine == EM_X86_64;
 }
 
 }  // namespace hpctrace

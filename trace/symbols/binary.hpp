@@ -2,17 +2,13 @@
 // Addresses are the file's own, without a load bias.
 #pragma once
 
-#include <elfutils/libdwfl.h>
-
-#include <map>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "trace/model/source_line.hpp"
-#include "trace/symbols/unit_functions.hpp"
+#include "trace/symbols/debug_files.hpp"
+#include "trace/symbols/source_lines.hpp"
 
 namespace hpctrace {
 
@@ -26,14 +22,17 @@ class Binary {
 
   // Empty if the file is gone, or is no longer the one that ran.
   Binary(std::string path, std::optional<std::string_view> build_id);
-  explicit operator bool() const { return module_ != nullptr; }
+  explicit operator bool() const { return files_.module() != nullptr; }
 
-  [[nodiscard]] bool has_source_lines() const;
-  [[nodiscard]] SourceLine line_at(std::uint64_t address);
-  // Where the function that holds the address was called from, if it was inlined.
-  [[nodiscard]] std::optional<SourceLine> inlined_call(std::uint64_t address);
-  [[nodiscard]] SourceLine first_line_of(const Symbol& function);
+  [[nodiscard]] Owner owner() const { return owner_; }
+  [[nodiscard]] bool has_source_lines() { return files_.dwarf() != nullptr; }
+  // At least one. Only the program's own binaries give lines: reading libc's would take longer than all the rest.
+  [[nodiscard]] CodeFrames frames_at(std::uint64_t address);
+  // The function that starts here, at its first line.
+  [[nodiscard]] CodeFrame first_frame_at(std::uint64_t address);
 
+  // From its symbol, or else from the tables for unwinding, and then without a name.
+  [[nodiscard]] std::optional<Symbol> bounds_at(std::uint64_t address) const;
   [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
   [[nodiscard]] const Symbol* function_named(std::string_view name) const;
   // The function whose address the dynamic linker puts in this GOT slot; empty if it is no such slot.
@@ -43,26 +42,24 @@ class Binary {
   [[nodiscard]] bool is_x86_64() const;
 
  private:
-  struct Unit {
-    std::uint64_t end;
-    Dwarf_Die die;
-  };
-
   void read_symbols();
-  void read_imports();
-  void read_units();
-  Dwarf_Die* unit_at(std::uint64_t address);
+  void read_imports() const;
+  [[nodiscard]] std::string_view bytes_at(std::uint64_t address, std::size_t size, GElf_Word flags) const;
+  [[nodiscard]] std::optional<Symbol> unwind_bounds_at(std::uint64_t address) const;
+  [[nodiscard]] CodeFrame symbol_frame_at(std::uint64_t address) const;
+  SourceLines& lines();
 
   std::string path_;
-  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session_;
-  Dwfl_Module* module_ = nullptr;
-  Elf* elf_ = nullptr;
-  std::map<std::uint64_t, Symbol> functions_;
-  std::unordered_map<std::string_view, std::uint64_t> addresses_;
-  std::unordered_map<std::uint64_t, std::string_view> imports_;
-  // By first address. Clang writes no .debug_aranges, without which libdw finds no unit itself.
-  std::optional<std::map<std::uint64_t, Unit>> units_;
-  std::unordered_map<const void*, UnitFunctions> unit_functions_;  // By the unit's entry.
+  Owner owner_;
+  DebugFiles files_;
+  std::vector<GElf_Phdr> segments_;
+  std::vector<Symbol> functions_;  // By address, under the best of its names.
+  std::vector<Symbol> exports_;
+  bool has_fortran_ = false;
+  // These are made when first needed.
+  mutable std::unordered_map<std::string_view, std::uint64_t> addresses_;
+  mutable std::optional<std::unordered_map<std::uint64_t, std::string_view>> imports_;
+  std::optional<SourceLines> lines_;
 };
 
 }  // namespace hpctrace

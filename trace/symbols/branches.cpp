@@ -20,16 +20,20 @@ std::optional<Branch> through_slot(const Binary& binary, std::uint64_t from, std
   return name.empty() ? std::nullopt : std::optional(Branch{from, name, nullptr});
 }
 
+// A PLT entry, with or without control-flow protection.
+std::optional<Branch> through_plt(const Binary& binary, std::uint64_t from, std::uint64_t entry) {
+  for (const std::string_view jump : {"\xff\x25"sv, "\xf3\x0f\x1e\xfa\xff\x25"sv, "\xf3\x0f\x1e\xfa\xf2\xff\x25"sv}) {
+    if (auto found = through_slot(binary, from, operand(binary.code(entry, 16), entry, jump))) return found;
+  }
+  return std::nullopt;
+}
+
 std::optional<Branch> to_address(const Binary& binary, std::uint64_t from, std::optional<std::uint64_t> target) {
   if (!target) return std::nullopt;
   const Binary::Symbol* function = binary.function_at(*target);
   if (function != nullptr)
     return function->address == *target ? std::optional(Branch{from, function->name, function}) : std::nullopt;
-  // A PLT entry, with or without control-flow protection.
-  for (const std::string_view jump : {"\xff\x25"sv, "\xf3\x0f\x1e\xfa\xff\x25"sv, "\xf3\x0f\x1e\xfa\xf2\xff\x25"sv}) {
-    if (auto found = through_slot(binary, from, operand(binary.code(*target, 16), *target, jump))) return found;
-  }
-  return std::nullopt;
+  return through_plt(binary, from, *target);
 }
 
 }  // namespace
@@ -39,6 +43,12 @@ std::optional<Branch> call_before(const Binary& binary, std::uint64_t return_add
   const std::uint64_t far = return_address - 6;
   const auto direct = to_address(binary, near, operand(binary.code(near, 5), near, "\xe8"));
   return direct ? direct : through_slot(binary, far, operand(binary.code(far, 6), far, "\xff\x15"));
+}
+
+std::string_view import_of_stub(const Binary& binary, std::uint64_t address) {
+  constexpr std::uint64_t alignment = 8;
+  const std::optional<Branch> jump = through_plt(binary, address, address / alignment * alignment);
+  return jump ? jump->target : "";
 }
 
 std::vector<Branch> tail_calls_in(const Binary& binary, const Binary::Symbol& function) {

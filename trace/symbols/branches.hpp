@@ -18,6 +18,9 @@ struct Branch {
 // The call that returns to this address. Empty if it went through a pointer.
 std::optional<Branch> call_before(const Binary& binary, std::uint64_t return_address);
 
+// The function that the PLT entry at this address leads to; empty if there is no such entry.
+std::string_view import_of_stub(const Binary& binary, std::uint64_t address);
+
 // The jumps from this function to the start of another. It tries every byte rather than decode instructions:
 // stray bytes hardly ever spell a jump to exactly there.
 std::vector<Branch> tail_calls_in(const Binary& binary, const Binary::Symbol& function);

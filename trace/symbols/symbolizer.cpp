@@ -1,9 +1,8 @@
 #include "trace/symbols/symbolizer.hpp"
 
-#include <cstdlib>
-
 #include "core/support/text.hpp"
 #include "trace/symbols/branches.hpp"
+#include "trace/symbols/owners.hpp"
 
 namespace hpctrace {
 
@@ -15,7 +14,8 @@ class Symbolizer::TailCallSearch {
 
   void follow(Binary& binary, const Branch& branch) {
     if (is_callee_(branch.target)) {
-      found.insert(binary.line_at(branch.address));
+      CodeFrames frames = binary.frames_at(branch.address);
+      found.try_emplace(frames.back().line, frames);
     } else if (branch.local_target != nullptr) {
       search(binary, *branch.local_target);
     } else {
@@ -23,11 +23,12 @@ class Symbolizer::TailCallSearch {
     }
   }
 
-  std::set<SourceLine> found;
+  std::map<SourceLine, CodeFrames> found;
 
  private:
   void follow_import(std::string_view name) {
     for (const Module& module : process_) {
+      if (owner_of_library(module.path) != Owner::program) continue;
       Binary& binary = symbolizer_.open(module);
       if (const Binary::Symbol* function = binary ? binary.function_named(name) : nullptr)
         return search(binary, *function);
@@ -56,38 +57,57 @@ Binary& Symbolizer::open(const Module& module) {
   return *binary;
 }
 
-SourceLine Symbolizer::find_call(std::span<const Module> process, const Module& module, std::uint64_t return_address,
+const CodeFrames& Symbolizer::look_up(const Module& module, std::uint64_t address) {
+  Binary& binary = open(module);
+  const auto [entry, is_new] = frames_.try_emplace({&binary, address});
+  if (!is_new) return entry->second;
+  if (binary) return entry->second = binary.frames_at(address);
+  // The kernel's own library is no file.
+  const bool is_vdso = module.path.starts_with("linux-vdso");
+  if (!is_vdso) unreadable_.insert(module.path);
+  SourceLine line = is_vdso ? SourceLine{"[vdso]", module.path} : SourceLine::of_address(address, module.path);
+  line.owner = binary.owner();
+  return entry->second = {{line}};
+}
+
+const CodeFrames& Symbolizer::frames_at(const Module& module, std::uint64_t address) {
+  const std::lock_guard guard(lock_);
+  return look_up(module, address);
+}
+
+CodeFrames Symbolizer::find_call(std::span<const Module> process, const Module& module, std::uint64_t return_address,
                                  const CalleeTest& is_callee) {
   const std::lock_guard guard(lock_);
-  const std::uint64_t address = return_address - module.bias;
+  CodeFrames frames = look_up(module, return_address - 1);
   Binary& binary = open(module);
-  if (!binary) {
-    unreadable_.insert(module.path);
-    return SourceLine::of_address(address - 1, module.path);
-  }
+  if (!binary) return frames;
   // On libgomp, a region or task is known by its outlined function's address plus 1, which no call returns to.
-  if (const auto* body = binary.function_at(address - 1); body != nullptr && body->address == address - 1)
-    return binary.first_line_of(*body);
-  const auto [entry, is_new] = lines_.try_emplace({&binary, address});
-  if (is_new) entry->second = binary.line_at(address - 1);
-  SourceLine caller = entry->second;
-  if (!binary.is_x86_64()) return caller;
+  if (const auto body = binary.bounds_at(return_address - 1); body && body->address == return_address - 1) {
+    frames = {binary.first_frame_at(body->address)};
+    frames.front().is_outlined = true;
+    return frames;
+  }
+  if (!binary.is_x86_64()) return frames;
 
-  const auto call = call_before(binary, address);
+  SourceLine& caller = frames.back().line;
+  const auto call = call_before(binary, return_address);
   if (call && is_callee(call->target)) {
-    // A PMPI layer that is linked into the program, and was inlined there.
-    if (lower_case(call->target).starts_with("pmpi") && is_callee(caller.function))
-      return binary.inlined_call(address - 1).value_or(caller);
     // GCC gives these calls the line of the statement before.
-    for (const std::string_view prefix : {"GOMP_single_", "GOMP_sections", "GOMP_taskgroup_"})
-      caller.is_approximate = caller.is_approximate || call->target.starts_with(prefix);
-    return caller;
+    if (starts_with_any(call->target, {"GOMP_single_", "GOMP_sections", "GOMP_taskgroup_"}))
+      caller.is_approximate = true;
+    // A PMPI layer that is linked into the program, and was inlined there.
+    if (frames.size() > 1 && lower_case(call->target).starts_with("pmpi") && is_callee(caller.function))
+      frames.pop_back();
+    return frames;
   }
   TailCallSearch search(*this, process, is_callee);
   if (call) search.follow(binary, *call);
-  if (search.found.size() == 1) return *search.found.begin();
-  caller.is_approximate = true;
-  return caller;
+  if (search.found.size() == 1) {
+    std::ranges::copy(search.found.begin()->second, std::back_inserter(frames));
+  } else {
+    caller.is_approximate = true;
+  }
+  return frames;
 }
 
 }  // namespace hpctrace

@@ -1,4 +1,4 @@
-// Finds the source line of a call from its return address, also when tail calls have hidden it.
+// Finds the functions and source lines at a process's addresses, also when tail calls have hidden a call.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <set>
 #include <span>
 
-#include "trace/model/source_line.hpp"
+#include "trace/symbols/code_frame.hpp"
 
 namespace hpctrace {
 
@@ -34,20 +34,24 @@ class Symbolizer {
   Symbolizer();
   ~Symbolizer();
 
-  SourceLine find_call(std::span<const Module> process, const Module& module, std::uint64_t return_address,
+  // Addresses are the file's own. Each of these gives at least one frame.
+  const CodeFrames& frames_at(const Module& module, std::uint64_t address);
+  // Those of a recorded call, down to the line that makes it.
+  CodeFrames find_call(std::span<const Module> process, const Module& module, std::uint64_t return_address,
                        const CalleeTest& is_callee);
 
-  // Files with call sites that are gone, or were rebuilt after the run.
+  // Files with sites that are gone, or were rebuilt after the run.
   [[nodiscard]] const std::set<std::string>& unreadable_files() const { return unreadable_; }
 
  private:
   class TailCallSearch;
 
   Binary& open(const Module& module);
+  const CodeFrames& look_up(const Module& module, std::uint64_t address);
 
   std::mutex lock_;
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Binary>> binaries_;
-  std::map<std::pair<const Binary*, std::uint64_t>, SourceLine> lines_;
+  std::map<std::pair<const Binary*, std::uint64_t>, CodeFrames> frames_;
   std::set<std::string> unreadable_;
 };
 

@@ -1,110 +1,116 @@
 #include "trace/symbols/unit_functions.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+
+#include "trace/symbols/dwarf_names.hpp"
 
 namespace hpctrace {
-namespace {
 
-// Null if the compiler made the function up.
-const char* source_name(Dwarf_Die* function) {
-  const char* name = dwarf_diename(function);
-  return name != nullptr && *name != '\0' && *name != '.' ? name : nullptr;
-}
+UnitFunctions::UnitFunctions(Dwarf_Die unit) : unit_(unit) { add_children(unit, nullptr, 0); }
 
-}  // namespace
-
-std::string plain_name(std::string_view symbol) {
-  std::string name(symbol.substr(0, symbol.find('.')));
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return name;
-  name = demangled.get();
-  constexpr std::string_view noise = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = name.find(noise)) != std::string::npos;) name.erase(at, noise.size());
-  return name.substr(0, name.find('('));
-}
-
-UnitFunctions::UnitFunctions(Dwarf_Die* unit) {
-  add_children(unit, nullptr);
-  const auto add_beginning = [](Dwarf_Die* function, void* self) {
-    const char* name = source_name(function);
-    const char* file = dwarf_decl_file(function);
-    if (int line = 0; name != nullptr && dwarf_decl_line(function, &line) == 0 && line > 0)
-      static_cast<UnitFunctions*>(self)->beginnings_.try_emplace({file != nullptr ? file : "", line}, name);
-    return int{DWARF_CB_OK};
-  };
-  dwarf_getfuncs(unit, add_beginning, this, 0);
-}
-
-void UnitFunctions::add_children(Dwarf_Die* scope, const char* outer) {
-  Dwarf_Die child{};
-  for (int last = dwarf_child(scope, &child); last == 0; last = dwarf_siblingof(&child, &child)) {
-    const int tag = dwarf_tag(&child);
-    const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-    if (!is_function && tag != DW_TAG_lexical_block && tag != DW_TAG_namespace && tag != DW_TAG_module) continue;
-    const char* name = is_function ? source_name(&child) : nullptr;
-    add_children(&child, name != nullptr ? name : outer);
+void UnitFunctions::add_children(Dwarf_Die entry, Scope* outer, int depth) {
+  constexpr int deepest = 256;
+  for (int last = dwarf_child(&entry, &entry); last == 0 && depth < deepest; last = dwarf_siblingof(&entry, &entry)) {
+    const int tag = dwarf_tag(&entry);
+    // GCC puts a lambda's code in its class, inside the function.
+    const bool is_local_class = outer != nullptr && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type);
+    if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace || tag == DW_TAG_module || is_local_class)
+      add_children(entry, outer, depth + 1);
+    if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine) continue;
+    Scope& scope = scopes_.emplace_back(Scope{entry, outer, tag == DW_TAG_inlined_subroutine && outer != nullptr});
+    add_children(entry, &scope, depth + 1);
     Dwarf_Addr base = 0;
     Dwarf_Addr begin = 0;
     Dwarf_Addr end = 0;
-    for (std::ptrdiff_t at = 0; name != nullptr && (at = dwarf_ranges(&child, at, &base, &begin, &end)) > 0;)
-      add_unclaimed(begin, {end, name, child, outer});
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&entry, at, &base, &begin, &end)) > 0;) {
+      // The linker moves the code that it drops to address 0.
+      if (begin != 0) add_unclaimed(begin, {end, &scope});
+    }
   }
 }
 
 // Inner functions come first, so each gets only what those have left.
 void UnitFunctions::add_unclaimed(std::uint64_t begin, Range range) {
   auto next = ranges_.upper_bound(begin);
+  const auto claim = [&](std::uint64_t end) {
+    if (begin >= end) return;
+    ranges_.emplace_hint(next, begin, Range{end, range.scope});
+    range.scope->own_bytes += end - begin;
+  };
   if (next != ranges_.begin()) begin = std::max(begin, std::prev(next)->second.end);
-  for (; next != ranges_.end() && next->first < range.end; begin = (next++)->second.end) {
-    if (begin < next->first) ranges_.emplace_hint(next, begin, range)->second.end = next->first;
+  for (; next != ranges_.end() && next->first < range.end; begin = (next++)->second.end) claim(next->first);
+  claim(range.end);
+}
+
+CodeFrames UnitFunctions::frames_at(std::uint64_t address, const SourceLine& line) {
+  auto range = ranges_.upper_bound(address);
+  if (range == ranges_.begin() || address >= (--range)->second.end) return {};
+  CodeFrames frames;
+  SourceLine at = line;
+  for (Scope* scope = range->second.scope;; scope = scope->outer) {
+    const FunctionName& name = name_of(*scope, at);
+    // Clang nests a body in several functions of its own making.
+    if (frames.empty() || !frames.back().is_outlined || !name.is_outlined) {
+      at.function = name.text;
+      frames.emplace_back(CodeFrame{at, 0, name.is_outlined}).weigh(scope->own_bytes, name.takes_code);
+    }
+    if (!scope->is_inlined) break;
+    at = call_of(*scope);
+    if (at.line == 0) at = {.function = {}, .file = line.line == 0 ? line.file : std::string()};
   }
-  if (begin < range.end) ranges_.emplace_hint(next, begin, range);
+  std::ranges::reverse(frames);
+  return frames;
 }
 
-const UnitFunctions::Range* UnitFunctions::range_at(std::uint64_t address) const {
-  auto found = ranges_.upper_bound(address);
-  return found != ranges_.begin() && address < (--found)->second.end ? &found->second : nullptr;
+const FunctionName& UnitFunctions::name_of(Scope& scope, const SourceLine& line) {
+  if (scope.name) return *scope.name;
+  FunctionName name = name_of_entry(scope.entry);
+  if (name.is_outlined && !scope.is_inlined && scope.outer != nullptr) {
+    name.text = name_of(*scope.outer, line).text;
+  } else if (name.is_outlined && name.text.empty()) {
+    int first_line = 0;
+    const char* file = dwarf_decl_file(&scope.entry);
+    const bool is_declared = file != nullptr && dwarf_decl_line(&scope.entry, &first_line) == 0 && first_line > 0;
+    name.text = is_declared ? function_above(file, first_line) : function_above(line.file, line.line);
+  }
+  return scope.name.emplace(std::move(name));
 }
 
-std::string UnitFunctions::holding(std::uint64_t address) const {
-  const Range* range = range_at(address);
-  return range != nullptr ? plain_name(range->name) : "";
-}
-
-std::optional<SourceLine> UnitFunctions::inlined_call(std::uint64_t address) const {
-  const Range* range = range_at(address);
-  if (range == nullptr || range->outer == nullptr) return std::nullopt;
-  Dwarf_Die call = range->die;
-  Dwarf_Die unit{};
+SourceLine UnitFunctions::call_of(Scope& inlined) {
   Dwarf_Attribute attribute{};
   Dwarf_Files* files = nullptr;
   Dwarf_Word file = 0;
   Dwarf_Word line = 0;
-  if (dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) != 0 ||
-      dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line) != 0 || line == 0 ||
-      dwarf_getsrcfiles(dwarf_diecu(&call, &unit, nullptr, nullptr), &files, nullptr) != 0) {
-    return std::nullopt;
+  if (dwarf_formudata(dwarf_attr(&inlined.entry, DW_AT_call_file, &attribute), &file) != 0 ||
+      dwarf_formudata(dwarf_attr(&inlined.entry, DW_AT_call_line, &attribute), &line) != 0 ||
+      dwarf_getsrcfiles(&unit_, &files, nullptr) != 0) {
+    return {};
   }
   const char* path = dwarf_filesrc(files, file, nullptr, nullptr);
-  if (path == nullptr) return std::nullopt;
-  return SourceLine{.function = plain_name(range->outer), .file = path, .line = static_cast<int>(line)};
+  return path == nullptr ? SourceLine{} : SourceLine{.function = {}, .file = path, .line = static_cast<int>(line)};
 }
 
-std::string UnitFunctions::above(std::string_view file, int line) const {
-  std::pair<int, const char*> best{0, ""};
+// For a task's body, whose name says nothing: the last function of the file that begins before the line.
+std::string UnitFunctions::function_above(std::string_view file, int line) {
+  if (beginnings_.empty()) {
+    for (Scope& scope : scopes_) {
+      const char* name = dwarf_diename(&scope.entry);
+      const char* path = dwarf_decl_file(&scope.entry);
+      int first = 0;
+      if (name != nullptr && !std::string_view(name).starts_with("operator()") &&
+          std::string_view(name).find(".omp") == std::string_view::npos && dwarf_decl_line(&scope.entry, &first) == 0)
+        beginnings_.try_emplace({path != nullptr ? path : "", first}, scope.entry);
+    }
+  }
+  std::pair<int, const Dwarf_Die*> best{0, nullptr};
   for (const std::string_view named : {file, std::string_view()}) {
     auto found = beginnings_.upper_bound({named, line});
     if (found != beginnings_.begin() && (--found)->first.first == named && found->first.second > best.first)
-      best = {found->first.second, found->second};
+      best = {found->first.second, &found->second};
   }
-  return plain_name(best.second);
+  return best.second != nullptr ? name_of_entry(*best.second).text : "";
 }
 
 }  // namespace hpctrace

@@ -4,45 +4,50 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "trace/model/source_line.hpp"
+#include "trace/symbols/code_frame.hpp"
+#include "trace/symbols/function_name.hpp"
 
 namespace hpctrace {
 
-// Without the parameters, and without what compilers append to clones and to outlined OpenMP bodies.
-std::string plain_name(std::string_view symbol);
-
-// Each answer is empty if there is no such function with a name from the source.
 class UnitFunctions {
  public:
-  explicit UnitFunctions(Dwarf_Die* unit);
+  explicit UnitFunctions(Dwarf_Die unit);
 
-  // The innermost, inlined ones included.
-  [[nodiscard]] std::string holding(std::uint64_t address) const;
-  // Where that one was called from, if it was inlined.
-  [[nodiscard]] std::optional<SourceLine> inlined_call(std::uint64_t address) const;
-  // For a task's body, whose name says nothing: the last function of the file that begins before the line.
-  [[nodiscard]] std::string above(std::string_view file, int line) const;
+  // The function that holds the address, and those inlined there. `line` is the innermost one's. None if it has no
+  // entry.
+  CodeFrames frames_at(std::uint64_t address, const SourceLine& line);
 
  private:
+  // A function's code, or one inlined copy of it.
+  struct Scope {
+    Dwarf_Die entry;
+    Scope* outer;
+    bool is_inlined;
+    std::uint64_t own_bytes = 0;
+    std::optional<FunctionName> name{};
+  };
   struct Range {
     std::uint64_t end;
-    const char* name;
-    Dwarf_Die die;
-    const char* outer;  // The function around it, if any.
+    Scope* scope;
   };
 
-  void add_children(Dwarf_Die* scope, const char* outer);
-  [[nodiscard]] const Range* range_at(std::uint64_t address) const;
+  void add_children(Dwarf_Die entry, Scope* outer, int depth);
   void add_unclaimed(std::uint64_t begin, Range range);
+  const FunctionName& name_of(Scope& scope, const SourceLine& line);
+  SourceLine call_of(Scope& inlined);
+  std::string function_above(std::string_view file, int line);
 
+  Dwarf_Die unit_;
+  std::deque<Scope> scopes_;
   std::map<std::uint64_t, Range> ranges_;  // By first address. They do not overlap.
   // By file and line. The file is empty where the compiler names none.
-  std::map<std::pair<std::string_view, int>, const char*> beginnings_;
+  std::map<std::pair<std::string_view, int>, Dwarf_Die> beginnings_;
 };
 
 }  // namespace hpctrace

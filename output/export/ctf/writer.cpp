@@ -18,7 +18,9 @@ constexpr std::array<std::string_view, max_variable_fields> blanks{};
 class CtfWriter final : public SliceSink {
  public:
   CtfWriter(fs::path folder, const trace::Catalog& source, analysis::Selection selection)
-      : folder_(std::move(folder)), source_(source), selection_(std::move(selection)) {}
+      : folder_(std::move(folder)), source_(source), selection_(std::move(selection)) {
+    contents_.widths = ctf::Widths::widest(source);
+  }
 
   void enter(const Event& event) override { write(event); }
   void instant(const Event& event) override { write(event); }
