@@ -27,6 +27,12 @@ constexpr std::string_view check_cores =
 
 Advice only(std::string_view action) { return {.action = std::string(action)}; }
 
+// Samples tell whether the threads had cores.
+std::string_view on_slow_calls(const Facts& facts, const Problem& problem) {
+  const Overhead& own = problem.top().own;
+  return !facts.diagnosis.is_sampled || 10 * own.without_core > own.time ? check_cores : "";
+}
+
 // Whether it is the number of its calls that costs, rather than a few long ones.
 bool has_many_calls(const Facts& facts, const Problem& problem, std::uint64_t count) {
   return count >= many * facts.ranks && 2 * problem.top().own.worst.length() < problem.own_time();
@@ -67,6 +73,10 @@ Advice on_late_threads(const Problem& problem) {
       {"distribute", "Give the teams smaller chunks with dist_schedule."},
       {"sections", "Split the longest section, or turn the sections into tasks."},
       {"task", "Split the longest tasks, or create them first."},
+      {"ordered", "Threads pass this section one at a time, so the last is late. Move work out of it."},
+      {"critical", "Threads pass this section one at a time, so the last is late. Move work out of it."},
+      {"lock", "Threads hold this lock one at a time, so the last is late. Hold it for less time."},
+      {"nest_lock", "Threads hold this lock one at a time, so the last is late. Hold it for less time."},
       {"taskloop", "The team waits while these tasks are made. Make fewer, with a larger grainsize."},
       {"single", "One thread works here while its team waits. Share the work, as a loop or as tasks."},
       {"masked", "One thread works here while its team waits. Share the work, as a loop or as tasks."},
@@ -113,7 +123,7 @@ Advice on_runtime(const Facts& facts, const Problem& problem) {
             : "Merge neighbouring regions into one, and run the smallest on one thread with an if clause.");
   }
   const Suspect& top = problem.top();
-  if (top.own.count > 0 && top.own.time / top.own.count > slow_call) return only(check_cores);
+  if (top.own.count > 0 && top.own.time / top.own.count > slow_call) return only(on_slow_calls(facts, problem));
   if (top.own.count < many * facts.threads) return {};
   if (top.activity.name == "explicit_barrier") return only("Remove the barriers that nothing needs.");
   if (top.activity.name == "workshare_barrier" || top.activity.name == "implicit_barrier")
@@ -164,7 +174,7 @@ Advice on_transfers(const Facts& facts, const Problem& problem, std::string_view
     advice.action =
         could_overlap ? "Move less data, or overlap it with work through non-blocking calls." : "Move less data.";
   } else if (time / all.count > slow_call) {
-    advice.action = check_cores;
+    advice.action = on_slow_calls(facts, problem);
   } else if (has_many_calls(facts, problem, all.count)) {
     advice.action = fmt::format("The {}s are many and small. Combine them, or do more work between them.", noun);
   }
@@ -198,7 +208,7 @@ Advice on_calls(const Facts& facts, const Problem& problem) {
     return count >= 10 * facts.ranks ? only("Make each communicator once, and keep it.") : Advice{};
   if (meaning.role != Role::collective) return are_many ? only("Call it less often.") : Advice{};
   if (meaning.pattern == mpi::Pattern::barrier) {
-    if (problem.own_time() / count > slow_call) return only(check_cores);
+    if (problem.own_time() / count > slow_call) return only(on_slow_calls(facts, problem));
     return are_many ? only("Remove the barriers that nothing needs: messages and collectives keep their own order.")
                     : Advice{};
   }

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "analysis/functions/node_use.hpp"
 #include "analysis/mpi/volumes.hpp"
 #include "analysis/profile/call_profile.hpp"
 #include "analysis/waits/tally.hpp"
@@ -19,10 +20,13 @@ struct Facts {
   const Volumes& volumes;
   std::span<const Volumes::Amount> volumes_by_site;
   std::span<const SourceLine> sites;
+  const FunctionProfile& functions;
+  const NodeUse& use;
   bool is_whole = false;     // Nothing is lost, left out or unseen.
   bool hides_waits = false;  // A call's other end may be missing, so that its waiting looks like MPI's own time.
   std::size_t ranks = 1;     // Those that the diagnosis looks at.
   std::size_t threads = 1;
+  bool is_crowded = false;  // Some of its threads share too few CPUs.
 
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
   [[nodiscard]] Time run_time() const { return diagnosis.end - diagnosis.begin; }

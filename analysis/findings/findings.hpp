@@ -1,60 +1,14 @@
-// What a user should know first, as plain data. docs/findings.md defines each kind and figure.
+// What a user should know first, as plain data.
 #pragma once
 
-#include <array>
 #include <optional>
 
+#include "analysis/functions/node_use.hpp"
 #include "analysis/hang/whereabouts.hpp"
-#include "analysis/model/diagnosis.hpp"
+#include "analysis/model/finding.hpp"
 #include "analysis/model/overview.hpp"
 
 namespace hpctrace::analysis {
-
-struct Finding {
-  enum class Kind : std::uint8_t {
-    deadlock,
-    died,
-    stopped,
-    imbalance,
-    serial,
-    lock,
-    fine_grained,
-    runtime,
-    communication,
-    io,
-    startup,
-    unseen,
-    tracer,
-    balanced,
-    inconclusive,
-  };
-  struct Place {
-    Activity activity;
-    SiteId after = trace::unknown_site;  // Where "code before" begins.
-    Time cost{};
-  };
-
-  Kind kind{};
-  std::string text;      // What is wrong and where, what it costs, and what a fix would gain.
-  std::string advice{};  // What to try. May be empty.
-  Time cost{};
-  double share = 0;             // Of all threads' time.
-  std::optional<Time> gain{};   // The run time that a fix would save.
-  std::vector<int> ranks{};     // Sorted. None for a finding about the whole run.
-  std::vector<Place> places{};  // The costliest few.
-  SiteId site = trace::unknown_site;
-  std::optional<Span> worst{};
-
-  // Whether it says why the job did not end.
-  [[nodiscard]] bool is_verdict() const { return kind <= Kind::stopped; }
-};
-
-inline std::string_view name_of(Finding::Kind kind) {
-  constexpr auto names = std::to_array<std::string_view>({"deadlock", "died", "stopped", "imbalance", "serial", "lock",
-                                                          "fine_grained", "runtime", "communication", "io", "startup",
-                                                          "unseen", "tracer", "balanced", "inconclusive"});
-  return names.at(static_cast<std::size_t>(kind));
-}
 
 struct Findings {
   std::vector<Finding> findings;           // At most five: any verdict, and then by gain.
@@ -65,5 +19,9 @@ struct Findings {
 };
 
 void analyse(Pass& pass, Findings& result);
+
+// Those that need no waits, for a summary. Of the diagnosis, it reads the window, the threads and their parts.
+std::vector<Finding> findings_from_samples(const Overview& overview, const FunctionProfile& functions,
+                                           const NodeUse& use, const Diagnosis& diagnosis);
 
 }  // namespace hpctrace::analysis

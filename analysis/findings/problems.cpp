@@ -14,14 +14,9 @@ using namespace std::chrono_literals;
 constexpr Time tiny_construct = 50us;
 
 std::vector<Suspect> suspects_in(const Facts& facts) {
-  std::map<std::tuple<Activity::Kind, std::string_view, SiteId>, waits::ActivityId> ids;
-  for (waits::ActivityId id = 0; id < facts.activities.size(); ++id) {
-    const Activity& activity = facts.activities[id].activity;
-    ids.try_emplace({activity.kind, activity.name, activity.site}, facts.activities[id].plain);
-  }
   std::map<waits::ActivityId, Suspect> all;
   const auto suspect_for = [&](const Activity& activity) -> Suspect& {
-    const waits::ActivityId id = ids[{activity.kind, activity.name, activity.site}];
+    const waits::ActivityId id = facts.activities.id_of(activity);
     const auto [entry, is_new] = all.try_emplace(id);
     if (is_new) std::tie(entry->second.id, entry->second.activity) = std::tie(id, activity);
     return entry->second;
@@ -32,6 +27,7 @@ std::vector<Suspect> suspects_in(const Facts& facts) {
     for (const Cause& cause : *causes) {
       Suspect& suspect = suspect_for(cause.activity);
       suspect.caused += cause.time;
+      if (cause.breakdown.is_starved) suspect.starved += cause.time;
       suspect.by_thread[cause.thread] += cause.time;
       std::ranges::transform(suspect.by_kind, cause.by_kind, suspect.by_kind.begin(), std::plus{});
       if (Time& most = worst_costs[suspect.id]; cause.time > most)
@@ -94,8 +90,12 @@ class Classifier {
 
   [[nodiscard]] Class operator()(const Suspect& suspect) const {
     if (suspect.activity.kind == Activity::Kind::unknown) return {Kind::unseen};
-    if (suspect.activity.kind != Activity::Kind::call) return of_work(suspect);
-    return is_stuck(suspect) ? Class{Kind::stopped} : of_call(suspect);
+    if (suspect.activity.kind != Activity::Kind::call)
+      return 2 * suspect.starved > suspect.caused ? Class{Kind::shared_core} : of_work(suspect);
+    if (is_stuck(suspect)) return {Kind::stopped};
+    // For the rest of such a call, it is mostly the other end that has no core.
+    return facts_.is_crowded && 3 * suspect.own.without_core > suspect.own.time ? Class{Kind::shared_core}
+                                                                                : of_call(suspect);
   }
 
  private:
@@ -104,7 +104,7 @@ class Classifier {
     const Span& worst = suspect.own.worst;
     const auto open = std::ranges::equal_range(facts_.open_calls, worst.thread, {}, &OpenCall::thread);
     return std::ranges::any_of(open, [&](const OpenCall& call) {
-      return call.name == suspect.activity.name && call.site == facts_.site(suspect.activity.site) &&
+      return call.name == suspect.activity.name && call.place == suspect.activity.site &&
              2 * call.duration >= worst.length();
     });
   }
@@ -236,6 +236,10 @@ Time Problem::own_time() const {
 
 std::uint64_t Problem::own_count() const {
   return sum_of<std::uint64_t>(suspects, [](const Suspect& one) { return one.own.count; });
+}
+
+bool Problem::is_in_code() const {
+  return (kind == Kind::imbalance || kind == Kind::serial || kind == Kind::lock) && 2 * own_time() < cost();
 }
 
 bool Problem::is_polling() const {

@@ -11,7 +11,8 @@ namespace hpctrace::analysis::findings {
 struct Suspect {
   waits::ActivityId id = waits::Activities::unrecorded;
   Activity activity;
-  Time caused{};  // Others' waiting and idling.
+  Time caused{};   // Others' waiting and idling.
+  Time starved{};  // The part of it that the lack of a core explains.
   Overhead own;
   std::array<Time, wait_kinds> by_kind{};  // What `caused` has beyond these began as idling.
   std::map<ThreadId, Time> by_thread;      // Of both costs.
@@ -37,9 +38,13 @@ struct Problem {
   std::optional<Time> removed_gain{};  // Without the cause.
   std::optional<Time> shared_gain{};   // With the work spread evenly.
 
+  Breakdown breakdown{};  // Of what it causes.
+
   [[nodiscard]] const Suspect& top() const { return suspects.front(); }
   [[nodiscard]] Time cost() const;
   [[nodiscard]] Time own_time() const;
+  // Whether it is the program's own code that holds others up.
+  [[nodiscard]] bool is_in_code() const;
   [[nodiscard]] std::uint64_t own_count() const;
   [[nodiscard]] bool is_polling() const;
   // Of the waits that it causes itself.

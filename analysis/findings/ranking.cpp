@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/findings/cores.hpp"
 #include "analysis/findings/ending.hpp"
+#include "analysis/findings/own_code.hpp"
 #include "analysis/findings/wording.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -77,16 +79,21 @@ std::optional<Finding> on_uneven_work(const Facts& facts) {
 std::optional<Finding> on_the_whole(const Facts& facts, const std::vector<Finding>& found) {
   const Time waiting = facts.waiting();
   const bool waits_little = facts.share_of(waiting) < notable;
+  const bool has_problem =
+      std::ranges::any_of(found, [](const Finding& one) { return one.kind != Kind::hot_function; });
+  // Threads that take turns on a core look even.
+  if (facts.is_crowded && std::ranges::count(found, Kind::shared_core, &Finding::kind) > 0) return std::nullopt;
   const auto inconclusive = [&](std::string text) {
-    return found.empty() ? std::optional(about_the_run(facts, Kind::inconclusive, std::move(text), "", waiting))
-                         : std::nullopt;
+    return !has_problem ? std::optional(about_the_run(facts, Kind::inconclusive, std::move(text), "", waiting))
+                        : std::nullopt;
   };
   if (!facts.is_whole) {
     return inconclusive(waits_little
                             ? "What was recorded shows little waiting, but the trace does not show all of the run."
                             : "No cause of waiting stands out, but the trace does not show all of the run.");
   }
-  if (facts.threads == 1) return inconclusive("There is only one thread to look at, and it hardly waits.");
+  if (facts.threads == 1)
+    return found.empty() ? inconclusive("There is only one thread to look at, and it hardly waits.") : std::nullopt;
   const bool is_even = facts.diagnosis.load_balance >= 1 - 2 * notable &&
                        std::ranges::count(found, Kind::imbalance, &Finding::kind) == 0;
   if (waits_little && is_even) {
@@ -107,43 +114,115 @@ std::string coverage_text(const Facts& facts, const Findings& result) {
                      100 * to_seconds(result.covered) / to_seconds(result.loss));
 }
 
+// Findings with the run time by which they are ranked.
+class Ranking {
+ public:
+  explicit Ranking(const Facts& facts) : facts_(facts) {}
+
+  void add(Time weight, Finding finding) { by_weight_.emplace(weight, std::move(finding)); }
+  void add(Finding finding) {
+    const Time weight = finding.gain.value_or(std::chrono::round<Time>(facts_.run_time() * finding.share));
+    add(weight, std::move(finding));
+  }
+
+  // `starved` and `held_up_by_io` are the problems that these findings take over.
+  void add_sampled(const Problem* starved, std::span<const Problem* const> held_up_by_io) {
+    const std::vector<Crowd> crowds = crowds_in(facts_);
+    if (auto cores = on_cores(facts_, crowds, starved)) {
+      // What else runs on a node is mostly chance, and no fault of the program's.
+      const Time weight = crowds.empty() ? Time(2) : *cores->gain;
+      add(weight, std::move(*cores));
+    }
+    if (auto io = on_file_io(facts_, held_up_by_io)) add(std::move(*io));
+    if (auto memory = on_memory(facts_)) add(Time(1), std::move(*memory));
+    if (auto hot = on_hot_function(facts_)) {
+      // Making it a tenth faster may gain more than a small problem's fix. A clear fault still comes first.
+      const bool has_fault = std::ranges::any_of(by_weight_, [](const auto& entry) {
+        return entry.second.kind != Kind::communication && entry.second.kind != Kind::startup;
+      });
+      const double share = has_fault ? 0 : std::min(hot->share / 10, notable);
+      add(std::chrono::round<Time>(facts_.run_time() * share), std::move(*hot));
+    }
+  }
+
+  // What no table would lead the reader to keeps its place in a full list.
+  std::vector<Finding> take(std::size_t most) {
+    const auto is_kept = [](const Finding& one) {
+      return one.kind == Kind::memory || one.kind == Kind::shared_core ||
+             (one.kind == Kind::hot_function && one.share >= 2 * notable);
+    };
+    std::vector<Finding> list;
+    for (auto& [weight, finding] : by_weight_) list.push_back(std::move(finding));
+    while (list.size() > most) list.erase(std::ranges::find_if_not(list.rbegin(), list.rend(), is_kept).base() - 1);
+    return list;
+  }
+
+ private:
+  const Facts& facts_;
+  std::multimap<Time, Finding, std::greater<>> by_weight_;
+};
+
+// It follows the findings, but for a function that only sleeps.
+void add_the_whole(const Facts& facts, std::vector<Finding>& list) {
+  std::optional<Finding> whole = on_the_whole(facts, list);
+  if (!whole || list.size() == most_findings) return;
+  whole->breakdown = facts.diagnosis.critical_path.breakdown;
+  const auto only_sleeps = [](const Finding& one) {
+    return one.kind == Kind::hot_function && 2 * one.breakdown.functions.front().blocked > one.cost;
+  };
+  list.insert(!list.empty() && only_sleeps(list.back()) ? list.end() - 1 : list.end(), std::move(*whole));
+}
+
 }  // namespace
 
-void rank_findings(const Facts& facts, const std::vector<Problem>& problems, Findings& result) {
+void rank_findings(const Facts& facts, const std::vector<Problem>& problems, std::vector<Finding> others,
+                   Findings& result) {
   result.loss = facts.loss();
   std::vector<Finding>& list = result.findings;
-  const auto stuck = std::ranges::find(problems, Kind::stopped, &Problem::kind);
-  if (auto verdict = result.whereabouts
-                         ? on_ending(facts, *result.whereabouts, stuck != problems.end() ? &*stuck : nullptr)
-                         : std::nullopt) {
+  const auto of_kind = [&](Kind kind) {
+    const auto found = std::ranges::find(problems, kind, &Problem::kind);
+    return found != problems.end() ? &*found : nullptr;
+  };
+  if (auto verdict =
+          result.whereabouts ? on_ending(facts, *result.whereabouts, of_kind(Kind::stopped)) : std::nullopt) {
     result.covered = verdict->cost;
     list.push_back(std::move(*verdict));
   }
   if (facts.diagnosis.parts.recorded() == Time{} || facts.run_time() == Time{}) return;
 
-  std::multimap<Time, Finding, std::greater<>> by_gain;
+  Ranking ranking(facts);
+  std::vector<const Problem*> held_up_by_io;
   for (const Problem& problem : problems) {
-    if (problem.kind != Kind::stopped && is_worth_saying(facts, problem))
-      by_gain.emplace(problem.gain().value_or(problem.estimate), finding_on(facts, problem));
+    if (problem.kind == Kind::stopped || problem.kind == Kind::shared_core || !is_worth_saying(facts, problem))
+      continue;
+    if (problem.is_in_code() && problem.kind != Kind::lock && 2 * problem.breakdown.io > problem.cost()) {
+      held_up_by_io.push_back(&problem);
+    } else {
+      ranking.add(problem.gain().value_or(problem.estimate), finding_on(facts, problem));
+    }
   }
-  const auto add = [&](Finding finding) {
-    const Time estimate = std::chrono::round<Time>(facts.run_time() * finding.share);
-    by_gain.emplace(estimate, std::move(finding));
-  };
-  if (auto uneven = on_uneven_work(facts)) add(std::move(*uneven));
+  if (auto uneven = on_uneven_work(facts)) ranking.add(std::move(*uneven));
   if (const Time time = facts.diagnosis.tracer_time; facts.diagnosis.tracer_share >= notable) {
-    add(about_the_run(
+    ranking.add(about_the_run(
         facts, Kind::tracer,
         fmt::format("Recording itself is estimated at {}, which inflates the short calls.", cost_text(facts, time)),
         "Leave out the most frequent events with 'hpctrace run --exclude'.", time));
   }
-  for (auto& [gain, finding] : by_gain) {
-    if (list.size() == most_findings) break;
-    if (!finding.places.empty()) result.covered += finding.cost;
+  for (Finding& other : others) ranking.add(std::move(other));
+  ranking.add_sampled(of_kind(Kind::shared_core), held_up_by_io);
+  for (Finding& finding : ranking.take(most_findings - list.size())) {
+    result.covered += finding.covered;
     list.push_back(std::move(finding));
   }
-  if (auto whole = on_the_whole(facts, list); whole && list.size() < most_findings) list.push_back(std::move(*whole));
+  add_the_whole(facts, list);
   result.coverage = coverage_text(facts, result);
+}
+
+std::vector<Finding> rank_sampled(const Facts& facts) {
+  if (facts.diagnosis.parts.recorded() == Time{} || facts.run_time() == Time{}) return {};
+  Ranking ranking(facts);
+  ranking.add_sampled(nullptr, {});
+  return ranking.take(most_findings);
 }
 
 }  // namespace hpctrace::analysis::findings

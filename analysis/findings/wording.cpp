@@ -8,6 +8,7 @@
 #include "analysis/findings/advice.hpp"
 #include "analysis/findings/stretches.hpp"
 #include "analysis/model/activity_text.hpp"
+#include "analysis/model/function_text.hpp"
 #include "trace/model/time_text.hpp"
 
 namespace hpctrace::analysis::findings {
@@ -24,18 +25,6 @@ std::string capitalised(std::string text) {
 void drop_function(std::string& phrase, const SourceLine& site) {
   if (const std::string function = " (" + site.function + ")"; phrase.ends_with(function))
     phrase.resize(phrase.size() - function.size());
-}
-
-// In two digits, which is all that a prediction has.
-std::string roughly(Time time) {
-  const double seconds = to_seconds(time);
-  if (seconds < 1e-6) return time_text(time);
-  const double step = std::pow(10, std::floor(std::log10(seconds)) - 1);
-  const double rounded = std::round(seconds / step) * step;
-  const auto [amount, unit] = rounded < 1e-3 ? std::pair(rounded * 1e6, "us")
-                              : rounded < 1  ? std::pair(rounded * 1e3, "ms")
-                                             : std::pair(rounded, "s");
-  return fmt::format("{:.{}f} {}", amount, amount < 10 ? 1 : 0, unit);
 }
 
 std::string_view where_they_wait(WaitKind kind) {
@@ -62,11 +51,18 @@ class Writer {
       if (100 * suspect.cost() >= problem.cost()) ++places_;
     }
     is_spread_ = 10 * problem.top().cost() < 9 * problem.cost() && places_ > 1;
+    const std::vector<FunctionTime>& functions = problem.breakdown.functions;
+    const Time in_code = problem.cost() - problem.breakdown.without_core;
+    if (problem.is_in_code() && problem.kind != Kind::lock && !functions.empty() &&
+        2 * functions.front().time >= in_code)
+      culprit_ = &functions.front();
   }
 
   [[nodiscard]] std::string text(const Advice& advice) const {
     std::string text = advice.is_about_grain ? advice.evidence + " " + cause() : cause();
+    if (culprit_ != nullptr) text += fmt::format(" It runs in {}.", places());
     if (is_spread_ && problem_.kind != Kind::unseen) text += " " + largest_parts();
+    if (facts_.diagnosis.is_sampled && problem_.is_in_code()) text += functions();
     if (!advice.is_about_grain && !advice.evidence.empty()) text += " " + advice.evidence;
     return problem_.gain() ? text + " " + gain() : text;
   }
@@ -76,7 +72,9 @@ class Writer {
     return activity_phrase(activity, facts_.site(activity.site));
   }
   [[nodiscard]] std::string place(const Suspect& suspect) const;
+  [[nodiscard]] std::string places() const;
   [[nodiscard]] std::string subject() const;
+  [[nodiscard]] std::string functions() const;
   [[nodiscard]] std::string ranks() const;
   [[nodiscard]] std::string threads() const;
   [[nodiscard]] std::string cause() const;
@@ -88,6 +86,7 @@ class Writer {
   const Problem& problem_;
   std::size_t places_ = 0;
   bool is_spread_ = false;
+  const FunctionTime* culprit_ = nullptr;  // It has most of the cost, and so leads the text.
 };
 
 // A stretch of the program's own code is named by both its ends.
@@ -105,18 +104,40 @@ std::string Writer::place(const Suspect& suspect) const {
   return fmt::format("the code between {} and {}", begin, end_at(activity, last));
 }
 
-std::string Writer::subject() const {
-  const std::string top = capitalised(place(problem_.top()));
-  return is_spread_ ? fmt::format("{}, with {},", top, counted(places_ - 1, "other place")) : top;
+std::string Writer::places() const {
+  const std::string top = place(problem_.top());
+  return is_spread_ ? fmt::format("{}, with {}", top, counted(places_ - 1, "other place")) : top;
 }
 
-std::string Writer::ranks() const {
-  const std::vector<int>& ranks = problem_.ranks;
-  if (ranks.size() > 1 && ranks.size() == facts_.integrity.ranks.size()) return "all ranks";
-  const std::string listed = format_ranks(ranks);
-  return listed.size() <= 30 ? listed
-                             : fmt::format("rank {} and {} more", problem_.top().worst.thread.rank, ranks.size() - 1);
+std::string Writer::subject() const {
+  if (culprit_ != nullptr) return function_phrase(*culprit_, facts_.sites);
+  return capitalised(places()) + (is_spread_ ? "," : "");
 }
+
+// Sentences, each after a space.
+std::string Writer::functions() const {
+  const Breakdown& breakdown = problem_.breakdown;
+  const Time cost = problem_.cost();
+  std::string listed;
+  for (const FunctionTime& function : breakdown.functions | std::views::take(3)) {
+    if (!listed.empty() && 20 * function.time < cost) break;
+    listed += fmt::format(
+        "{}{} {}", listed.empty() ? "" : ", ",
+        &function == culprit_ ? facts_.site(function.site).function : function_phrase(function, facts_.sites),
+        time_text(function.time));
+  }
+  const bool lacks_core = 5 * breakdown.without_core >= cost;
+  std::string text;
+  if (listed.empty() && 2 * breakdown.without_core < cost) {
+    text = " There are too few samples to name a function.";
+  } else if (!listed.empty() && (culprit_ == nullptr || 5 * culprit_->time < 4 * (cost - breakdown.without_core))) {
+    text = fmt::format(" By function: {}.", listed);
+  }
+  return lacks_core ? fmt::format("{} Waiting for a core adds {} of the cost.", text, time_text(breakdown.without_core))
+                    : text;
+}
+
+std::string Writer::ranks() const { return ranks_text(facts_, problem_.ranks, problem_.top().worst.thread.rank); }
 
 std::string Writer::threads() const {
   const std::string own =
@@ -192,6 +213,24 @@ std::string Writer::gain() const {
 
 }  // namespace
 
+std::string roughly(Time time) {
+  const double seconds = to_seconds(time);
+  if (seconds < 1e-6) return time_text(time);
+  const double step = std::pow(10, std::floor(std::log10(seconds)) - 1);
+  const double rounded = std::round(seconds / step) * step;
+  const auto [amount, unit] = rounded < 1e-3 ? std::pair(rounded * 1e6, "us")
+                              : rounded < 1  ? std::pair(rounded * 1e3, "ms")
+                                             : std::pair(rounded, "s");
+  return fmt::format("{:.{}f} {}", amount, amount < 10 ? 1 : 0, unit);
+}
+
+std::string ranks_text(const Facts& facts, const std::vector<int>& ranks, std::optional<int> worst) {
+  if (ranks.size() > 1 && ranks.size() == facts.integrity.ranks.size()) return "all ranks";
+  const std::string listed = format_ranks(ranks);
+  return listed.size() <= 30 ? listed
+                             : fmt::format("rank {} and {} more", worst.value_or(ranks.front()), ranks.size() - 1);
+}
+
 std::string cost_text(const Facts& facts, Time cost) {
   const double percent = 100 * facts.share_of(cost);
   const std::string share = fmt::format("{:.{}f}%", percent, percent < 1 ? 1 : 0);
@@ -211,9 +250,16 @@ Finding finding_on(const Facts& facts, const Problem& problem) {
                   .ranks = problem.ranks,
                   .site = problem.top().activity.site,
                   .worst = problem.top().worst};
+  if (problem.is_in_code()) finding.breakdown = problem.breakdown;
+  add_places(finding, problem);
+  return finding;
+}
+
+void add_places(Finding& finding, const Problem& problem) {
+  finding.covered += problem.cost();
+  if (!finding.places.empty()) return;
   for (const Suspect& suspect : problem.suspects | std::views::take(most_places))
     finding.places.push_back({suspect.activity, suspect.after ? suspect.after->site : unknown_site, suspect.cost()});
-  return finding;
 }
 
 }  // namespace hpctrace::analysis::findings

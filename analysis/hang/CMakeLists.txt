@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/profile analysis/mpi)
+hpctrace_folder(USES analysis/functions analysis/mpi)

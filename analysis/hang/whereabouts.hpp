@@ -16,6 +16,8 @@ struct Whereabouts {
     std::string what;                     // "MPI_Recv from 0, tag 7, at halo.c:31".
     std::optional<Time> duration;         // The shortest.
     SourceLine site{};
+    std::string doing{};             // Outside MPI, by its last sample: "running solve at a.c:12".
+    std::vector<SourceLine> path{};  // Of that sample, or else of the call. Outermost first.
   };
 
   trace::Integrity integrity;

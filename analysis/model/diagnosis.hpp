@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/prelude.hpp"
+#include "analysis/model/breakdown.hpp"
 
 namespace hpctrace::analysis {
 
@@ -84,11 +84,14 @@ struct Activity {
 
 // Work that made others wait, with all the waiting that followed from it.
 struct Cause {
+  static constexpr std::size_t most_explained = 256;  // In a list, only these first have a breakdown.
+
   ThreadId thread;
   Activity activity;
   Time time{};
   std::array<Time, wait_kinds> by_kind{};  // By the kind of the first wait in each chain.
   Span worst;                              // Where it was costliest.
+  Breakdown breakdown{};                   // What ran longer than on the waiting threads.
 };
 
 // The time in one MPI call or OpenMP synchronisation that is not waiting, on all threads.
@@ -97,6 +100,7 @@ struct Overhead {
   std::uint64_t count = 0;
   Time time{};
   Span worst;
+  Time without_core{};
 };
 
 // A node of POP's tree. Its value is the product of its factors' values.
@@ -136,6 +140,7 @@ struct CriticalPath {
     Activity activity;
     Time time{};
     ThreadId thread;  // The one that has most of it.
+    Breakdown breakdown{};
   };
   static constexpr std::size_t most_segments = 4096;
 
@@ -144,6 +149,7 @@ struct CriticalPath {
   std::vector<Span> segments;  // In time order, and at most `most_segments`.
   // Whether each segment stands for several, and names the thread that had most of its time.
   bool is_summary = false;
+  Breakdown breakdown{};  // Of all its lines.
 };
 
 // What happened while one user region was the innermost. The time outside any has the name "".
@@ -154,6 +160,7 @@ struct Phase {
   Efficiency efficiency;
   std::vector<WaitTotal> waits;  // Those that happened in it, longest first.
   std::vector<Cause> causes;     // The work in it that caused waits anywhere, costliest first.
+  Breakdown breakdown{};         // Of its work.
 };
 
 struct Diagnosis {
@@ -176,6 +183,8 @@ struct Diagnosis {
   TimeParts parts;  // Of those threads.
   // They do none of the job's work, and count in no wait, part or efficiency.
   std::vector<ThreadId> helpers;
+  bool is_sampled = false;   // Without samples, every breakdown is empty.
+  Time work_without_core{};  // Part of `parts.work`.
 
   // An estimate of what recording cost, and its share of all threads' time.
   Time tracer_time{};

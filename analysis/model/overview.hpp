@@ -2,17 +2,38 @@
 #pragma once
 
 #include "analysis/model/selection.hpp"
-#include "trace/model/source_line.hpp"
+#include "trace/model/catalog.hpp"
 
 namespace hpctrace::analysis {
 
 class Pass;
+
+// Outermost first, without the frames that start a process or a thread.
+std::vector<SiteId> frames_of(const Catalog& catalog, PathId path);
+std::vector<SourceLine> call_path(const Catalog& catalog, PathId path);
+
+// What only a summary has.
+struct SummaryExtras {
+  struct Bin {
+    Time begin, end, work, mpi, openmp, idle;
+    std::uint64_t calls, sent_bytes, resident_bytes, read_bytes, written_bytes;
+  };
+  std::vector<Bin> course;
+  std::vector<std::string> limits;  // Sentences: what it cannot answer, and which command would.
+};
 
 struct Overview {
   trace::Integrity integrity;
   Selection selection;
   bool is_partial = false;        // Filtered, paused, or with gaps.
   std::vector<SourceLine> sites;  // By SiteId.
+  std::vector<Frame> paths;       // By PathId.
+  std::optional<SummaryExtras> summary;
+
+  // Copies its sites and paths.
+  void take_names(const Catalog& catalog);
+  // As `frames_of` gives them.
+  [[nodiscard]] std::vector<SiteId> frames(PathId path) const;
 
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
 };

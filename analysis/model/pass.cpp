@@ -18,8 +18,7 @@ void Pass::run() {
   overview.integrity = work.join(std::move(found));
   overview.selection = selection;
   selection.check_against(overview.integrity);
-  const trace::Catalog& catalog = work.trace.catalog();
-  for (SiteId id = 0; id < catalog.site_count(); ++id) overview.sites.push_back(catalog.site(id));
+  if (workers.is_root()) overview.take_names(work.trace.catalog());
   std::ranges::for_each(analyses_, &Analysis::finish);
 }
 

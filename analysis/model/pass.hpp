@@ -57,7 +57,7 @@ class Pass final : trace::EventSink {
   Workers& workers;
   const Selection& selection;
   const Tuning& tuning;
-  Overview overview;  // On every worker, from when the analyses finish.
+  Overview overview;  // From when the analyses finish. Only the root's has sites and paths.
 
  private:
   void add(const Event& event) override;

@@ -20,6 +20,7 @@ struct Selection {
   trace::Time from{};
   trace::Time to = trace::never;
   std::vector<RankRange> ranks;  // None means all.
+  std::string step{};            // The user region that names a step.
 
   // From the options' values: times like "2.5", "300ms" or "40us", ranks like "0-3,8". Throws Error on bad ones.
   static Selection parse(const std::optional<std::string>& from, const std::optional<std::string>& to,

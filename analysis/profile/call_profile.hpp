@@ -12,14 +12,19 @@ struct OpenCall {
   std::string name;
   SourceLine site;
   Time duration{};
+  SiteId place = unknown_site;     // The user's line, past any wrappers.
+  std::vector<SourceLine> path{};  // Outermost first. Empty if none was recorded.
 
-  static auto members(auto& self) { return std::tie(self.thread, self.name, self.site, self.duration); }
+  static auto members(auto& self) {
+    return std::tie(self.thread, self.name, self.site, self.duration, self.place, self.path);
+  }
 };
 
 std::vector<OpenCall> open_calls(const Profile& profile, const trace::Catalog& catalog, Time end);
 
 struct CallProfile {
   std::vector<Profile::Row> profile;
+  std::vector<Profile::PathRow> call_paths;     // Longest first. `Overview::frames` gives each one's frames.
   std::map<int, Profile::OpenMpCounts> openmp;  // For every rank.
   std::vector<OpenCall> open_calls;
 };

@@ -7,6 +7,7 @@
 #include "analysis/model/selection.hpp"
 #include "analysis/profile/durations.hpp"
 #include "trace/model/by_thread.hpp"
+#include "trace/model/catalog.hpp"
 #include "trace/model/number_map.hpp"
 
 namespace hpctrace::analysis {
@@ -27,6 +28,20 @@ class Profile final : public trace::EventSink {
     }
   };
 
+  // The same by call path, for what has one: calls, regions, and the making of tasks, which takes no time.
+  struct PathRow {
+    int rank = 0;
+    Source source = Source::other;
+    std::string name;
+    PathId path = no_path;
+    std::uint64_t count = 0;
+    Time time{};
+
+    static auto members(auto& self) {
+      return std::tie(self.rank, self.source, self.name, self.path, self.count, self.time);
+    }
+  };
+
   struct OpenMpCounts {
     std::uint64_t parallel_regions = 0;
     std::uint64_t implicit_tasks = 0;
@@ -37,6 +52,13 @@ class Profile final : public trace::EventSink {
     Row* row;
     Time since;
     std::uint32_t depth;
+    PathRow* by_path;  // Null without a path.
+
+    [[nodiscard]] PathId path() const { return by_path != nullptr ? by_path->path : no_path; }
+    // The user's line that made the call, past any wrappers.
+    [[nodiscard]] SiteId place(const Catalog& catalog) const {
+      return by_path == nullptr || row->source == Source::openmp ? row->site : catalog.paths().place(by_path->path);
+    }
   };
 
   struct Thread {
@@ -64,28 +86,44 @@ class Profile final : public trace::EventSink {
   void finish(Time end);
 
   [[nodiscard]] const std::deque<Row>& rows() const { return rows_; }
+  [[nodiscard]] const std::deque<PathRow>& path_rows() const { return path_rows_; }
   [[nodiscard]] const ByRank<OpenMpCounts>& openmp() const { return openmp_; }
   [[nodiscard]] const ByThread<Thread>& threads() const { return threads_; }
 
  private:
   struct Handling {
-    enum class Kind : std::uint8_t { none, enter, exit, polling, failed_polls, thread_begin, thread_stop, gap };
+    enum class Kind : std::uint8_t {
+      none,
+      enter,
+      exit,
+      polling,
+      failed_polls,
+      thread_begin,
+      thread_stop,
+      gap,
+      task_create
+    };
     explicit Handling(const trace::Type& type);
     Kind kind = Kind::none;
+    bool has_one_name;
     std::uint64_t OpenMpCounts::* counter = nullptr;
     // By rank, site and variant. Not for names that the program chooses.
     NumberMap<Row*> rows;
+    NumberMap<PathRow*> path_rows;  // By rank and path.
   };
 
   Row& row_entered(const Event& event, Handling& handling);
   Row& row(int rank, Source source, std::string_view name, SiteId site);
+  PathRow* path_row(const Event& event, Handling& handling, std::string_view name);
   void end_slice(const OpenSlice& slice, Time end) const;
-  void add_polls(const Event& event, Thread& thread);
+  void add_polls(const Event& event, Handling& handling, Thread& thread);
 
   Selection window_;
   trace::PerType<Handling> handling_;
   std::deque<Row> rows_;
   std::map<std::tuple<int, SiteId, Source, std::string_view>, Row*> row_index_;
+  std::deque<PathRow> path_rows_;
+  std::map<std::tuple<int, PathId, std::string_view>, PathRow*> path_row_index_;
   ByRank<OpenMpCounts> openmp_;
   ByThread<Thread> threads_;
 };

@@ -7,11 +7,13 @@ namespace {
 
 template <class... Wanted>
 Report report_with(const Results<Wanted...>& /*list*/, trace::Trace& trace, trace::Workers& processes,
-                   const Selection& selection, const Tuning& tuning) {
+                   const Selection& selection, const Tuning& tuning, const std::function<void(Pass&)>& prepare) {
   Report report;
+  trace.narrow(selection.from, selection.to);
   share_work(trace, trace.rank_sizes(), processes, tuning.threads, [&](const WorkShare& work) {
     Pass pass(work, selection, tuning);
     (pass.result<Wanted>(), ...);
+    if (prepare) prepare(pass);
     pass.run();
     if (!work.workers.is_root()) return;
     static_cast<Overview&>(report) = std::move(pass.overview);
@@ -23,13 +25,15 @@ Report report_with(const Results<Wanted...>& /*list*/, trace::Trace& trace, trac
 }  // namespace
 
 Report make_profile(trace::Trace& trace, trace::Workers& processes, const Selection& selection, const Tuning& tuning) {
-  Report report = report_with(Results<CallProfile>(), trace, processes, selection, tuning);
+  Report report =
+      report_with(Results<CallProfile, FunctionProfile, NodeUse>(), trace, processes, selection, tuning, {});
   report.is_profile_only = true;
   return report;
 }
 
-Report make_report(trace::Trace& trace, trace::Workers& processes, const Selection& selection, const Tuning& tuning) {
-  return report_with(Report(), trace, processes, selection, tuning);
+Report make_report(trace::Trace& trace, trace::Workers& processes, const Selection& selection, const Tuning& tuning,
+                   const std::function<void(Pass&)>& prepare) {
+  return report_with(Report(), trace, processes, selection, tuning, prepare);
 }
 
 }  // namespace hpctrace::analysis

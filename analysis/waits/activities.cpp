@@ -31,6 +31,14 @@ ActivityId Activities::add(Activity::Kind kind, Part part, const std::string& na
   return known->second;
 }
 
+ActivityId Activities::id_of(const Activity& activity) const {
+  for (const Part part : {Part::work, Part::mpi, Part::openmp, Part::idle}) {
+    if (const auto found = ids_.find({activity.kind, part, activity.name, activity.site}); found != ids_.end())
+      return found->second;
+  }
+  return unrecorded;
+}
+
 ActivityId Activities::combine(ActivityId plain, PhaseId phase) {
   ActivityId& id = combined_[std::uint64_t{phase} << 32 | plain];
   if (id == 0) {

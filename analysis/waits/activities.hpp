@@ -42,6 +42,8 @@ class Activities {
   std::vector<ActivityId> agree(trace::Workers& workers);
 
   [[nodiscard]] const Entry& operator[](ActivityId id) const { return entries_[id]; }
+  // Outside any phase.
+  [[nodiscard]] ActivityId id_of(const Activity& activity) const;
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] bool has_polls_or_probes() const { return has_polls_or_probes_; }
   [[nodiscard]] const std::vector<std::string>& phase_names() const { return phase_names_; }

@@ -12,10 +12,10 @@ Names ActivityNames::of_call(const std::string& function, SiteId site) {
           activities_.add(Kind::call, Part::mpi, function, site)};
 }
 
-Names ActivityNames::make(const Event& event) {
-  if (event.type->is_mpi()) return of_call(event.type->stem, event.site);
+Names ActivityNames::make(const Event& event, SiteId site) {
+  if (event.type->is_mpi()) return of_call(event.type->stem, site);
   const auto add = [&](Kind kind, Part part, const std::string& name) {
-    return activities_.add(kind, part, name, event.site);
+    return activities_.add(kind, part, name, site);
   };
   const openmp::Construct construct = openmp::construct_of(*event.type);
   if (construct == openmp::Construct::member)

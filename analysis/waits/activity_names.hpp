@@ -1,7 +1,8 @@
-// The two activities that a call or construct gives its name to.
+// The two activities that a call or construct gives its name to. Their site is the user's line, past any wrappers.
 #pragma once
 
 #include "analysis/waits/activities.hpp"
+#include "trace/model/catalog.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -12,18 +13,21 @@ struct Names {
 
 class ActivityNames {
  public:
-  explicit ActivityNames(Activities& activities) : activities_(activities) {}
+  ActivityNames(Activities& activities, const Catalog& names) : catalog(names), activities_(activities) {}
 
   Names of(const Event& event) {
-    Names& names = known_[std::uint64_t{event.site} << 32 | std::uint64_t{event.type->index} << 8 | event.variant()];
+    const SiteId site = catalog.place_of(event);
+    Names& names = known_[std::uint64_t{site} << 32 | std::uint64_t{event.type->index} << 8 | event.variant()];
     if (names.inside == Activities::unrecorded) [[unlikely]]
-      names = make(event);
+      names = make(event, site);
     return names;
   }
   Names of_call(const std::string& function, SiteId site);
 
+  const Catalog& catalog;
+
  private:
-  Names make(const Event& event);
+  Names make(const Event& event, SiteId site);
 
   Activities& activities_;
   NumberMap<Names> known_;

@@ -62,6 +62,7 @@ void Comparison::compare(const Timeline& waiter, Rewind own, Theirs& theirs) {
       theirs.step();
     }
   }
+  since_ = since;
   cut_off(since, last_own, last_theirs);
 }
 
@@ -89,13 +90,15 @@ inline void Comparison::cut_off(Time since, const Taken& own, const Taken& their
   if (theirs.is_wait) partner_waits_.back().begin = since;
 }
 
-void Comparison::add_shares(std::vector<Share>& shares) {
+void Comparison::add_shares(WaitNode& node, std::vector<Share>& shares) {
   double excess = 0;
   double in_waits = 0;
   for (const std::size_t key : keys_) {
     excess += sums_[key].excess();
     if (key % 2 != 0) in_waits += sums_[key].excess();
   }
+  node.since = since_;
+  node.excess = Time(static_cast<Time::rep>(excess));
   if (excess == 0) return shares.push_back({wait_.begin, wait_.end, 1, wait_.partner});
 
   double so_far = 0;

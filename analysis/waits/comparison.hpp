@@ -15,8 +15,8 @@ class Comparison {
   // `own` is at the wait. `theirs` is a Rewind or an ExcerptRewind from its end, and is left where it stopped.
   template <class Theirs>
   void compare(const Timeline& waiter, Rewind own, Theirs& theirs);
-  // Those of the last comparison. There is at least one.
-  void add_shares(std::vector<Share>& shares);
+  // Gives the wait the outcome of the last comparison, and its shares. There is at least one.
+  void add_shares(WaitNode& node, std::vector<Share>& shares);
 
  private:
   struct Sum {
@@ -52,6 +52,7 @@ class Comparison {
   double spare_steps_;  // For each thread.
   Time until_;
   Piece wait_;
+  Time since_{};
   std::vector<Sum> sums_;
   std::vector<std::size_t> keys_;
   std::vector<Piece> partner_waits_;

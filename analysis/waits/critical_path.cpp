@@ -40,9 +40,10 @@ const WaitNode* wait_before(const DelayGraph::Lane& lane, Time now, std::size_t&
 
 }  // namespace
 
-PathWalk::PathWalk(const Run& run, const DelayGraph& graph, trace::Workers& workers, const trace::Partition& partition,
-                   const Homes& homes, const Selection& selection)
+PathWalk::PathWalk(const Run& run, const SampledTime& samples, const DelayGraph& graph, trace::Workers& workers,
+                   const trace::Partition& partition, const Homes& homes, const Selection& selection)
     : run_(run),
+      samples_(samples),
       graph_(graph),
       workers_(workers),
       partition_(partition),
@@ -120,6 +121,9 @@ void PathWalk::tally_span(const Span& span) {
   NumberMap<Time>& sums = sums_[span.thread.key()];
   for (Rewind piece(run_, *timeline, span.end); piece->end > span.begin; piece.step())
     sums[piece->activity] += piece->end - std::max(piece->begin, span.begin);
+  samples_.each_in(span, [&](ActivityId activity, const Origin& origin, const Weight& weight) {
+    sampled_[activity][origin] += weight;
+  });
 }
 
 Path PathWalk::finish() {
@@ -130,7 +134,7 @@ Path PathWalk::finish() {
         tallies.push_back({.activity = static_cast<ActivityId>(activity), .time = time, .worst = {thread}});
     }
   }
-  Path path{workers_.gather_rows(std::move(tallies)), {}};
+  Path path{workers_.gather_rows(std::move(tallies)), {}, gather_sums(std::move(sampled_), workers_)};
   outline_.finish(path.outline);
   return path;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/waits/delay_graph.hpp"
 #include "analysis/waits/path_outline.hpp"
+#include "analysis/waits/sampled_time.hpp"
 #include "analysis/waits/tally.hpp"
 #include "trace/workers/workers.hpp"
 
@@ -13,13 +14,14 @@ namespace hpctrace::analysis::waits {
 struct Path {
   std::vector<Tally> tallies;
   CriticalPath outline;  // Only its segments.
+  SumsByActivity samples{};
 };
 
 // All workers make each call together.
 class PathWalk {
  public:
-  PathWalk(const Run& run, const DelayGraph& graph, trace::Workers& workers, const trace::Partition& partition,
-           const Homes& homes, const Selection& selection);
+  PathWalk(const Run& run, const SampledTime& samples, const DelayGraph& graph, trace::Workers& workers,
+           const trace::Partition& partition, const Homes& homes, const Selection& selection);
 
   // Through the window that the graph holds.
   void walk();
@@ -42,6 +44,7 @@ class PathWalk {
   void tally_span(const Span& span);
 
   const Run& run_;
+  const SampledTime& samples_;
   const DelayGraph& graph_;
   trace::Workers& workers_;
   const trace::Partition& partition_;
@@ -51,6 +54,7 @@ class PathWalk {
   std::vector<std::size_t> passed_;  // By lane.
   std::vector<Span> spans_;          // Found here, in this window.
   NumberMap<NumberMap<Time>> sums_;  // By thread and activity.
+  SumsByActivity sampled_;
   PathOutline outline_;
 };
 

@@ -40,6 +40,16 @@ struct Delay {
   Worst worst;  // Its span names the thread.
 };
 
+// A wait with its whole cost, of which some has gone to the late thread's own activities.
+struct Charge {
+  Span wait;
+  ThreadId late;
+  ActivityId activity = Activities::unrecorded;
+  Time since{};
+  Time excess{};  // More than 0.
+  Cost cost;
+};
+
 // For the waits in the selection. Their causes may lie on any rank, and before its window.
 class DelayCosts {
  public:
@@ -52,6 +62,9 @@ class DelayCosts {
   [[nodiscard]] bool carries_any() const;
   // One thread and activity may have a delay on several workers.
   [[nodiscard]] std::vector<Delay> delays() const;
+
+  bool keeps_charges = false;
+  std::vector<Charge> charges;  // Of the last window.
 
  private:
   struct Account {

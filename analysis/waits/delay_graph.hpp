@@ -34,6 +34,10 @@ struct WaitNode {
   std::uint32_t first_share = 0;
   std::uint32_t shares = 0;
   WaitKind kind{};
+  ActivityId activity = Activities::unrecorded;
+  // What its comparison found: when the two were last in step, and how much the partner's time exceeds the waiter's.
+  Time since{};
+  Time excess{};
 };
 
 // Each thread's waits lie together, the latest first.

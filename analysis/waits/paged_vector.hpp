@@ -109,4 +109,29 @@ class PagedVector {
   std::size_t room_ = 0;
 };
 
+// How many of the first `size` indices are before some point. It reads few pages if the answer is near `guess`.
+template <class IsBefore>
+std::size_t partition_point_near(std::size_t guess, std::size_t size, const IsBefore& is_before) {
+  // The answer lies in [low, high]. Widen that, then halve it.
+  std::size_t low = guess;
+  std::size_t high = guess;
+  for (std::size_t step = 1; low > 0 && !is_before(low - 1); step *= 2) {
+    high = low - 1;
+    low -= std::min(step, low);
+  }
+  for (std::size_t step = 1; high < size && is_before(high); step *= 2) {
+    low = high + 1;
+    high = std::min(high + step, size);
+  }
+  while (low < high) {
+    const std::size_t middle = (low + high) / 2;
+    if (is_before(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 }  // namespace hpctrace::analysis::waits

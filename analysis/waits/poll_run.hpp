@@ -10,7 +10,7 @@ struct PollRun {
   void add(const Event& event, ActivityNames& all_names) {
     const auto polls = event.as<pmpi::failed_polls>();
     if (mpi::meaning_of(polls.function).is_local_query) return;
-    if (count == 0) names = all_names.of_call(std::string(polls.function), event.site);
+    if (count == 0) names = all_names.of_call(std::string(polls.function), all_names.catalog.place_of(event));
     count += polls.count;
     busy = std::min(busy + polls.busy, Time::max() / 2);
   }

@@ -86,6 +86,7 @@ void Process::set_filter(const Event& event) {
 
 // A call that a filter hides looks like work, and may have been a wait.
 void Process::add_hidden_call(const Event& event) {
+  if (!event.label.empty()) return;  // An index stands in for calls outside the window.
   using enum pmpi::Traffic;
   const pmpi::Traffic kind = event.as<pmpi::unrecorded>().kind;
   if (!is_paused_ && (kind == send || kind == receive || kind == collective)) unseen.mpi = true;

@@ -1,5 +1,6 @@
 #include "analysis/waits/search.hpp"
 
+#include "analysis/waits/breakdowns.hpp"
 #include "analysis/waits/diagnose.hpp"
 #include "analysis/waits/mpi_waits.hpp"
 #include "analysis/waits/wait_states.hpp"
@@ -59,15 +60,22 @@ Waits joined(std::vector<Waits> parts) {
 
 }  // namespace
 
-CauseSearch::CauseSearch(Pass& pass) : run(pass.need<MpiWaits>().run), pass_(pass) {}
+CauseSearch::CauseSearch(Pass& pass) : run(pass.need<MpiWaits>().run), excess(run, samples, pass.work), pass_(pass) {
+  pass.need<Samples>().listen([this](const Sample& sample) { samples.add(sample); });
+}
 
 void CauseSearch::finish() {
   run.agreed = run.activities.agree(pass_.workers);
   Selection within = pass_.selection;
   within.from = std::clamp(within.from, run.begin, run.end);
   within.to = std::clamp(within.to, run.begin, run.end);
+  is_sampled = pass_.workers.any(samples.has_any());
+  const SumsByActivity selected = gather_sums(samples.place(within), pass_.workers);
   search(within);
-  if (pass_.workers.is_root()) pass_.result<WaitStates>().diagnosis = diagnose(evidence, run, within);
+  Diagnosis& diagnosis = pass_.result<WaitStates>().diagnosis;
+  if (pass_.workers.is_root()) diagnosis = diagnose(evidence, run, within);
+  if (is_sampled)
+    add_breakdowns(diagnosis, run.activities, pass_.work.trace.catalog(), excess, selected, evidence.path.samples);
 }
 
 void CauseSearch::search(const Selection& selection) {
@@ -83,11 +91,15 @@ void CauseSearch::search(const Selection& selection) {
   Comparison comparison(run, size.segments, size.threads, selection.to);
   WaitSweep sweep(run, workers, partition, comparison, selection);
   DelayCosts costs(graph, workers, homes, selection);
-  PathWalk path(run, graph, workers, partition, homes, selection);
+  costs.keeps_charges = is_sampled;
+  PathWalk path(run, samples, graph, workers, partition, homes, selection);
   for (const Window window : windows_of(run, selection, pass_.milestones())) {
     if (window.end <= selection.from && !workers.any(costs.carries_any())) break;
     graph.load(window, joined(send_home(sweep.find(window), workers, homes)));
-    if (window.end <= selection.to) costs.settle();
+    if (window.end <= selection.to) {
+      costs.settle();
+      if (is_sampled) excess.add(costs.charges);
+    }
     path.walk();
   }
 

@@ -4,7 +4,7 @@
 
 #include "analysis/model/pass.hpp"
 #include "analysis/waits/critical_path.hpp"
-#include "analysis/waits/delay_costs.hpp"
+#include "analysis/waits/function_excess.hpp"
 
 namespace hpctrace::analysis::waits {
 
@@ -24,6 +24,9 @@ class CauseSearch final : public Analysis {
 
   Run& run;  // Once finished, with all its waits and with the activities that all workers agree on.
   Evidence evidence;
+  SampledTime samples{run};
+  FunctionExcess excess;
+  bool is_sampled = false;  // On every worker, once finished.
 
  private:
   void search(const Selection& selection);

@@ -3,26 +3,8 @@
 namespace hpctrace::analysis::waits {
 
 std::size_t Timeline::count_before(Time time) const {
-  // The answer lies in [low, high]. Widen that around the last answer, then halve it.
-  std::size_t low = last_count_;
-  std::size_t high = last_count_;
-  for (std::size_t step = 1; low > 0 && segments[low - 1].begin >= time; step *= 2) {
-    high = low - 1;
-    low -= std::min(step, low);
-  }
-  for (std::size_t step = 1; high < segments.size() && segments[high].begin < time; step *= 2) {
-    low = high + 1;
-    high = std::min(high + step, segments.size());
-  }
-  while (low < high) {
-    const std::size_t middle = (low + high) / 2;
-    if (segments[middle].begin < time) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return last_count_ = low;
+  return last_count_ = partition_point_near(last_count_, segments.size(),
+                                            [&](std::size_t index) { return segments[index].begin < time; });
 }
 
 WaitId Timeline::append(const WaitState& wait) {

@@ -54,7 +54,7 @@ class Timelines final : public Analysis {
   void finish_rank(Processes& processes, RunLimits& limits);
 
   Pass& pass_;
-  ActivityNames names_{run.activities};
+  ActivityNames names_{run.activities, pass_.work.trace.catalog()};
   trace::PerType<Form> forms_;
   NumberMap<Thread*> threads_;
   std::map<int, Processes> ranks_;

@@ -21,6 +21,8 @@ class TracerCost final : public Analysis {
     }
     // A failed poll reads the clock twice, as a recorded call does.
     if (const auto polls = event.get_if<pmpi::failed_polls>()) sums_.records += 2 * polls->count;
+    // The signal and the unwinding take as long as this many.
+    if (event.is(sampling::sample)) sums_.records += 200;
     if (const auto wait = event.get_if<core::buffer_wait>())
       sums_.held_up += static_cast<std::uint64_t>(wait->duration.count());
   }

@@ -22,7 +22,7 @@ Waits WaitSweep::find(Window window) {
     for (Rewind& piece = sweep.piece; piece->end > window.begin; piece.step()) {
       if (is_tallied) sweep.tallies.add(thread, *piece, selection_.from);
       if (!piece->is_wait || piece->length() == Time{}) continue;
-      waits.nodes.push_back({piece->begin, piece->end, thread, piece->partner, 0, 0, piece->kind});
+      waits.nodes.push_back({piece->begin, piece->end, thread, piece->partner, 0, 0, piece->kind, piece->activity});
       if (!is_after_selection) share_out(sweep, waits);
     }
   }
@@ -74,7 +74,7 @@ bool WaitSweep::follows_first_worker(Waits& waits) {
 
 void WaitSweep::take_shares(WaitNode& node, Waits& waits) {
   node.first_share = static_cast<std::uint32_t>(waits.shares.size());
-  comparison_.add_shares(waits.shares);
+  comparison_.add_shares(node, waits.shares);
   node.shares = static_cast<std::uint32_t>(waits.shares.size() - node.first_share);
 }
 

@@ -3,14 +3,17 @@
 #include <fmt/core.h>
 
 #include "analysis/hang/verdict.hpp"
+#include "output/common/call_path.hpp"
 #include "trace/model/time_text.hpp"
 
 namespace hpctrace::output {
 namespace {
 
+std::string and_more(std::size_t count) { return fmt::format("... and {} more; --json lists them", count); }
+
 std::vector<std::string> at_most(std::size_t most, std::vector<std::string> lines) {
   if (lines.size() <= most) return lines;
-  lines[most] = fmt::format("... and {} more; --json lists them", lines.size() - most);
+  lines[most] = and_more(lines.size() - most);
   lines.resize(most + 1);
   return lines;
 }
@@ -25,12 +28,15 @@ std::vector<std::string> verdict_lines(const analysis::Whereabouts& whereabouts)
 
 std::vector<std::string> place_lines(const analysis::Whereabouts& whereabouts, std::size_t most) {
   std::vector<std::string> lines;
-  for (const auto& place : whereabouts.places) {
+  for (const auto& place : std::span(whereabouts.places).first(std::min(most, whereabouts.places.size()))) {
     lines.push_back(fmt::format("{}{}: {}{}", format_ranks(place.ranks),
                                 place.thread ? fmt::format(", thread {}", *place.thread) : "", place.what,
                                 place.duration ? " for " + time_text(*place.duration) : ""));
+    if (!place.doing.empty()) lines.push_back("    " + place.doing);
+    if (place.path.size() > 1) lines.push_back("    " + path_text(place.path));
   }
-  return at_most(most, std::move(lines));
+  if (whereabouts.places.size() > most) lines.push_back(and_more(whereabouts.places.size() - most));
+  return lines;
 }
 
 std::vector<std::string> clue_lines(const analysis::Whereabouts& whereabouts, std::size_t most) {

@@ -7,7 +7,7 @@
 namespace hpctrace::output {
 
 std::vector<std::string> verdict_lines(const analysis::Whereabouts& whereabouts);
-// Past `most` lines, the last one counts the rest.
+// Past `most` places or clues, the last one counts the rest.
 std::vector<std::string> place_lines(const analysis::Whereabouts& whereabouts, std::size_t most);
 std::vector<std::string> clue_lines(const analysis::Whereabouts& whereabouts, std::size_t most);
 

@@ -74,6 +74,11 @@ std::vector<std::string> efficiency_notes(const analysis::Diagnosis& diagnosis) 
     notes.push_back(fmt::format("The cost of recording is estimated at {} of the threads' time.",
                                 *share < 0.001 ? "under 0.1%" : fmt::format("{:.1f}%", 100 * *share)));
   }
+  if (const trace::Time starved = diagnosis.work_without_core; 10 * starved > diagnosis.parts.work) {
+    notes.push_back(fmt::format("These figures count as work {} in which threads had no core: {:.0f}% of it.",
+                                time_text(starved),
+                                100 * trace::to_seconds(starved) / trace::to_seconds(diagnosis.parts.work)));
+  }
   if (!diagnosis.helpers.empty())
     notes.push_back(fmt::format("Not counted: {}, doing none of the job's work.",
                                 counted(diagnosis.helpers.size(), "helper thread")));

@@ -34,6 +34,9 @@ std::vector<std::string> warnings(const analysis::Report& report) {
   mention(report.unknown_messages, "message", "cannot be matched, because the other end or the order was not recorded");
   mention(report.mismatched_collectives, "collective", "had ranks that disagreed on the function or the root");
   mention(report.volumes.clock_violations, "message", "arrived before being sent, so the nodes' clocks differ");
+  std::uint64_t missed = 0;
+  for (const analysis::ThreadUse& thread : report.thread_use) missed += thread.missed_samples;
+  mention(missed, "sample", "could not be taken; their time counts where the next one fell");
   return lines;
 }
 

@@ -17,7 +17,7 @@ using analysis::Report;
 using trace::to_seconds;
 
 // Rises when a key is added. The first release, which lacks this key, counts as 1.
-constexpr int schema = 2;
+constexpr int schema = 3;
 
 Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
 Json or_null(std::optional<trace::Time> time) { return time ? Json(to_seconds(*time)) : Json(); }
@@ -30,6 +30,25 @@ Json table(const Items& items, Row row) {
   Json rows = Json::array();
   for (const auto& item : items) rows.push_back(row(item));
   return rows;
+}
+
+Json frame_json(const SourceLine& site) { return {{"function", site.function}, {"site", site.full()}}; }
+
+Json function_or_null(const Report& report, trace::SiteId site) {
+  return site != trace::unknown_site ? Json(report.site(site).function) : Json();
+}
+
+void add_breakdown(const Report& report, const analysis::Breakdown& breakdown, Json& json) {
+  json["functions"] = table(breakdown.functions, [&](const analysis::FunctionTime& function) {
+    Json row = frame_json(report.site(function.site));
+    row.update({{"seconds", to_seconds(function.time)},
+                {"blocked_seconds", to_seconds(function.blocked)},
+                {"callee", function_or_null(report, function.callee)},
+                {"caller", function_or_null(report, function.caller)}});
+    return row;
+  });
+  json["samples"] = breakdown.samples;
+  json["without_core_seconds"] = to_seconds(breakdown.without_core);
 }
 
 // Names from the program need not be UTF-8.
@@ -96,7 +115,8 @@ Json describe(const trace::Integrity& integrity, const std::vector<std::string>&
                      {"thread", call.thread.thread},
                      {"name", call.name},
                      {"site", call.site.full()},
-                     {"seconds", to_seconds(call.duration)}};
+                     {"seconds", to_seconds(call.duration)},
+                     {"path", table(call.path, frame_json)}};
            })}};
 }
 
@@ -115,7 +135,9 @@ Json ending_json(const analysis::Whereabouts& whereabouts) {
     return {{"ranks", place.ranks},
             {"thread", place.thread ? Json(*place.thread) : Json()},
             {"what", place.what},
-            {"seconds", or_null(place.duration)}};
+            {"seconds", or_null(place.duration)},
+            {"doing", place.doing.empty() ? Json() : Json(place.doing)},
+            {"path", table(place.path, frame_json)}};
   });
   return json;
 }
@@ -133,8 +155,9 @@ void add_profile(const Report& report, Json& json) {
   std::map<std::pair<int, std::string_view>, analysis::Profile::Row> calls;
   json["calls"] = json["call_sites"] = json["constructs"] = Json::array();
   for (const analysis::Profile::Row& row : report.profile) {
-    json[row.source == Source::openmp ? "constructs" : "call_sites"].emplace_back(row_json(row))["site"] =
-        report.site(row.site).full();
+    json[row.source == Source::openmp ? "constructs" : "call_sites"]
+        .emplace_back(row_json(row))
+        .update(frame_json(report.site(row.site)));
     if (row.source == Source::openmp) continue;
     const auto [call, is_new] = calls.try_emplace({row.rank, row.name}, row);
     if (is_new) continue;
@@ -150,6 +173,79 @@ void add_profile(const Report& report, Json& json) {
             {"implicit_tasks", counts.implicit_tasks},
             {"explicit_tasks", counts.explicit_tasks}};
   });
+}
+
+void add_functions(const Report& report, Json& json) {
+  json["functions"] = table(report.functions, [&](const analysis::FunctionRow& row) -> Json {
+    const auto line_json = [&](const analysis::FunctionRow::Line& line) -> Json {
+      return {{"site", report.site(line.site).full()}, {"seconds", to_seconds(line.time)}};
+    };
+    return {{"rank", row.rank},
+            {"function", report.site(row.site).function},
+            {"site", report.site(row.site).full()},
+            {"seconds", to_seconds(row.time)},
+            {"total_seconds", to_seconds(row.total)},
+            {"blocked_seconds", to_seconds(row.blocked)},
+            {"caller", function_or_null(report, row.caller)},
+            {"lines", table(row.lines, line_json)},
+            {"counters", row.counters}};
+  });
+  json["call_paths"] = table(report.call_paths, [&](const analysis::Profile::PathRow& row) -> Json {
+    return {{"rank", row.rank},
+            {"name", row.name},
+            {"path", table(report.frames(row.path), [&](trace::SiteId site) { return frame_json(report.site(site)); })},
+            {"count", row.count},
+            {"seconds", to_seconds(row.time)}};
+  });
+}
+
+void add_node_use(const Report& report, Json& json) {
+  json["thread_use"] = table(report.thread_use, [](const analysis::ThreadUse& use) -> Json {
+    return {{"rank", use.thread.rank},
+            {"thread", use.thread.thread},
+            {"seconds", to_seconds(use.wall())},
+            {"cpu_seconds", to_seconds(use.cpu)},
+            {"run_queue_seconds", to_seconds(use.run_queue)},
+            {"blocked_seconds", to_seconds(use.blocked)},
+            {"work_cpu_seconds", to_seconds(use.work)},
+            {"work_run_queue_seconds", to_seconds(use.work_run_queue)},
+            {"io_seconds", to_seconds(use.io)},
+            {"samples", use.samples},
+            {"missed_samples", use.missed_samples},
+            {"allowed_cpus", use.allowed_cpus},
+            {"cpus", use.cpus},
+            {"counters", use.counters}};
+  });
+  const auto point_json = [](const analysis::RankUse::Point& point) -> Json {
+    return {{"time", to_seconds(point.time)},
+            {"resident_bytes", point.resident_bytes},
+            {"read_bytes", point.read_bytes},
+            {"written_bytes", point.written_bytes}};
+  };
+  json["rank_use"] = table(report.rank_use, [&](const analysis::RankUse& use) -> Json {
+    return {{"rank", use.rank},
+            {"peak_resident_bytes", use.peak_resident_bytes},
+            {"read_bytes", use.course.back().read_bytes},
+            {"written_bytes", use.course.back().written_bytes},
+            {"course", table(use.course, point_json)}};
+  });
+}
+
+Json summary_json(const analysis::SummaryExtras& summary) {
+  return {{"limits", summary.limits},
+          {"course", table(summary.course, [](const analysis::SummaryExtras::Bin& bin) -> Json {
+             return {{"from", to_seconds(bin.begin)},
+                     {"to", to_seconds(bin.end)},
+                     {"work", to_seconds(bin.work)},
+                     {"mpi", to_seconds(bin.mpi)},
+                     {"openmp", to_seconds(bin.openmp)},
+                     {"idle", to_seconds(bin.idle)},
+                     {"calls", bin.calls},
+                     {"sent_bytes", bin.sent_bytes},
+                     {"resident_bytes", bin.resident_bytes},
+                     {"read_bytes", bin.read_bytes},
+                     {"written_bytes", bin.written_bytes}};
+           })}};
 }
 
 void add_messages(const Report& report, Json& json) {
@@ -246,24 +342,29 @@ Json waits_json(const Report& report, const std::vector<analysis::WaitTotal>& wa
             {"thread", wait.thread.thread},
             {"name", wait.name},
             {"site", report.site(wait.site).full()},
+            {"function", report.site(wait.site).function},
             {"count", wait.count},
             {"seconds", to_seconds(wait.time)},
             {"worst", span_json(wait.worst)}};
   });
 }
 
-Json activity_json(const Report& report, trace::ThreadId thread, const analysis::Activity& activity, trace::Time time) {
-  return {{"rank", thread.rank},
-          {"thread", thread.thread},
-          {"name", activity.name},
-          {"activity", activity_text(activity)},
-          {"site", report.site(activity.site).full()},
-          {"seconds", to_seconds(time)}};
+Json activity_json(const Report& report, trace::ThreadId thread, const analysis::Activity& activity, trace::Time time,
+                   const analysis::Breakdown& breakdown) {
+  Json json{{"rank", thread.rank},
+            {"thread", thread.thread},
+            {"name", activity.name},
+            {"activity", activity_text(activity)},
+            {"site", report.site(activity.site).full()},
+            {"function", report.site(activity.site).function},
+            {"seconds", to_seconds(time)}};
+  add_breakdown(report, breakdown, json);
+  return json;
 }
 
 Json causes_json(const Report& report, const std::vector<analysis::Cause>& causes) {
   return table(causes, [&](const analysis::Cause& cause) {
-    Json json = activity_json(report, cause.thread, cause.activity, cause.time);
+    Json json = activity_json(report, cause.thread, cause.activity, cause.time, cause.breakdown);
     json["worst"] = span_json(cause.worst);
     return json;
   });
@@ -277,16 +378,18 @@ Json finding_json(const Report& report, const analysis::Finding& finding) {
             {"after", site_or_null(report, place.after)},
             {"seconds", to_seconds(place.cost)}};
   };
-  return {{"kind", name_of(finding.kind)},
-          {"text", finding.text},
-          {"advice", finding.advice},
-          {"seconds", to_seconds(finding.cost)},
-          {"share", finding.share},
-          {"gain_seconds", or_null(finding.gain)},
-          {"ranks", finding.ranks},
-          {"site", site_or_null(report, finding.site)},
-          {"places", table(finding.places, place_json)},
-          {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
+  Json json{{"kind", name_of(finding.kind)},
+            {"text", finding.text},
+            {"advice", finding.advice},
+            {"seconds", to_seconds(finding.cost)},
+            {"share", finding.share},
+            {"gain_seconds", or_null(finding.gain)},
+            {"ranks", finding.ranks},
+            {"site", site_or_null(report, finding.site)},
+            {"places", table(finding.places, place_json)},
+            {"worst", finding.worst ? span_json(*finding.worst) : Json()}};
+  add_breakdown(report, finding.breakdown, json);
+  return json;
 }
 
 void add_diagnosis(const Report& report, Json& json) {
@@ -302,7 +405,7 @@ void add_diagnosis(const Report& report, Json& json) {
   json["causes"] = causes_json(report, diagnosis.causes);
   json["idle_causes"] = causes_json(report, diagnosis.idle_causes);
   json["critical_path"] = table(diagnosis.critical_path.lines, [&](const analysis::CriticalPath::Line& line) {
-    return activity_json(report, line.thread, line.activity, line.time);
+    return activity_json(report, line.thread, line.activity, line.time, line.breakdown);
   });
   json["threads"] = table(diagnosis.threads, [](const analysis::ThreadTime& thread) {
     Json row = span_json(thread.lifetime);
@@ -312,14 +415,16 @@ void add_diagnosis(const Report& report, Json& json) {
   json["helper_threads"] = table(diagnosis.helpers, [](trace::ThreadId helper) -> Json {
     return {{"rank", helper.rank}, {"thread", helper.thread}};
   });
-  json["phases"] = table(diagnosis.phases, [&](const analysis::Phase& phase) -> Json {
-    return {{"name", phase.name},
-            {"seconds", to_seconds(phase.parts.total())},
-            {"parts", parts_json(phase.parts)},
-            {"critical_path_seconds", to_seconds(phase.critical_path)},
-            {"efficiency", efficiency_json(phase.efficiency)},
-            {"waits", waits_json(report, phase.waits)},
-            {"causes", causes_json(report, phase.causes)}};
+  json["phases"] = table(diagnosis.phases, [&](const analysis::Phase& phase) {
+    Json row{{"name", phase.name},
+             {"seconds", to_seconds(phase.parts.total())},
+             {"parts", parts_json(phase.parts)},
+             {"critical_path_seconds", to_seconds(phase.critical_path)},
+             {"efficiency", efficiency_json(phase.efficiency)},
+             {"waits", waits_json(report, phase.waits)},
+             {"causes", causes_json(report, phase.causes)}};
+    add_breakdown(report, phase.breakdown, row);
+    return row;
   });
 }
 
@@ -329,7 +434,10 @@ std::string report_json(const Report& report) {
   Json json = describe(report.integrity, warnings(report), report.open_calls);
   json["ending"] = report.whereabouts ? ending_json(*report.whereabouts) : Json();
   if (!report.is_profile_only) add_diagnosis(report, json);
+  json["summary"] = report.summary ? summary_json(*report.summary) : Json();
   add_profile(report, json);
+  add_functions(report, json);
+  add_node_use(report, json);
   if (report.is_profile_only) return dump(json);
   add_messages(report, json);
   add_other_traffic(report, json);

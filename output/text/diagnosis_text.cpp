@@ -5,6 +5,7 @@
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
 #include "output/common/run.hpp"
+#include "output/text/function_text.hpp"
 #include "output/text/table.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -35,6 +36,7 @@ std::string wrapped(std::string_view text, std::string line) {
 }
 
 std::string findings_text(const analysis::Report& report) {
+  if (report.findings.empty() && report.summary) return {};
   if (report.findings.empty())
     return "\nNothing was recorded between the start and the end of MPI in this part of the run.\n";
   std::string text;
@@ -66,11 +68,24 @@ std::string efficiency_text(const Diagnosis& diagnosis) {
   return text + "Costs, thread times and summed times add up all ranks and threads, so they can exceed the run.\n";
 }
 
+// The last column of a table, which only a trace with samples has.
+std::string if_sampled(const Report& report, const char* heading) { return report.diagnosis.is_sampled ? heading : ""; }
+
+std::string functions_in(const Report& report, const analysis::Activity& activity, const analysis::Breakdown& breakdown,
+                         Time time) {
+  using Kind = analysis::Activity::Kind;
+  const bool is_code = activity.kind == Kind::before_call || activity.kind == Kind::construct;
+  if (!report.diagnosis.is_sampled || (!is_code && 2 * breakdown.without_core < time)) return {};
+  return functions_cell(report, breakdown, time);
+}
+
 Table cause_table(const Report& report, const std::string& heading, const std::vector<analysis::Cause>& causes) {
-  Table table({heading, ">Cost", ">Rank", ">Thread", "Site"});
+  Table table({heading, ">Cost", ">Rank", ">Thread", "Site", if_sampled(report, "Ran longer")});
   for (const analysis::Cause& cause : causes) {
+    const bool is_explained = &cause < causes.data() + analysis::Cause::most_explained;
     table.add({activity_text(cause.activity), time_or_zero(cause.time), std::to_string(cause.thread.rank),
-               std::to_string(cause.thread.thread), report.site(cause.activity.site).brief()});
+               std::to_string(cause.thread.thread), report.site(cause.activity.site).brief(),
+               is_explained ? functions_in(report, cause.activity, cause.breakdown, cause.time) : ""});
   }
   return table;
 }
@@ -86,22 +101,28 @@ Table wait_table(const Report& report) {
 
 Table path_table(const Report& report) {
   const analysis::CriticalPath& path = report.diagnosis.critical_path;
-  Table table({"Critical path", ">Time", ">Share", "Site"});
+  Table table({"Critical path", ">Time", ">Share", "Site", if_sampled(report, "Functions")});
   for (const analysis::CriticalPath::Line& line : path.lines) {
     table.add({activity_text(line.activity), time_or_zero(line.time), percent(line.time, path.length),
-               report.site(line.activity.site).brief()});
+               report.site(line.activity.site).brief(),
+               functions_in(report, line.activity, line.breakdown, line.time)});
   }
   return table;
 }
 
-Table phase_table(const Diagnosis& diagnosis) {
-  Table table({"Phase", ">Thread time", ">Efficiency", ">Waits in it", ">Waits it causes", ">Critical path"});
+Table phase_table(const Report& report) {
+  const Diagnosis& diagnosis = report.diagnosis;
+  Table table({"Phase", ">Thread time", ">Efficiency", ">Waits in it", ">Waits it causes", ">Critical path",
+               if_sampled(report, "Functions")});
   for (const analysis::Phase& phase : diagnosis.phases) {
     Time caused{};
     for (const analysis::Cause& cause : phase.causes) caused += cause.time;
     table.add({phase.name.empty() ? "(no region)" : phase.name, time_or_zero(phase.parts.total()),
                percent(phase.efficiency.value), time_or_zero(phase.parts.mpi_wait + phase.parts.openmp_wait),
-               time_or_zero(caused), time_or_zero(phase.critical_path)});
+               time_or_zero(caused), time_or_zero(phase.critical_path),
+               diagnosis.is_sampled && phase.parts.work > Time{}
+                   ? functions_cell(report, phase.breakdown, phase.parts.work)
+                   : ""});
   }
   return table;
 }
@@ -122,7 +143,7 @@ std::string diagnosis_text(const Report& report, Length length) {
   const Diagnosis& diagnosis = report.diagnosis;
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  const std::string text = findings_text(report) + efficiency_text(diagnosis) + phase_table(diagnosis).text(rows(4)) +
+  const std::string text = findings_text(report) + efficiency_text(diagnosis) + phase_table(report).text(rows(4)) +
                            cause_table(report, "Cause of waiting", diagnosis.causes).text(rows(3)) +
                            wait_table(report).text(rows(3)) + path_table(report).text(rows(3));
   if (is_short) return text;

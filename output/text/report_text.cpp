@@ -4,11 +4,13 @@
 #include <cmath>
 #include <functional>
 
+#include "output/common/call_path.hpp"
 #include "output/common/ending.hpp"
 #include "output/common/run.hpp"
 #include "output/common/site_totals.hpp"
 #include "output/common/warnings.hpp"
 #include "output/text/diagnosis_text.hpp"
+#include "output/text/function_text.hpp"
 #include "output/text/table.hpp"
 #include "output/text/text.hpp"
 #include "trace/model/time_text.hpp"
@@ -63,10 +65,11 @@ Table rank_table(const Report& report) {
 }
 
 Table open_call_table(const Report& report) {
-  Table table({">Rank", ">Thread", "Still in", ">For", "Site"});
+  const bool has_paths = std::ranges::any_of(report.open_calls, [](const auto& call) { return call.path.size() > 1; });
+  Table table({">Rank", ">Thread", "Still in", ">For", "Site", has_paths ? "Path" : ""});
   for (const analysis::OpenCall& call : report.open_calls) {
     table.add({std::to_string(call.thread.rank), std::to_string(call.thread.thread), call.name,
-               time_text(call.duration), call.site.brief()});
+               time_text(call.duration), call.site.brief(), has_paths ? path_text(call.path) : ""});
   }
   return table;
 }
@@ -169,15 +172,23 @@ std::string report_text(const Report& report, Length length) {
                      open_call_table(report).text(rows(32));
   const Table calls = site_table(report, false);
   const Table constructs = site_table(report, true);
+  const Table functions = function_table(report);
   if (report.is_profile_only) {
-    return text + calls.text(rows(16)) + constructs.text(rows(12)) + rank_table(report).text(rows(8)) +
-           (is_short ? "\n--all adds every row.\n" : "");
+    return text + functions.text(rows(12)) + calls.text(rows(16)) + constructs.text(rows(12)) +
+           rank_table(report).text(rows(8)) + (is_short ? "\n--all adds every row.\n" : sample_details(report));
   }
-  text += diagnosis_text(report, length) + calls.text(rows(4)) + constructs.text(rows(2)) +
+  text += diagnosis_text(report, length) + functions.text(rows(5)) + calls.text(rows(4)) + constructs.text(rows(2)) +
           node_table(report.integrity).text(rows(2));
-  if (!is_short) return text + rank_table(report).text() + traffic_tables(report);
-  return text + "\n" + traffic_summary(report.volumes) +
-         "--all adds every row, each thread's time and the traffic between ranks.\n";
+  if (is_short) {
+    text += "\n" + traffic_summary(report.volumes) +
+            "--all adds every row, each thread's time and the traffic between ranks.\n";
+  } else {
+    text += rank_table(report).text() + traffic_tables(report) + sample_details(report);
+  }
+  if (!report.summary) return text;
+  text += (is_short ? "" : course_table(*report.summary).text()) + "\n";
+  for (const std::string& limit : report.summary->limits) text += printable(limit) + "\n";
+  return text;
 }
 
 }  // namespace hpctrace::output

@@ -19,6 +19,7 @@ constexpr int lines = 100;
 std::string schema() {
   std::string text = schema_text(core::provider, core::events) + schema_text(omp::provider, omp::events) +
                      schema_text(pmpi::provider, pmpi::events) + schema_text(user::provider, user::events) +
+                     schema_text(sampling::provider, sampling::events) +
                      "1 hpctrace_posix:read_enter posix\n2 hpctrace_posix:read_exit posix\n";
   const std::map<std::string, std::pair<std::string, std::string>> calls{
       {"Init", {}},
@@ -74,6 +75,19 @@ void SyntheticTrace::add(trace::Event event, const std::string& name, const Fiel
   }
 }
 
+trace::PathId SyntheticTrace::path_of(const std::string& names) {
+  trace::PathId path = trace::no_path;
+  for (const std::string_view name : split(names, " ")) {
+    const Owner owner = name.starts_with("libc:")  ? Owner::system
+                        : name.starts_with("mpi:") ? Owner::mpi
+                                                   : Owner::program;
+    const SourceLine site{
+        .function = std::string(name.substr(name.find(':') + 1)), .file = "b.c", .line = 1, .owner = owner};
+    path = catalog_.paths().add({path, catalog_.add_site(site)});
+  }
+  return path;
+}
+
 void SyntheticTrace::drop_if(const std::function<bool()>& drops) {
   std::erase_if(events_, [&](const Stored& stored) { return stored.event.time > trace::Time{} && drops(); });
 }
@@ -106,9 +120,9 @@ trace::Integrity SyntheticTrace::read_ranks(const std::vector<int>& ranks, trace
   std::array<std::string_view, max_variable_fields> texts{};
   for (const Stored* stored : own) {
     trace::Event event = stored->event;
-    texts[0] = event.is(pmpi::failed_polls) ? "MPI_Test" : "";
+    texts[0] = event.is(pmpi::failed_polls) ? "MPI_Test" : std::string_view(stored->label);
     event.values = {stored->scalars.data(), texts.data()};
-    event.label = stored->label;
+    if (!event.is(sampling::affinity)) event.label = stored->label;
     sink.add(event);
   }
   trace::Integrity found;
@@ -177,6 +191,32 @@ Thread& Thread::join_team(int time, int team, int place, int size, int line) {
 Thread& Thread::end_team(int from, int to, int team) {
   enter(from, "omp:barrier", {{"kind", 9}}, lines - 1).leave(to).leave(to);
   return !open_.empty() && open_.back() == "omp:parallel" ? leave(to, {{"parallel", team}}) : *this;
+}
+
+Thread& Thread::run(int from, int to, const std::string& path, int without_core) {
+  for (int time = from + 1 + without_core; time <= to; time += 1 + without_core) {
+    note(time, "sampling:sample", {{"cpu_time", 1'000'000}, {"run_queue", without_core * 1'000'000}}).from(path);
+    trace_.events_.back().event.time -= std::chrono::microseconds(1);
+  }
+  return *this;
+}
+
+Thread& Thread::block(int from, int to, const std::string& path, sampling::Blocking kind) {
+  const std::int64_t duration = trace::Time(milliseconds(to - from)).count();
+  return note(to, "sampling:blocked", {{"duration", duration}, {"kind", static_cast<int>(kind)}}).from(path);
+}
+
+Thread& Thread::bind(const std::string& cpus) {
+  note(0, "sampling:affinity");
+  trace_.events_.back().label = cpus;
+  return *this;
+}
+
+Thread& Thread::from(const std::string& path) {
+  trace::Event& event = trace_.events_.back().event;
+  event.path = trace_.path_of(path);
+  event.site = trace_.catalog_.paths()[event.path].site;
+  return *this;
 }
 
 Thread& Thread::lose(int time) {

@@ -34,6 +34,12 @@ class SyntheticTrace final : public trace::Trace {
     Thread& join_team(int time, int team, int place, int size, int line);
     // Waits in the team's last barrier, and leaves the team.
     Thread& end_team(int from, int to, int team);
+    // A sample each millisecond, or as often as it has a core. `path` is like "main solve"; see `path_of`.
+    Thread& run(int from, int to, const std::string& path, int without_core = 0);
+    Thread& block(int from, int to, const std::string& path, sampling::Blocking kind = sampling::Blocking::sleep);
+    Thread& bind(const std::string& cpus);
+    // Gives the last event a call path.
+    Thread& from(const std::string& path);
     // Events are missing from here on, and so are the ends of its slices.
     Thread& lose(int time);
 
@@ -50,6 +56,8 @@ class SyntheticTrace final : public trace::Trace {
   Thread& on(int rank, std::uint32_t thread = 0) {
     return threads_.try_emplace({rank, thread}, *this, rank, thread).first->second;
   }
+  // From the names of functions, outermost first. "libc:write" is the system's, and "mpi:poll" is MPI's.
+  trace::PathId path_of(const std::string& names);
   // As damage would. It spares the definitions.
   void drop_if(const std::function<bool()>& drops);
   void shift_clock(int rank, int by);
