@@ -12,8 +12,10 @@ struct alignas(64) Region {
   void* data;
   const Runtime* runtime;
   Id id = 0;
+  stacks::PathId path = 0;
   Work work{};  // In a construct that is combined with a loop or sections.
   Member primary{};
+  const void* return_address;
 };
 
 namespace {
@@ -38,8 +40,10 @@ void leave(Thread& thread, const Member& member) {
 Thread& fork(Region& region, unsigned threads) {
   Thread& thread = thread_on(*region.runtime);
   region.id = next_id();
+  const Made made = made_by(region.return_address, region.body);
+  region.path = made.path;
   record(parallel_enter, region.id, threads != 0 ? threads : static_cast<U32>(region.runtime->max_threads()),
-         site_of(region.body));
+         made.site);
   return thread;
 }
 
@@ -68,7 +72,7 @@ void run_part(void* data) {
   if (number != 0 && options.records_late_ends) thread.record_late_ends();
   Member member;
   begin_part(thread, member, region, number);
-  region.body(region.data);
+  run_from(region.path, region.body, region.data);
   end_part(thread, member);
   if (number == 0) {
     region.primary.is_alone = member.is_alone;
@@ -88,7 +92,11 @@ void join(const Region& region) {
 }
 
 Region region_of(Call call, Body* body, void* data, WorkKind kind = no_work, const Iterations& shared = {}) {
-  return {.body = body, .data = data, .runtime = &call.runtime(), .work = {kind, site_of(body), shared}};
+  return {.body = body,
+          .data = data,
+          .runtime = &call.runtime(),
+          .work = {kind, site_of(body), shared},
+          .return_address = call.return_address};
 }
 
 // A region in one call, whose last argument is `flags`.
@@ -169,7 +177,7 @@ void on_teams(Call call, Body* body, void* data, unsigned teams, unsigned thread
   thread_of(call);
   Region league = region_of(call, body, data);
   league.id = next_id();
-  record(teams_enter, league.id, teams, site_of(body));
+  record(teams_enter, league.id, teams, made_by(call.return_address, body).site);
   call.pass_on(run_team, &league, teams, thread_limit, flags);
   record(teams_exit, league.id);
 }

@@ -28,6 +28,7 @@ struct Header {
   Body* body;
   const Runtime* runtime;
   Id id;
+  stacks::PathId path;
   std::size_t offset;  // Of the program's data, from here.
   // With a function that copies the data: that, and what it copies from.
   Copy* copy;
@@ -80,7 +81,7 @@ Thread& begin_task(const Header& header, Id id) {
 
 void run_body(Thread& thread, Header& header) {
   Dependences* const outer = std::exchange(thread.dependences, nullptr);
-  header.body(header.data());
+  run_from(header.path, header.body, header.data());
   thread.drop_dependences(outer);
 }
 
@@ -150,16 +151,18 @@ void on_task(Call call, Body* body, void* data, Copy* copy, long size, long alig
              unsigned flags, void** clauses, int priority, void* event) {
   Thread& thread = thread_of(call);
   const bool can_detach = (flags & detachable) != 0;
+  const Made made = made_by(call.return_address, body);
   Header header{.words = {},
                 .body = body,
                 .runtime = &call.runtime(),
                 .id = next_id(),
+                .path = made.path,
                 .offset = 0,
                 .copy = copy,
                 .source = data,
                 .takes_event = can_detach && data != nullptr,
                 .awaits_dependences = nullptr};
-  record(task_create, header.id, ompt_flags(flags, is_deferrable), site_of(body));
+  record(task_create, header.id, ompt_flags(flags, is_deferrable), made.site);
   bool is_waiting = false;
   if ((flags & has_dependences) != 0 && may_record_again()) {
     if (thread.dependences == nullptr) thread.dependences = new Dependences;
@@ -220,13 +223,15 @@ void on_taskloop(Call call, Body* body, void* data, Copy* copy, long size, long 
   if ((flags & has_reduction) != 0) std::memcpy(header.words.data(), data, sizeof header.words);
   const U64 tasks = cut_loop(header, flags, wanted);
   header.id = reserve_ids(tasks);
+  const Made made = made_by(call.return_address, body);
+  header.path = made.path;
 
   const Site site = site_of(body);
   const bool waits = (flags & no_group) == 0;
   if (waits) record(taskgroup_enter, site);
   record(work_enter, WorkKind::taskloop, header.iterations.count, site);
   for (U64 task = 0; task < tasks && is_wanted(task_create.id); ++task)
-    record(task_create, header.id + task, ompt_flags(flags, (flags & deferrable) != 0), site);
+    record(task_create, header.id + task, ompt_flags(flags, (flags & deferrable) != 0), made.site);
   if (waits) {
     record(work_exit);
     record(taskgroup_wait_enter, site);

@@ -25,6 +25,7 @@ void end_with_thread(Thread* thread) {
 void add_to_trace(const Runtime& runtime) {
   if (runtime.is_in_trace) return;
   if (add_runtime("GCC's libgomp, " + runtime.path)) {
+    stacks::start();
     std::atomic_ref(options.records_chunks).store(wants_omp_dispatch());
     std::atomic_ref(options.records_late_ends).store(!records_are_buffered());
   }

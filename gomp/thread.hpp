@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/recorder/openmp.hpp"
+#include "core/stacks/calls.hpp"
 #include "gomp/entry_points.hpp"
 
 namespace hpctrace::gomp {
@@ -17,6 +18,23 @@ using Body = void(void* data);
 // return addresses, and so lie one past what they name.
 inline Site site_of(Body* body) { return Site{reinterpret_cast<std::uintptr_t>(body) + 1}; }
 inline Site site_of(Call call) { return site_at(call.return_address); }
+
+// Where a region or task is made: the site to record, and the path from which its body goes on.
+struct Made {
+  Site site;
+  stacks::PathId path;
+};
+[[gnu::always_inline]] inline Made made_by(const void* return_address, Body* body) noexcept {
+  const Site call = stacks::path_of_call(return_address);
+  return {stacks::with_body(call, site_of(body)), stacks::path_to_continue(call)};
+}
+
+// The program's frames hang on to `path`. No tail call may take this frame away meanwhile.
+[[gnu::noinline]] inline void run_from(stacks::PathId path, Body* body, void* data) {
+  const stacks::Origin outer = stacks::continue_from(path, __builtin_frame_address(0));
+  body(data);
+  stacks::go_back_to(outer);
+}
 
 inline constexpr WorkKind no_work{};
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/recorder/openmp.hpp"
+#include "core/stacks/calls.hpp"
 
 namespace hpctrace::omp {
 
@@ -45,9 +46,21 @@ void register_target(Registry& registry);
 // From region callbacks, which OMPT shares with task constructs.
 void on_task_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, const void* call_site) noexcept;
 
-// A task's data is its id. For an implicit task, this bit adds that a `single` encloses its region.
+// The data of a region or task is its id, and above that the path from which other threads go on. For an implicit
+// task, the top bit adds that a `single` encloses its region.
 inline constexpr Id inside_single = Id{1} << 63;
-inline Id id_of(const ompt_data_t* task) noexcept { return task != nullptr ? task->value & ~inside_single : 0; }
+inline constexpr unsigned id_bits = 63 - stacks::path_bits;
+inline Id id_of(const ompt_data_t* data) noexcept { return data != nullptr ? data->value % (Id{1} << id_bits) : 0; }
+inline stacks::PathId path_of(const ompt_data_t* data) noexcept {
+  return data != nullptr ? static_cast<stacks::PathId>((data->value & ~inside_single) >> id_bits) : 0;
+}
+
+// Gives a new region or task its data, and returns its site.
+[[gnu::always_inline]] inline Site name_construct(ompt_data_t* data, const void* call_site, bool may_move) noexcept {
+  const Site path = stacks::path_of_call(call_site);
+  data->value = next_id() | (may_move ? Id{stacks::path_to_continue(path)} << id_bits : 0);
+  return call_site != nullptr ? path : Site{};
+}
 
 // For the callbacks that stand for either end of a slice, or for both.
 template <class... Fields>

@@ -51,15 +51,14 @@ void on_parallel_begin(ompt_data_t* /*task*/, const ompt_frame_t* /*frame*/, omp
                        int flags, const void* call_site) noexcept {
   // libomp wraps each team of a league in a region of its own, which is not the program's.
   if (std::exchange(state.just_began_team, false) && call_site == nullptr) return;
-  parallel->value = next_id();
-  if ((flags & ompt_parallel_league) != 0) state.new_league = parallel->value;
-  record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, parallel->value, requested,
-         site_at(call_site));
+  const Site site = name_construct(parallel, call_site, true);
+  if ((flags & ompt_parallel_league) != 0) state.new_league = id_of(parallel);
+  record((flags & ompt_parallel_league) != 0 ? teams_enter : parallel_enter, id_of(parallel), requested, site);
 }
 
 void on_parallel_end(ompt_data_t* parallel, ompt_data_t* /*task*/, int flags, const void* /*call_site*/) noexcept {
   if (parallel->value == 0) return;
-  record_after_join((flags & ompt_parallel_league) != 0 ? teams_exit : parallel_exit, parallel->value);
+  record_after_join((flags & ompt_parallel_league) != 0 ? teams_exit : parallel_exit, id_of(parallel));
   state.just_joined = false;
 }
 
@@ -70,10 +69,15 @@ void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t* parallel, omp
     // The initial tasks of a league have a region, which libomp does not pass if there is one team. The program's
     // own has none.
     const Id league = std::exchange(state.new_league, 0);
-    const Id region = league != 0 || parallel == nullptr ? league : parallel->value;
+    const Id region = league != 0 ? league : id_of(parallel);
     if (region != 0) {
       task->value = next_id() | (std::exchange(state.in_single, false) ? inside_single : 0);
-      if (index == 0) ++state.regions_led;
+      // The primary thread has the region's callers on its own stack.
+      if (index == 0) {
+        ++state.regions_led;
+      } else {
+        stacks::go_back_to({path_of(parallel), __builtin_frame_address(0)});
+      }
       record(is_initial ? team_enter : implicit_task_enter, region, index, size);
       state.just_began_team = is_initial;
     } else if (!is_initial && index == 0) {

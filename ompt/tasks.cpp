@@ -9,6 +9,7 @@ namespace {
 struct RunningTask {
   Id task;
   Id interrupted;  // The task that the thread goes back to.
+  stacks::Origin outer;
 };
 
 // The explicit tasks on this thread's stack. An untied one leaves it when suspended, and may go on elsewhere.
@@ -24,8 +25,9 @@ void on_task_create(ompt_data_t* /*parent*/, const ompt_frame_t* /*frame*/, ompt
                     int /*has_dependences*/, const void* call_site) noexcept {
   // `taskwait depend` comes as a task of its own, which never runs. libomp insists that its data stays zero.
   if ((flags & ompt_task_taskwait) != 0) return record(taskwait_enter, site_at(call_site));
-  task->value = next_id();
-  record(task_create, task->value, static_cast<Hex32>(flags), site_at(call_site));
+  // An undeferred task runs on top of its creator, which may even call its body itself.
+  const Site site = name_construct(task, call_site, (flags & ompt_task_undeferred) == 0);
+  record(task_create, id_of(task), static_cast<Hex32>(flags), site);
 }
 
 void on_task_schedule(ompt_data_t* prior_data, ompt_task_status_t status, ompt_data_t* next_data) noexcept {
@@ -37,11 +39,14 @@ void on_task_schedule(ompt_data_t* prior_data, ompt_task_status_t status, ompt_d
   const bool prior_runs_here = !running.empty() && running.back().task == prior;
   const bool switches = status == ompt_task_switch || status == ompt_task_yield;
   if (switches && !(prior_runs_here && running.back().interrupted == id_of(next_data))) {
-    running.push_back({.task = id_of(next_data), .interrupted = prior});
+    running.push_back({.task = id_of(next_data),
+                       .interrupted = prior,
+                       .outer = stacks::continue_from(path_of(next_data), __builtin_frame_address(0))});
     return record(task_enter, id_of(next_data));
   }
   // A task can end where it is not running: cancelled before its start, or untied and last run elsewhere.
   if (prior_runs_here) {
+    stacks::go_back_to(running.back().outer);
     running.pop_back();
   } else {
     record(task_enter, prior);

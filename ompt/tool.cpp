@@ -38,6 +38,7 @@ extern "C" [[gnu::visibility("default")]] ompt_start_tool_result_t* hpctrace_sta
   static ompt_start_tool_result_t tool{.initialize = omp::initialize, .finalize = [](ompt_data_t*) {}, .tool_data = {}};
   omp::note_ompt_start();
   if (!omp::add_runtime(runtime)) return nullptr;
+  stacks::start();
   if (loader::mpi_goes_untraced()) {
     warn_unseen(
         Runtime::mpi,

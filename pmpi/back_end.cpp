@@ -49,6 +49,7 @@ bool start() {
   for (const Function& function : functions())
     declarations.insert(declarations.end(), {*function.enter, *function.exit});
   if (!add_source(provider, "mpi", declarations)) return false;
+  stacks::start();
   explain(std::string("MPI back end: ") + module_of(&next_functions).dli_fname + ", for " +
           module_of(inside_mpi()).dli_fname);
   treat_as_internal(inside_mpi());

@@ -5,6 +5,7 @@
 
 #include "core/events/mpi.hpp"
 #include "core/recorder/recorder.hpp"
+#include "core/stacks/calls.hpp"
 
 namespace hpctrace::pmpi {
 
@@ -46,7 +47,9 @@ class Call {
   [[nodiscard]] bool is_internal() const noexcept { return site_ == nullptr; }
   [[nodiscard]] bool is_wanted() const noexcept { return hpctrace::is_wanted(enter_id(function_)); }
   [[nodiscard]] bool is_filtered() const noexcept { return gate.filtered[enter_id(function_)] != 0; }
-  [[nodiscard]] Site site() const noexcept { return site_at(site_); }
+  // Before the clock is read, so that a first call's unwinding does not count as time in MPI.
+  [[gnu::always_inline]] Site find_path() noexcept { return path_ = stacks::path_of_call(site_); }
+  [[nodiscard]] Site path() const noexcept { return path_; }
   [[nodiscard]] ThreadRecorder& thread() const noexcept { return *thread_; }
   [[nodiscard]] Ticks time() const noexcept { return time_; }
 
@@ -83,6 +86,7 @@ class Call {
 
   unsigned function_;
   const void* site_;
+  Site path_{};
   void* next_;
   ThreadRecorder* thread_ = nullptr;
   Ticks time_{};

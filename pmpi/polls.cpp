@@ -46,7 +46,7 @@ void add_failed_poll(const Call& call, Ticks start, const char* function, const 
   const std::uint64_t busy = std::max(call.time(), start) - start;
   if (!run.mark.is_at_end(thread)) run.size = 0;
   for (const Run::Entry& entry : std::span(run.entries).first(run.size)) {
-    if (entry.site != call.site() || entry.function != function) continue;
+    if (entry.site != call.path() || entry.function != function) continue;
     add_to(entry.record + count_offset, 1);
     add_to(entry.record + busy_offset, busy);
     store(entry.record + span_offset, std::max(call.time(), entry.start) - entry.start);
@@ -55,9 +55,9 @@ void add_failed_poll(const Call& call, Ticks start, const char* function, const 
   }
 
   char* record = thread.add<Layout::literal>(start, failed_polls, 1, Duration{busy}, Duration{busy}, 0, polled.comm,
-                                             polled.source, polled.tag, call.site(), function, polled.requests);
+                                             polled.source, polled.tag, call.path(), function, polled.requests);
   if (!run.mark.is_in_open_packet(thread) || run.size == run.entries.size()) run.size = 0;
-  run.entries.at(run.size++) = {function, call.site(), digest(polled), thread.last_time(), record};
+  run.entries.at(run.size++) = {function, call.path(), digest(polled), thread.last_time(), record};
   run.mark.set(thread);
 }
 

@@ -1,6 +1,6 @@
 hpctrace_folder_sources(sources)
 hpctrace_in_process_library(hpctrace-user lib/hpctrace ${sources})
-hpctrace_uses(hpctrace-user core/recorder core/loader)
+hpctrace_uses(hpctrace-user core/stacks core/loader)
 
 target_sources(hpctrace_loader PRIVATE loader/entry.cpp loader/perfstubs.cpp loader/plugins.cpp loader/tau.cpp)
 

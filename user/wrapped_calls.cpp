@@ -9,6 +9,7 @@
 #include "core/format/plugin.h"
 #include "core/format/schema.hpp"
 #include "core/recorder/control.hpp"
+#include "core/stacks/calls.hpp"
 #include "user/misuse.hpp"
 #include "user/program_text.hpp"
 #include "user/runtime_fields.hpp"
@@ -91,10 +92,12 @@ template <Shape shape, std::size_t count>
                                           std::span<const Text> texts) noexcept {
   using Fields = RuntimeFields<count>;
   const Fields fields{scalars, layout.widths.data(), texts};
-  ThreadRecorder& thread = this_thread();
   if constexpr (shape == Shape::enter) {
-    thread.add(thread.now(), Event<Fields, Site>(layout.id, "", "", ""), fields, Site{site});
+    const Site path = stacks::path_of_call(std::bit_cast<const void*>(site));
+    ThreadRecorder& thread = this_thread();
+    thread.add(thread.now(), Event<Fields, Site>(layout.id, "", "", ""), fields, path);
   } else {
+    ThreadRecorder& thread = this_thread();
     thread.add(thread.now(), Event<Fields>(layout.id, "", "", ""), fields);
   }
 }
@@ -193,6 +196,7 @@ void start_function(hpctrace_function& function) noexcept {
   const std::atomic_ref enter(function.enter);
   // Before the lock, which a forked child must not reach.
   if (!add_source(function.provider, wrapped_group, {})) return enter.store(write_nothing);
+  if (stacks::start()) stacks::hide_wrappers_at(&function);
   const std::lock_guard guard(lock);
   try {
     if (function.layouts == nullptr) enter = declare(function);

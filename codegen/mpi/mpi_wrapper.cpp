@@ -74,7 +74,7 @@ class Planner {
     add_meaning();
     add_synchronisation();
     add_definitions();
-    enter_.add(mpi::field::site, "Site", "call.site()");
+    enter_.add(mpi::field::site, "Site", "call.find_path()");
   }
 
   [[nodiscard]] Wrapper result(std::size_t index) const;
