@@ -6,6 +6,6 @@ add_subdirectory(summary)
 
 hpctrace_folder_sources(sources)
 add_executable(hpctrace-collector ${sources} lttng/shim/privacy.cpp)
-hpctrace_uses(hpctrace-collector collector/sinks)
+hpctrace_uses(hpctrace-collector collector/summary)
 set_target_properties(hpctrace-collector PROPERTIES ENABLE_EXPORTS ON)
 hpctrace_place(hpctrace-collector lib/hpctrace)

@@ -24,10 +24,13 @@ Collector::Collector(const ShmFolder& shm, const NodeFolder& node, const Setting
                      const Installation& installation, RelayLink* relay)
     : shm_(shm),
       clock_(shm.control().clock),
-      store_(shm, node, settings, installation, relay),
+      store_(settings.store == Store::summary ? summary::open_store(node, relay)
+                                              : PacketStore(shm, node, settings, installation, relay)),
       watch_(shm, node, settings, installation),
       checkpoints_(shm, node),
-      backup_(shm) {}
+      backup_(shm) {
+  if (settings.store == Store::summary) summariser_.emplace(shm, node, store_);
+}
 
 std::size_t Collector::run() {
   Futex& wakeup = shm_.control().collector_wakeup;
@@ -82,7 +85,7 @@ void Collector::find_new_files() {
     if (!ring) continue;
     if (!ring.header().retired) allocate(descriptor, memory.size());  // Its thread has claimed only the start.
     backup_.hold_if_cheap(file, std::move(descriptor));
-    streams_.emplace(file, Stream{std::move(memory), RingReader(ring, clock_)});
+    streams_.emplace(file, Stream{std::move(memory), ring, RingReader(ring, clock_)});
   }
   for (const fs::path& file : shm_.process_files()) {
     Descriptor descriptor = try_open(file, O_RDWR);
@@ -125,8 +128,10 @@ bool Collector::drain() {
     } else if (process->second.ended) {
       reader.close({process->second.block().threads, process->second.status});
     }
+    if (summariser_)
+      summariser_->offer(entry->second.ring, reader, process == processes_.end() || process->second.ended);
     // A few packets from each ring in turn, so that no thread starves.
-    for (int turn = 0; turn < 4 && reader.has_packet() && store_.accepts(reader); ++turn) {
+    for (int turn = 0; turn < 4 && !summariser_ && reader.has_packet() && store_.accepts(reader); ++turn) {
       store_.put(reader.take(), reader);
       moved = true;
     }
@@ -140,7 +145,7 @@ bool Collector::drain() {
     --shm_.control().rings;
     entry = streams_.erase(entry);
   }
-  return moved;
+  return (summariser_ && summariser_->fold()) || moved;
 }
 
 void Collector::watch() {

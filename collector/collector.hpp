@@ -8,6 +8,7 @@
 #include "collector/job_watch.hpp"
 #include "collector/shm_backup.hpp"
 #include "collector/sinks/packet_store.hpp"
+#include "collector/summary/summariser.hpp"
 #include "core/job/checkpoint.hpp"
 
 namespace hpctrace {
@@ -33,6 +34,7 @@ class Collector {
   };
   struct Stream {
     Mapping memory;
+    Ring ring;
     RingReader reader;
   };
 
@@ -47,6 +49,7 @@ class Collector {
   const ShmFolder& shm_;
   ClockKind clock_;
   PacketStore store_;
+  std::optional<summary::Summariser> summariser_;
   JobWatch watch_;
   Checkpoints checkpoints_;
   ShmBackup backup_;

@@ -85,6 +85,11 @@ int collect(const fs::path& shm_path) {
   if (std::ranges::any_of(folder.nodes(), is_collected) || !take_on_finishing(folder, claimant)) return 0;
   // Whoever waits for our lock goes on waiting until the trace is finished.
   fcntl(collector_lock_descriptor, F_SETFD, 0);
+  if (settings.quiet) {
+    // The job's standard error stays open, since mpiexec waits for whoever holds it.
+    static_cast<void>(fcntl(STDERR_FILENO, F_DUPFD, 0));
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+  }
   std::vector<std::string> command{installation.command(), "finish", "--alone", folder.path()};
   if (settings.keep_raw) command.emplace_back("--keep-raw");
   execv(command[0].c_str(), exec_array(command).data());

@@ -1,0 +1,1 @@
+hpctrace_folder(USES collector/sinks LINKS PkgConfig::zstd)

@@ -18,6 +18,8 @@ bool has_running_process(const ShmFolder& shm) { return std::ranges::any_of(shm.
 
 std::string salvage(const ShmFolder& shm, Depth depth) {
   const ClockKind clock = shm.control().clock;
+  // A summary's totals are of use only with all that is not in them.
+  if (depth == Depth::open_packets && !shm.totals_files().empty()) depth = Depth::unstored;
   std::string packets;
   std::map<std::uint64_t, std::uint32_t> threads_of_ended;
   for (const fs::path& file : shm.process_files()) {
@@ -38,6 +40,8 @@ std::string salvage(const ShmFolder& shm, Depth depth) {
     reader.close({.threads = ended->second});
     packets += reader.end_packet();
   }
+  // After the rings: a packet that has left them meanwhile is then in these.
+  for (const fs::path& file : shm.totals_files()) packets += read_file(file).value_or("");
   return packets;
 }
 

@@ -1,10 +1,12 @@
 #include "core/job/settings.hpp"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "core/support/text.hpp"
 
@@ -122,7 +124,8 @@ std::vector<std::string> parse_patterns(std::string_view text) {
 using Value = std::string_view;
 
 constexpr auto settings = std::to_array<Setting>({
-    {"output", "DIR", "Folder for the trace (default: hpctrace-trace, numbered if that is taken)",
+    {"output", "DIR",
+     "Folder for the trace (default: hpctrace-trace, numbered if that is taken); {user} and {job} are filled in",
      [](Settings& s, Value v) { s.output = v; }},
     {"relay", "ADDRESS",
      "Nodes share no folder: stream to a relay at HOST[:PORT], unencrypted. Both ends read HPCTRACE_RELAY_SECRET",
@@ -141,6 +144,8 @@ constexpr auto settings = std::to_array<Setting>({
      [](Settings& s, Value v) { s.call_paths = parse_switch(v); }},
     {"verbose", "", "Say which back end, clock, transport and OMPT callbacks are in use",
      [](Settings& s, Value v) { s.verbose = parse_switch(v); }},
+    {"quiet", "", "Write nothing to the job's standard error; the trace keeps the warnings",
+     [](Settings& s, Value v) { s.quiet = parse_switch(v); }},
     {"keep-raw", "", "Keep DIR/raw, the packets as LTTng stored them",
      [](Settings& s, Value v) { s.keep_raw = parse_switch(v); }},
     {"use-libomp", "", "Run a GCC-built program on LLVM's libomp instead of libgomp; its results can change",
@@ -184,6 +189,29 @@ constexpr auto settings = std::to_array<Setting>({
 // The relay's secret is no option, since `ps` shows those. The stubs of hpctrace.h read the last two.
 constexpr auto other_variables =
     std::to_array<std::string_view>({run_id_variable, "HPCTRACE_RELAY_SECRET", "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
+
+// So that one setting can give each job of a site a folder of its own.
+std::string with_names_filled_in(std::string path, const Environment& environment) {
+  const auto fill = [&](std::string_view mark, std::initializer_list<std::string_view> variables, std::string name) {
+    for (const std::string_view variable : std::views::reverse(variables))
+      name = environment.get(variable).value_or(name);
+    std::ranges::replace(name, '/', '_');
+    for (std::size_t at = 0; (at = path.find(mark, at)) != std::string::npos; at += name.size())
+      path.replace(at, mark.size(), name);
+  };
+  fill("{user}", {"USER", "LOGNAME"}, std::to_string(getuid()));
+  fill("{job}", {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_ENCLOSING_ID", "JOB_ID"}, "no-job");
+  return path;
+}
+
+void suit_summary(Settings& chosen) {
+  const auto refuse = [&](const std::string& setting) {
+    chosen.problems.push_back(setting + " does not go with --store summary, which keeps no events. Leave one out.");
+  };
+  if (std::exchange(chosen.flight_recorder, std::nullopt)) refuse("--flight-recorder");
+  if (std::exchange(chosen.max_size, std::nullopt)) refuse("--max-size");
+  if (std::exchange(chosen.mode, Mode::collector) == Mode::direct) refuse("--mode direct");
+}
 
 }  // namespace
 
@@ -238,6 +266,8 @@ Settings Settings::from(const Environment& environment) {
       }
     }
   }
+  if (result.output) result.output = with_names_filled_in(*result.output, environment);
+  if (result.store == Store::summary) suit_summary(result);
   if (result.relay && result.mode == Mode::automatic) result.mode = Mode::collector;
   return result;
 }

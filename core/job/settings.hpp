@@ -45,6 +45,7 @@ struct Settings {
   Store store = Store::ctf;
   bool call_paths = true;
   bool verbose = false;
+  bool quiet = false;
   bool keep_raw = false;
   bool use_libomp = false;
   bool omp_dispatch = false;

@@ -115,6 +115,8 @@ Descriptor ShmFolder::lock_control() const {
 
 fs::path ShmFolder::process_file(std::uint64_t id) const { return path_ / ("process-" + std::to_string(id)); }
 
+fs::path ShmFolder::totals_file(std::uint64_t id) const { return path_ / ("totals-" + std::to_string(id)); }
+
 fs::path ShmFolder::ring_file(StreamId stream) const {
   return path_ / ("ring-" + std::to_string(stream.process) + "-" + std::to_string(stream.thread));
 }

@@ -4,6 +4,7 @@
 //   collector        locked by the running collector
 //   process-ID       a ProcessBlock, locked for as long as that process lives
 //   ring-ID-THREAD   a Ring, named after the first thread that used it
+//   totals-ID        under --store summary, what has left that process's rings
 //   lttng-N/         the home of the private LTTng daemon
 //
 // Locks, not process ids, say who is alive: the kernel lifts them however a process ends, and at exec.
@@ -72,6 +73,8 @@ class ShmFolder {
   static fs::path collector_lock(const fs::path& shm) { return shm / "collector"; }
   [[nodiscard]] fs::path process_file(std::uint64_t id) const;
   [[nodiscard]] fs::path ring_file(StreamId stream) const;
+  [[nodiscard]] fs::path totals_file(std::uint64_t id) const;
+  [[nodiscard]] std::vector<fs::path> totals_files() const { return files("totals-"); }
   [[nodiscard]] std::vector<fs::path> process_files() const { return files("process-"); }
   [[nodiscard]] std::vector<fs::path> ring_files() const { return files("ring-"); }
 

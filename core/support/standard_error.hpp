@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
 #include <initializer_list>
 #include <string_view>
 
@@ -44,10 +47,20 @@ inline bool has_own_standard_error() noexcept {
          FileIdentity::of_standard_error() == FileIdentity{true, first->device, first->inode};
 }
 
+// HPCTRACE_QUIET, read without the settings. A command speaks all the same: a site may set it for every process.
+inline bool is_quiet() noexcept {
+  const char* value = getenv("HPCTRACE_QUIET");
+  if (value == nullptr || strcmp(program_invocation_short_name, "hpctrace") == 0) return false;
+  for (const char* on : {"1", "on", "true", "yes"}) {
+    if (strcasecmp(value, on) == 0) return true;
+  }
+  return false;
+}
+
 // Writes "hpctrace: MESSAGE" as one line, past the program's stdio buffers.
 inline void write_message(std::string_view message) noexcept {
   const Uninterrupted guard;
-  if (!has_own_standard_error()) return;
+  if (is_quiet() || !has_own_standard_error()) return;
   const auto piece = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
   const std::array line{piece("hpctrace: "), piece(message), piece("\n")};
   if (writev(STDERR_FILENO, line.data(), line.size()) >= 0 || (errno != EPIPE && errno != EFBIG)) return;
