@@ -36,7 +36,7 @@ trace::Integrity read_slices(trace::Trace& trace, const analysis::Selection& sel
                              const ArrowSink& messages) {
   MessageArrows arrows(selection, messages);
   trace::Traffic traffic({&arrows});
-  trace::Integrity integrity = read_cut(trace, selection, slices, &traffic);
+  trace::Integrity integrity = read_cut(trace, selection, slices, &traffic, OtherRanks::skipped);
   traffic.finish(integrity);
   return integrity;
 }

@@ -112,23 +112,28 @@ void Cut::finish(const trace::Integrity& integrity) {
 }
 
 trace::Integrity read_cut(trace::Trace& trace, const analysis::Selection& selection, SliceSink& sink,
-                          trace::EventSink* others) {
+                          trace::EventSink* others, OtherRanks other_ranks) {
   const Progress progress("reading", events_of(trace));
   trace.narrow(selection.from, selection.to);
+  const auto read = [&](trace::EventSink& all) {
+    const auto sizes = trace.rank_sizes();
+    if (selection.ranks.empty() || sizes.empty() || (others != nullptr && other_ranks == OtherRanks::read))
+      return trace.read(all);
+    std::vector<int> ranks;
+    for (const auto& [rank, size] : sizes) {
+      if (selection.has_rank(rank)) ranks.push_back(rank);
+    }
+    trace::Integrity integrity = trace.known_integrity();
+    integrity.include(trace.read_ranks(ranks, all));
+    return integrity;
+  };
   Cut cut(selection, sink);
   trace::Integrity integrity;
   if (others != nullptr) {
     trace::Together both(*others, cut);
-    integrity = trace.read(both);
-  } else if (selection.ranks.empty() || trace.rank_sizes().empty()) {
-    integrity = trace.read(cut);
+    integrity = read(both);
   } else {
-    std::vector<int> ranks;
-    for (const auto& [rank, size] : trace.rank_sizes()) {
-      if (selection.has_rank(rank)) ranks.push_back(rank);
-    }
-    integrity = trace.known_integrity();
-    integrity.include(trace.read_ranks(ranks, cut));
+    integrity = read(cut);
   }
   cut.finish(integrity);
   return integrity;

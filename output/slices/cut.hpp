@@ -97,8 +97,11 @@ class Cut final : public trace::EventSink {
   std::uint16_t events_ = 0;  // It wraps round.
 };
 
+// Whether `others` needs the ranks that are not selected.
+enum class OtherRanks : bool { skipped, read };
+
 // Reads the selection, and no more of the trace than it must. `others` gets every event that is read, before `sink`.
 trace::Integrity read_cut(trace::Trace& trace, const analysis::Selection& selection, SliceSink& sink,
-                          trace::EventSink* others = nullptr);
+                          trace::EventSink* others = nullptr, OtherRanks other_ranks = OtherRanks::read);
 
 }  // namespace hpctrace::output
