@@ -6,6 +6,7 @@
 #include "cli/launch/claim.hpp"
 #include "cli/launch/foreground.hpp"
 #include "cli/launch/libraries.hpp"
+#include "cli/launch/linking.hpp"
 #include "cli/launch/preload_check.hpp"
 #include "cli/summary.hpp"
 #include "collector/relay/relay.hpp"
@@ -51,6 +52,8 @@ Settings apply_options(const Arguments& arguments, Environment& environment) {
     throw Error(
         "--relay does not go with --mode direct, where your own LTTng session decides where events go. Leave one out.");
   }
+  if (settings.mode == Mode::direct && (settings.sampling == Sampling::on || !settings.counters.empty()))
+    throw Error("--sample and --counters do not go with --mode direct, which takes no samples. Leave one out.");
   return settings;
 }
 
@@ -66,6 +69,14 @@ std::optional<int> check_program(const std::string& name, bool speaks) {
                                                 : "no such file. Check the path";
   if (speaks) say(fmt::format("cannot run {}: {}.", printable(name), reason));
   return is_path && exists ? 126 : 127;
+}
+
+std::string real_paths_among(const CommandLine& command) {
+  std::string paths = ":";
+  std::error_code ignored;
+  for (const fs::path& program : launch::programs_among(command))
+    paths += fs::canonical(program, ignored).native() + ":";
+  return paths;
 }
 
 // Once the command has run, no failure of ours changes its status.
@@ -89,7 +100,8 @@ std::string why_nothing_was_recorded(const CommandLine& command, const Settings&
   if (const auto overwrite = launch::find_preload_overwrite(command))
     return fmt::format("nothing was recorded, as {} overwrites LD_PRELOAD.", overwrite->place);
   return "nothing was recorded: no process called MPI, a timer or a wrapped function, or started OpenMP. If one should "
-         "have, see that no script overwrites LD_PRELOAD, and try 'hpctrace doctor PROGRAM'.";
+         "have, see that no script overwrites LD_PRELOAD, and try 'hpctrace doctor PROGRAM'. "
+         "'--sample on' samples a program without any of these.";
 }
 
 int run_with_relay(const CommandLine& command, const RelayAddress& address, const launch::Claim& claim,
@@ -138,8 +150,10 @@ int run(const Arguments& arguments) {
   try {
     const Settings settings = apply_options(arguments, environment);
     if (const auto status = check_program(command.front(), speaks)) return *status;
-    if (rank && settings.output && fs::exists(TraceFolder(*settings.output).ctf()))
+    if (rank && settings.output && TraceFolder(*settings.output).has_result())
       throw launch::already_taken(*settings.output);
+    if (settings.sampling == Sampling::on || !settings.counters.empty())
+      environment.set(run_programs_variable, real_paths_among(command));
     launch::load_libraries(command, settings, speaks, environment);
     if (const auto overwrite = speaks ? launch::find_preload_overwrite(command) : std::nullopt) {
       say(fmt::format("{} overwrites LD_PRELOAD, so the programs that it starts are not traced. {}", overwrite->place,

@@ -99,9 +99,36 @@ std::vector<RankRange> parse_ranks(std::string_view text) {
   return ranges;
 }
 
+void parse_sampling(Settings& settings, std::string_view text) {
+  const char* advice = "Give samples a second from 1 to 10000, such as 100 or 1kHz, or on, or off.";
+  static_assert(highest_sample_rate == 10'000);
+  std::optional<double> rate;
+  bool is_on = false;
+  if (text.find_first_of("0123456789") != std::string_view::npos) {
+    rate = parse_amount(text, {{"", 1}, {"hz", 1}, {"k", 1000}, {"khz", 1000}}, advice);
+    is_on = *rate != 0;
+    if (is_on && (*rate < 1 || *rate > highest_sample_rate)) throw Error(advice);
+  } else {
+    is_on = choose<bool>(
+        text, {{"on", true}, {"true", true}, {"yes", true}, {"off", false}, {"false", false}, {"no", false}}, advice);
+  }
+  settings.sampling = is_on ? Sampling::on : Sampling::off;
+  settings.sample_rate = is_on ? rate : std::nullopt;
+}
+
+std::vector<Counter> parse_counters(std::string_view text) {
+  std::vector<Counter> counters;
+  for (const std::string_view name : split(text, ", \t")) {
+    Counter counter = Counter::named(name);
+    if (std::ranges::count(counters, counter.name, &Counter::name) == 0) counters.push_back(std::move(counter));
+  }
+  if (counters.size() > most_counters) throw Error("Give at most " + std::to_string(most_counters) + " counters.");
+  return counters;
+}
+
 constexpr auto groups = std::to_array<std::string_view>(
     {"mpi", "point-to-point", "collectives", "one-sided", "io", "communicators", "other", "openmp", "parallel",
-     "worksharing", "barriers", "tasks", "locks", "target", "user", "regions", "counters", "wrapped"});
+     "worksharing", "barriers", "tasks", "locks", "target", "user", "regions", "counters", "wrapped", "samples"});
 
 // A bare word that is neither a group nor a function would silently select nothing.
 std::vector<std::string> parse_patterns(std::string_view text) {
@@ -140,6 +167,12 @@ constexpr auto settings = std::to_array<Setting>({
        s.store = choose<Store>(v, {{"ctf", Store::ctf}, {"packed", Store::packed}, {"summary", Store::summary}},
                                "Use ctf, packed or summary.");
      }},
+    {"sample", "RATE",
+     "Samples for each second of a thread's CPU time, up to 10000; on; or off (default: 250, falling to 31). "
+     "Given, it also samples programs without MPI or OpenMP",
+     parse_sampling},
+    {"counters", "LIST", "Read these perf counters with each sample, such as cycles,page-faults",
+     [](Settings& s, Value v) { s.counters = parse_counters(v); }},
     {"call-paths", "on|off", "Record the call path of each call, region and task (default: on)",
      [](Settings& s, Value v) { s.call_paths = parse_switch(v); }},
     {"verbose", "", "Say which back end, clock, transport and OMPT callbacks are in use",
@@ -187,8 +220,8 @@ constexpr auto settings = std::to_array<Setting>({
 });
 
 // The relay's secret is no option, since `ps` shows those. The stubs of hpctrace.h read the last two.
-constexpr auto other_variables =
-    std::to_array<std::string_view>({run_id_variable, "HPCTRACE_RELAY_SECRET", "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
+constexpr auto other_variables = std::to_array<std::string_view>(
+    {run_id_variable, run_programs_variable, "HPCTRACE_RELAY_SECRET", "HPCTRACE_LIBRARY", "HPCTRACE_PATH"});
 
 // So that one setting can give each job of a site a folder of its own.
 std::string with_names_filled_in(std::string path, const Environment& environment) {
@@ -268,6 +301,10 @@ Settings Settings::from(const Environment& environment) {
   }
   if (result.output) result.output = with_names_filled_in(*result.output, environment);
   if (result.store == Store::summary) suit_summary(result);
+  if (!result.counters.empty() && result.sampling == Sampling::off) {
+    result.problems.emplace_back(
+        "HPCTRACE_COUNTERS (--counters) needs samples, with which they are read. Leave out it or --sample off.");
+  }
   if (result.relay && result.mode == Mode::automatic) result.mode = Mode::collector;
   return result;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/job/perf_events.hpp"
 #include "core/support/clock.hpp"
 #include "core/support/environment.hpp"
 #include "core/support/file.hpp"
@@ -13,6 +14,8 @@
 namespace hpctrace {
 
 enum class Mode : std::uint8_t { automatic, collector, direct };
+// `unasked` differs from `on` in leaving out programs that record nothing else, and in giving way to --include.
+enum class Sampling : std::uint8_t { unasked, on, off };
 enum class Store : std::uint8_t { ctf, packed, summary };
 using Seconds = std::chrono::duration<double>;
 
@@ -44,6 +47,9 @@ struct Settings {
   Mode mode = Mode::automatic;
   Store store = Store::ctf;
   bool call_paths = true;
+  Sampling sampling = Sampling::unasked;
+  std::optional<double> sample_rate;  // For each second of a thread's CPU time. Without it, the rate falls over time.
+  std::vector<Counter> counters;
   bool verbose = false;
   bool quiet = false;
   bool keep_raw = false;
@@ -88,5 +94,7 @@ std::span<const Setting> all_settings();
 
 // Set by `hpctrace run` for the job that it starts.
 inline constexpr std::string_view run_id_variable = "HPCTRACE_RUN_ID";
+// Likewise: the programs that its command names, between colons.
+inline constexpr std::string_view run_programs_variable = "HPCTRACE_RUN_PROGRAMS";
 
 }  // namespace hpctrace

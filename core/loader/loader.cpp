@@ -16,6 +16,7 @@
 // Visible in the global scope only if this library can intercept calls.
 extern "C" [[gnu::visibility("default")]] const char hpctrace_preloaded = 1;
 constinit hpctrace::FileIdentity hpctrace_first_stderr;
+constinit hpctrace::LoaderHooks hpctrace_loader_hooks{};
 
 namespace hpctrace::loader {
 namespace {

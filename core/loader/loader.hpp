@@ -5,6 +5,10 @@
 #include <array>
 #include <climits>
 
+#include "core/job/loader_hooks.hpp"
+
+extern "C" [[gnu::visibility("default")]] hpctrace::LoaderHooks hpctrace_loader_hooks;
+
 namespace hpctrace::loader {
 
 using Path = std::array<char, PATH_MAX>;

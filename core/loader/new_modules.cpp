@@ -7,6 +7,7 @@
 
 #include <atomic>
 
+#include "core/loader/loader.hpp"
 #include "core/loader/mpi_symbols.hpp"
 #include "core/loader/task.hpp"
 #include "core/support/uninterrupted.hpp"
@@ -51,6 +52,7 @@ void visit_new_modules(const void* caller) {
 
   const Uncancelled guard;
   if (seen == 0) shepherd_task();
+  call_hook(hpctrace_loader_hooks.on_new_modules, std::size_t{next});
   while (true) {
     std::uint64_t place = 0;
     const auto module =

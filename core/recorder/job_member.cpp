@@ -112,7 +112,7 @@ NodeFolder JobMember::claim_node_folder() const {
       continue;
     }
     // The folder that was taken may turn out to be this job's own.
-    const bool may_rejoin = launch_.is_job_unnamed && launch_.ranks != 1 && !fs::exists(wanted_.ctf());
+    const bool may_rejoin = launch_.is_job_unnamed && launch_.ranks != 1 && !wanted_.has_result();
     if (number > 1 && settings_.output && !may_rejoin) {
       say(fmt::format("{} already holds a trace, which is kept. This job's goes to {}; set HPCTRACE_OUTPUT to choose.",
                       settings_.output->string(), folder.path().string()));

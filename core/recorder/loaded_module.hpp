@@ -17,6 +17,7 @@ struct Import {
   std::string_view name;
   std::uintptr_t slot;
   std::size_t symbol;
+  bool is_only_called;  // Else the slot may also give the function's address.
 
   // Until the first call, that of a lazily bound import lies in the module itself.
   [[nodiscard]] std::uintptr_t target() const { return *std::bit_cast<const volatile std::uintptr_t*>(slot); }

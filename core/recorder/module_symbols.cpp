@@ -118,7 +118,10 @@ std::vector<Import> LoadedModule::imports(std::initializer_list<std::string_view
       const std::size_t symbol = ELF64_R_SYM(relocation.r_info);
       const std::string_view name = names + symbols[symbol].st_name;
       if (std::ranges::any_of(prefixes, [name](std::string_view prefix) { return name.starts_with(prefix); }))
-        found.push_back({.name = name, .slot = bias_ + relocation.r_offset, .symbol = symbol});
+        found.push_back({.name = name,
+                         .slot = bias_ + relocation.r_offset,
+                         .symbol = symbol,
+                         .is_only_called = start == DT_JMPREL});
     }
   };
   add(DT_JMPREL, DT_PLTRELSZ, 0);

@@ -17,6 +17,7 @@
 #include "core/recorder/control.hpp"
 #include "core/recorder/module_map.hpp"
 #include "core/recorder/openmp.hpp"
+#include "core/recorder/sample_support.hpp"
 #include "core/recorder/shm_transport.hpp"
 #include "core/recorder/threads.hpp"
 #include "core/recorder/unseen_mpi.hpp"
@@ -146,6 +147,26 @@ void describe_process() {
   if (settings.start_paused) process->transport->paused() |= paused_by_program;
 }
 
+void see_new_modules(std::size_t first) {
+  if (!may_record_again()) return;
+  const Uninterrupted guard;
+  define_loaded_modules();
+  call_hook(recorder_hooks.on_new_modules, first);
+}
+
+// It starts itself, and is a source too: so this comes after the first has started the recorder.
+void load_sampler() {
+  static constinit std::atomic<bool> has_tried = false;
+  const Settings& settings = process->settings;
+  if (has_tried.exchange(true) || settings.sampling == Sampling::off || !may_record_again()) return;
+  if (!process->is_buffered) {
+    if (settings.sampling == Sampling::on || !settings.counters.empty())
+      warn("direct mode takes no samples. Set HPCTRACE_MODE=collector to have them.");
+  } else if (dlopen(find_installation().part(sampler_library).c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
+    warn(fmt::format("there are no samples: {}. Install hpctrace again.", dlerror()));
+  }
+}
+
 void start() {
   process = new Process;
   try {
@@ -161,6 +182,7 @@ void start() {
   declare(core::provider, core::events);
   describe_process();
   define_loaded_modules();
+  if (LoaderHooks* const hooks = find_loader_hooks()) hooks->on_new_modules = see_new_modules;
   omp::warn_of_unseen();
   warn_of_unseen_mpi();
   for (const std::string& problem : process->settings.problems) warn(problem + " It is ignored.");
@@ -169,6 +191,8 @@ void start() {
 }  // namespace
 
 constinit Gate gate{.paused = &stopped, .filtered = {}, .resumed_at = {}};
+
+constinit RecorderHooks recorder_hooks{};
 
 bool add_source(std::string_view provider, std::string_view family, std::span<const Declaration> events) noexcept {
   static std::once_flag once;
@@ -187,6 +211,7 @@ bool add_source(std::string_view provider, std::string_view family, std::span<co
       const bool wanted = event.group == Text(unfiltered) || process->settings.records(stem, event.group, family);
       gate.filtered.at(event.id) = wanted ? 0 : 1;
     }
+    load_sampler();
     return true;
   } catch (const std::exception& error) {
     say(error.what());
@@ -197,6 +222,16 @@ bool add_source(std::string_view provider, std::string_view family, std::span<co
 bool may_record_again() noexcept { return (gate.paused->load(std::memory_order_relaxed) & paused_for_good) == 0; }
 
 bool records_are_buffered() noexcept { return process->is_buffered; }
+
+const Settings& recording_settings() noexcept { return process->settings; }
+
+Transport& recording_transport() noexcept { return *process->transport; }
+
+LoaderHooks* find_loader_hooks() noexcept {
+  void* const hooks = dlsym(RTLD_DEFAULT, "hpctrace_loader_hooks");
+  dlerror();
+  return static_cast<LoaderHooks*>(hooks);
+}
 
 Definitions::Definitions() noexcept {
   if (!may_record_again()) return;
@@ -221,6 +256,7 @@ void end_process() noexcept {
   if (!is_recorded_process() || std::exchange(process->has_ended, true)) return;
   omp::warn_of_unseen();
   warn_of_unseen_mpi();
+  call_hook(recorder_hooks.on_process_end);
   mark_process(core::process_end);
   process->transport->paused() |= paused_for_good;
   const Uncancelled guard;

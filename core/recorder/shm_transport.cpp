@@ -1,6 +1,8 @@
 #include "core/recorder/shm_transport.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -83,6 +85,41 @@ StreamStorage ShmTransport::open_stream(std::uint32_t thread) {
   auto& counters = block().dropped_without_ring;
   if (!is_definitions) storage.dropped = &counters.at(std::min<std::size_t>(thread, counters.size() - 1));
   return storage;
+}
+
+// 0 if the memory is better left to events.
+std::size_t ShmTransport::sample_ring_size() const noexcept {
+  constexpr std::size_t reserve = std::size_t{4} << 20;
+  const std::size_t room = free_bytes(settings().shm_dir);
+  // Over two seconds of samples, for the collector to start in.
+  std::size_t wanted = settings().sample_rate > 1000 ? std::size_t{512} << 10 : std::size_t{64} << 10;
+  if (settings().flight_recorder) wanted = std::clamp(*settings().flight_recorder / 4, wanted, reserve);
+  const std::size_t slots = std::min(wanted, room / 1024) / Ring::min_slot_size;
+  const std::size_t size = std::max(Ring::header_size + slots * Ring::min_slot_size, Ring::min_size);
+  return room >= reserve && size <= largest_file() ? size : 0;
+}
+
+// By system calls: other tools, and MPI itself, hook open and mmap with code that takes locks.
+std::span<char> ShmTransport::open_sample_ring(std::uint32_t stream) noexcept {
+  const std::size_t size = sample_ring_size();
+  std::array<char, 512> path{};
+  if (size == 0 || first_ring_file_.size() + 16 > path.size()) return {};
+  std::to_chars(path.data() + first_ring_file_.copy(path.data(), first_ring_file_.size() - 1), &path.back(), stream);
+  const long file = syscall(SYS_openat, AT_FDCWD, path.data(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file < 0) return {};
+  const bool has_size = syscall(SYS_fallocate, file, 0, 0L, size) == 0 ||
+                        (errno == EOPNOTSUPP && syscall(SYS_ftruncate, file, size) == 0);
+  const long address = has_size ? syscall(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0L) : -1;
+  syscall(SYS_close, file);
+  if (address == -1) {
+    syscall(SYS_unlinkat, AT_FDCWD, path.data(), 0);
+    return {};
+  }
+  const std::span memory(std::bit_cast<char*>(address), size);
+  Ring::create(memory, {block().id, block().rank, stream}, settings().flight_recorder.has_value());
+  ++shm().control().rings;
+  ++shm().control().files_added;
+  return memory;
 }
 
 // The writers keep the size limit themselves: the collector may be many megabytes behind.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/recorder/recorder.hpp"
+#include "core/recorder/sample_support.hpp"
 #include "core/support/thread_birth.hpp"
 
 namespace hpctrace {
@@ -30,6 +31,7 @@ struct Threads {
 };
 
 Threads* threads = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::optional<std::uint32_t> own_number;
 
 ThreadRecorder* recorder_for(std::uint32_t thread) {
   {
@@ -62,6 +64,8 @@ void start_thread() {
     threads->transport.count_thread();
     current_recorder->append(current_recorder->now(), core::thread_start, gettid(), sched_getcpu());
     record_origin(*current_recorder, thread);
+    own_number = thread;
+    call_hook(recorder_hooks.on_thread_numbered);
   } else {
     current_recorder = new ThreadRecorder(nullptr, 0);
   }
@@ -95,6 +99,8 @@ void record_threads_through(Transport& transport) {
   threads->find_birth = reinterpret_cast<FindThreadBirth*>(dlsym(RTLD_DEFAULT, "hpctrace_thread_birth"));
   dlerror();
 }
+
+std::optional<std::uint32_t> number_of_this_thread() noexcept { return own_number; }
 
 ThreadRecorder& find_free_recorder() noexcept {
   if (current_recorder == nullptr) start_thread();

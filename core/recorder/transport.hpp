@@ -23,6 +23,9 @@ class Transport {
   [[nodiscard]] virtual ClockKind clock() const = 0;
   [[nodiscard]] virtual std::atomic<std::uint8_t>& paused() = 0;
   virtual StreamStorage open_stream(std::uint32_t thread) = 0;
+  // The memory of a new ring, for the caller to unmap; empty if there is none. Safe in a signal handler, as are
+  // `count_packet` and `ask_for_draining`.
+  virtual std::span<char> open_sample_ring(std::uint32_t /*stream*/) noexcept { return {}; }
 
   // Once its stream has begun.
   virtual void count_thread() noexcept {}
