@@ -101,7 +101,7 @@ void end_on_all_nodes(const ShmFolder& shm, bool finishes_itself) {
   if (folder.nodes().size() > 1) replace_file(folder.checkpoint_request(), last_checkpoint_request);
   await_collector(shm, Patience::limited);
   const auto is_done = [&] {
-    return finishes_itself ? fs::exists(folder.ctf()) : std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed);
+    return finishes_itself ? folder.has_result() : std::ranges::all_of(folder.nodes(), &NodeFolder::is_sealed);
   };
   for (const auto deadline = Clock::now() + 10s; !is_done() && Clock::now() < deadline;) usleep(20'000);
   usleep(100'000);  // For the last node to clear up.
