@@ -93,7 +93,7 @@ void SignalStack::hide(stack_t& answer) const noexcept {
   if (answer.ss_sp == memory_.data()) answer = no_stack;
 }
 
-void SignalStack::run(void (*function)(void*), void* argument) const noexcept {
+void SignalStack::call(void (*function)(void*), void* argument) const noexcept {
   const auto offset =
       std::bit_cast<std::uintptr_t>(__builtin_frame_address(0)) - std::bit_cast<std::uintptr_t>(memory_.data());
   if (offset < memory_.size()) {

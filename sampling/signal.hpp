@@ -31,10 +31,14 @@ class SignalStack {
   // Makes an answer of sigaltstack say what it would without us.
   void hide(stack_t& answer) const noexcept;
 
-  // In a handler: on this stack, wherever the kernel has put the frame.
-  void run(void (*function)(void*), void* argument) const noexcept;
+  // On this stack, wherever the thread is. Only while signals are held back.
+  template <class Work>
+  void run(Work work) const noexcept {
+    call([](void* own) { (*static_cast<Work*>(own))(); }, &work);
+  }
 
  private:
+  void call(void (*function)(void*), void* argument) const noexcept;
   [[nodiscard]] stack_t own() const noexcept { return {memory_.data(), 0, memory_.size()}; }
 
   std::span<char> memory_;

@@ -46,8 +46,6 @@ bool is_stored_file(int file) {
          (S_ISREG(status.stx_mode) || S_ISBLK(status.stx_mode));
 }
 
-Site path_of(const BlockingCall& call) { return stacks::path_of_wait(call.return_address); }
-
 }  // namespace
 
 ThreadSampler::ThreadSampler(SignalStack stack, SampleStream& stream) noexcept : stack_(stack), stream_(stream) {
@@ -66,7 +64,7 @@ bool ThreadSampler::stop() noexcept {
   if (!is_own_thread()) return false;
   count_time_without_trigger();
   triggers_.stop();
-  if (stream_.is_open() && !is_paused() && settle()) record_blocked_elsewhere(accounts_.settled_at());
+  if (stream_.is_open() && !is_paused() && settle()) record_blocked_elsewhere();
   shortfall.samples += missed_;
   stream_.close();
   counters_.close();
@@ -78,9 +76,11 @@ void ThreadSampler::record_rest() noexcept {
   const Uninterrupted guard;
   count_time_without_trigger();
   shortfall.samples += std::exchange(missed_, 0);
-  if (is_paused() || !open_stream()) return;
+  if (is_paused()) return;
+  settle();
+  if (!open_stream()) return;
   stream_.writer().clear_pending();
-  if (settle()) record_blocked_elsewhere(accounts_.settled_at());
+  record_blocked_elsewhere();
   counters_.record(&stream_, accounts_.settled_at());
   record_usage(stream_, accounts_.settled_at());
 }
@@ -88,7 +88,9 @@ void ThreadSampler::record_rest() noexcept {
 void ThreadSampler::set_period(nanoseconds period) noexcept {
   period_ = period;
   period_ticks_ = plan.ticks(period);
-  step_ = std::bit_floor(std::min(period_ticks_, plan.ticks(longest_period)) / 32);
+  measure_ = plan.ticks(std::min(period, longest_period)) / 4;
+  step_ = std::bit_floor(measure_ / 8);
+  stale_after_ = 3 * plan.ticks(std::max<nanoseconds>(period, 4ms));
 }
 
 void ThreadSampler::start_triggers(bool has_stack) noexcept {
@@ -118,8 +120,9 @@ bool ThreadSampler::settle() noexcept {
 // The first record also gives a pending one a packet to follow.
 bool ThreadSampler::open_stream() noexcept {
   if (stream_.is_open()) return true;
-  if (!stream_.open()) return false;
-  const Ticks now = plan.now();
+  found_no_room_ = !stream_.open();
+  if (found_no_room_) return false;
+  const Ticks now = accounts_.settled_at();
   affinity_.record_if_changed(stream_, now);
   if (is_usage_due(now)) record_usage(stream_, now);
   return true;
@@ -132,8 +135,7 @@ void ThreadSampler::on_signal(const siginfo_t& signal, ucontext_t& context) noex
     if (!may_record_again()) triggers_.stop();
     return;
   }
-  auto work = [&] { take_sample(signal, context); };
-  stack_.run([](void* own) { (*static_cast<decltype(work)*>(own))(); }, &work);
+  stack_.run([&] { take_sample(signal, context); });
 }
 
 // In ticks; 0 if this signal is to give no sample.
@@ -147,11 +149,10 @@ std::uint64_t ThreadSampler::weight_of(const siginfo_t& signal, const ucontext_t
 }
 
 void ThreadSampler::take_sample(const siginfo_t& signal, const ucontext_t& context) noexcept {
-  const bool has_stream = open_stream();
   if (!settle()) return;
   const std::uint64_t weight = rounded(weight_of(signal, context));
   if (weight == 0) return;
-  if (!has_stream) {
+  if (!open_stream()) {
     ++shortfall.samples;
     return;
   }
@@ -161,7 +162,7 @@ void ThreadSampler::take_sample(const siginfo_t& signal, const ucontext_t& conte
   constexpr std::uintptr_t deepest_call = 8192;
   if (call_frame_.load(std::memory_order_relaxed) - stack_pointer_of(context) > deepest_call) {
     if (call_frame_.exchange(0, std::memory_order_relaxed) != 0) stream_.writer().clear_pending();
-    record_blocked_elsewhere(now);
+    record_blocked_elsewhere();
   }
   if (missed_ != 0 && stream_.add(now, missed, missed_)) missed_ = 0;
   affinity_.record_if_changed(stream_, now);
@@ -199,22 +200,23 @@ void ThreadSampler::enter(BlockingCall& call) noexcept {
   }
   call.begin = plan.now();
   // After so long without a sample, the thread was off its core. That must not be put down to this call.
-  const bool is_stale = has_paused_ ||
-                        call.begin > accounts_.settled_at() + 3 * std::max(period_ticks_, plan.ticks(4ms)) ||
+  const bool is_stale = call.begin > accounts_.settled_at() + stale_after_ || has_paused_ ||
                         gate.resumed_at.load(std::memory_order_relaxed) > accounts_.settled_at();
   // A library's helper thread that only waits gets no stream.
-  const bool lacks_stream = !stream_.is_open() && recent_calls_ == 0 &&
+  const bool wants_stream = !stream_.is_open() && !found_no_room_ &&
                             (number_of_this_thread() || call.kind == Blocking::sleep || call.kind == Blocking::file_io);
-  if ((is_stale || lacks_stream) && is_own_thread()) {
-    const Uninterrupted guard;
-    if (lacks_stream && !open_stream()) recent_calls_ = 1;
-    if (settle() && stream_.is_open()) record_blocked_elsewhere(accounts_.settled_at());
-    if (!stream_.is_open()) accounts_.blocked = 0;
-    call.begin = accounts_.settled_at();
+  if (is_stale || wants_stream) [[unlikely]] {
+    aside([&] {
+      settle();
+      if (wants_stream) open_stream();
+      record_blocked_elsewhere();
+      call.begin = accounts_.settled_at();
+    });
   }
   call_frame_.store(std::bit_cast<std::uintptr_t>(call.frame), std::memory_order_relaxed);
   if (!stream_.is_open()) return;
-  const Site site = ++recent_calls_ <= most_open_paths ? path_of(call) : site_at(call.return_address);
+  const Site site =
+      ++recent_calls_ <= most_open_paths ? stacks::path_of_wait(call.return_address) : site_at(call.return_address);
   stream_.writer().set_pending(call.begin, blocking, site, call.kind);
 }
 
@@ -222,20 +224,18 @@ void ThreadSampler::enter(BlockingCall& call) noexcept {
 // is long, and the kernel is asked only a few times a period.
 void ThreadSampler::leave(const BlockingCall& call) noexcept {
   if (call.begin == Ticks{} || !may_record_again()) return;
-  const std::uint64_t length = std::max(plan.now(), call.begin) - call.begin;
-  const std::uint64_t measure = std::min(period_ticks_, plan.ticks(longest_period)) / 4;
-  if (length >= measure) {
-    record_blocked(call, length);
-  } else if (length >= plan.ticks(shortest_block) && (in_short_calls_ += length) >= measure) {
-    record_blocked(call, std::exchange(in_short_calls_, 0));
+  std::uint64_t length = std::max(plan.now(), call.begin) - call.begin;
+  if (length < measure_ && length >= plan.ticks(shortest_block) && (in_short_calls_ += length) >= measure_)
+    length = std::exchange(in_short_calls_, 0);
+  if (length >= measure_ && !is_paused()) [[unlikely]] {
+    const Site site = stacks::path_of_wait(call.return_address);
+    aside([&] { record_blocked(call, site, length); });
   }
   call_frame_.store(0, std::memory_order_relaxed);
   if (stream_.is_open()) stream_.writer().clear_pending();
 }
 
-void ThreadSampler::record_blocked(const BlockingCall& call, std::uint64_t length) noexcept {
-  if (is_paused() || !is_own_thread()) return;
-  const Uninterrupted guard;
+void ThreadSampler::record_blocked(const BlockingCall& call, Site site, std::uint64_t length) noexcept {
   recent_calls_ = 0;
   if (!settle()) return;
   const std::uint64_t duration = rounded(std::min(accounts_.blocked, length + step_));
@@ -246,7 +246,7 @@ void ThreadSampler::record_blocked(const BlockingCall& call, std::uint64_t lengt
     return;
   }
   const Ticks now = accounts_.settled_at();
-  if (!stream_.add(now, blocked, path_of(call), Duration{duration}, kind)) {
+  if (!stream_.add(now, blocked, site, Duration{duration}, kind)) {
     ++missed_;
     return;
   }
@@ -254,9 +254,10 @@ void ThreadSampler::record_blocked(const BlockingCall& call, std::uint64_t lengt
   if (is_usage_due(now)) record_usage(stream_, now);
 }
 
-void ThreadSampler::record_blocked_elsewhere(Ticks now) noexcept {
+void ThreadSampler::record_blocked_elsewhere() noexcept {
   const std::uint64_t duration = rounded(accounts_.blocked - std::min(accounts_.blocked, in_short_calls_));
-  if (duration >= 8 * step_ && stream_.add(now, blocked, Site{}, Duration{duration}, Blocking::other))
+  if (duration < measure_) return;
+  if (!stream_.is_open() || stream_.add(accounts_.settled_at(), blocked, Site{}, Duration{duration}, Blocking::other))
     accounts_.blocked -= duration;
 }
 

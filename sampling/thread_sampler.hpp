@@ -47,6 +47,12 @@ class ThreadSampler {
 
  private:
   [[nodiscard]] bool is_own_thread() const noexcept { return gettid() == thread_; }
+  // Does what a handler does, from outside one. A child of vfork shares our memory, and does nothing.
+  template <class Work>
+  void aside(Work work) noexcept {
+    const Uninterrupted guard;
+    if (is_own_thread()) stack_.run(work);
+  }
   void set_period(nanoseconds period) noexcept;
   void start_triggers(bool has_stack) noexcept;
   void count_time_without_trigger() noexcept;
@@ -56,8 +62,8 @@ class ThreadSampler {
 
   void take_sample(const siginfo_t& signal, const ucontext_t& context) noexcept;
   [[nodiscard]] std::uint64_t weight_of(const siginfo_t& signal, const ucontext_t& context) const noexcept;
-  void record_blocked(const BlockingCall& call, std::uint64_t length) noexcept;
-  void record_blocked_elsewhere(Ticks now) noexcept;
+  void record_blocked(const BlockingCall& call, Site site, std::uint64_t length) noexcept;
+  void record_blocked_elsewhere() noexcept;
   [[nodiscard]] std::uint64_t rounded(std::uint64_t amount) const noexcept { return amount & -step_; }
 
   SignalStack stack_;
@@ -70,10 +76,13 @@ class ThreadSampler {
 
   nanoseconds period_{};
   std::uint64_t period_ticks_ = 0;
+  std::uint64_t measure_ = 0;  // The least blocked time that is worth a record.
+  std::uint64_t stale_after_ = 0;
   std::uint64_t step_ = 1;  // Amounts are multiples of it, so that they repeat and pack well. The rest is carried on.
   std::uint64_t samples_ = 0;
   std::uint32_t missed_ = 0;
   bool has_paused_ = false;
+  bool found_no_room_ = false;
 
   // Of the call that the thread is in. A signal handler's jump out of it leaves this to the next sample.
   std::atomic<std::uintptr_t> call_frame_ = 0;

@@ -22,6 +22,7 @@ Finding check_files(const Installation& installation) {
   for (const fs::path& file : {installation.loader(), installation.collector(), installation.analysis_xml(),
                                installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-ompt.so"),
                                installation.part("libhpctrace-direct.so"), installation.part("libhpctrace-user.so"),
+                               installation.part("libhpctrace-stacks.so"), installation.part("libhpctrace-sampling.so"),
                                installation.part("hpctrace-wrap"), installation.part("libhpctrace-packet-provider.so"),
                                installation.part("libhpctrace-lttng-privacy.so")}) {
     if (!fs::exists(file)) return {fault, "installation", file.string() + " is missing. Install hpctrace again."};
@@ -60,6 +61,26 @@ Finding check_clock() {
           "the kernel does not use the cycle counter, so each event pays for CLOCK_MONOTONIC. Where the CPU's is "
           "stable, boot with clocksource=tsc."};
 }
+
+Finding check_sampling() {
+  const auto tick_rate = std::chrono::seconds(1) / kernel_tick();
+  const bool has_perf = static_cast<bool>(Descriptor(open_task_clock(std::chrono::hours(1))));
+  const std::string obstacle = perf_failure(errno);
+  if (cpu_timers_spare_system_calls()) {
+    return has_perf
+               ? Finding{fine, "samples", fmt::format("up to {} a second", highest_sample_rate)}
+               : Finding{fine, "samples", fmt::format("up to {} a second, and no more as {}", tick_rate, obstacle)};
+  }
+  if (has_perf) {
+    return {note, "samples",
+            "this kernel is old, so they see no time in system calls, nor threads that start before MPI and record "
+            "nothing."};
+  }
+  return {note, "samples",
+          "only with '--sample on', since on this kernel one can end a system call with EINTR, as " + obstacle};
+}
+
+Finding check_counters() { return {fine, "counters", fmt::format("{}", fmt::join(available_counters(), ", "))}; }
 
 void check_shared_memory(const Settings& settings, Findings& findings) {
   const std::string folder = settings.shm_dir;
@@ -112,8 +133,13 @@ Finding check_lttng(const Installation& installation, const Settings& settings, 
 
 Findings check_machine(const Installation& installation, const Environment& environment) {
   const Settings settings = Settings::from(environment);
-  Findings findings{check_files(installation), check_back_ends(installation), check_openmp(environment),
-                    check_lttng(installation, settings, environment), check_clock()};
+  Findings findings{check_files(installation),
+                    check_back_ends(installation),
+                    check_openmp(environment),
+                    check_lttng(installation, settings, environment),
+                    check_clock(),
+                    check_sampling(),
+                    check_counters()};
   check_shared_memory(settings, findings);
   for (const std::string& problem : settings.problems) findings.push_back({fault, "settings", problem});
   return findings;

@@ -127,7 +127,8 @@ void ShmTransport::count_packet(std::uint64_t bytes, std::uint64_t events) noexc
   if (!settings().max_size || settings().flight_recorder) return;
   // What finishing adds to a record: its common fields, its label and the arguments that did not change.
   constexpr std::uint64_t growth_per_event = 32;
-  const std::uint64_t finished_size = bytes + growth_per_event * events;
+  const std::uint64_t finished_size =
+      settings().store == Store::packed ? 2 * events : bytes + growth_per_event * events;
   Control& control = shm().control();
   const std::uint64_t in_open_packets = finished_size * control.rings;
   if ((control.expected_size += finished_size) + in_open_packets < *settings().max_size) return;
