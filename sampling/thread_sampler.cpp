@@ -18,8 +18,8 @@ constexpr std::uint64_t samples_at_one_rate = 2500;
 constexpr nanoseconds longest_period = 32ms;
 // A call that is over sooner did not block.
 constexpr nanoseconds shortest_block = 10us;
-// Between two samples. A thread that makes more is busy, and should not pay for paths that nobody will see.
-constexpr unsigned most_open_paths = 64;
+// A call's path is found before it, in case it never returns. After so many in a row that did, its address must do.
+constexpr std::uint64_t most_quick_paths = 16;
 
 std::uintptr_t stack_pointer_of(const ucontext_t& context) {
 #if defined(__x86_64__)
@@ -157,7 +157,7 @@ void ThreadSampler::take_sample(const siginfo_t& signal, const ucontext_t& conte
     return;
   }
   const Ticks now = accounts_.settled_at();
-  recent_calls_ = 0;
+  quick_calls_ = 0;
   // A wrapped call's own frames take less than this.
   constexpr std::uintptr_t deepest_call = 8192;
   if (call_frame_.load(std::memory_order_relaxed) - stack_pointer_of(context) > deepest_call) {
@@ -205,19 +205,21 @@ void ThreadSampler::enter(BlockingCall& call) noexcept {
   // A library's helper thread that only waits gets no stream.
   const bool wants_stream = !stream_.is_open() && !found_no_room_ &&
                             (number_of_this_thread() || call.kind == Blocking::sleep || call.kind == Blocking::file_io);
-  if (is_stale || wants_stream) [[unlikely]] {
+  const bool wants_path = stream_.is_open() && quick_calls_ < most_quick_paths;
+  Site site = site_at(call.return_address);
+  if (is_stale || wants_stream || wants_path) {
     aside([&] {
-      settle();
-      if (wants_stream) open_stream();
-      record_blocked_elsewhere();
-      call.begin = accounts_.settled_at();
+      if (is_stale || wants_stream) {
+        settle();
+        if (wants_stream) open_stream();
+        record_blocked_elsewhere();
+        call.begin = accounts_.settled_at();
+      }
+      if (stream_.is_open()) site = stacks::path_of_wait(call.return_address);
     });
   }
   call_frame_.store(std::bit_cast<std::uintptr_t>(call.frame), std::memory_order_relaxed);
-  if (!stream_.is_open()) return;
-  const Site site =
-      ++recent_calls_ <= most_open_paths ? stacks::path_of_wait(call.return_address) : site_at(call.return_address);
-  stream_.writer().set_pending(call.begin, blocking, site, call.kind);
+  if (stream_.is_open()) stream_.writer().set_pending(call.begin, blocking, site, call.kind);
 }
 
 // Short calls are added up, and the one that fills the measure takes their time. So each is as likely to be named as it
@@ -225,18 +227,16 @@ void ThreadSampler::enter(BlockingCall& call) noexcept {
 void ThreadSampler::leave(const BlockingCall& call) noexcept {
   if (call.begin == Ticks{} || !may_record_again()) return;
   std::uint64_t length = std::max(plan.now(), call.begin) - call.begin;
+  ++quick_calls_;
   if (length < measure_ && length >= plan.ticks(shortest_block) && (in_short_calls_ += length) >= measure_)
     length = std::exchange(in_short_calls_, 0);
-  if (length >= measure_ && !is_paused()) [[unlikely]] {
-    const Site site = stacks::path_of_wait(call.return_address);
-    aside([&] { record_blocked(call, site, length); });
-  }
+  if (length >= measure_ && !is_paused()) aside([&] { record_blocked(call, length); });
   call_frame_.store(0, std::memory_order_relaxed);
   if (stream_.is_open()) stream_.writer().clear_pending();
 }
 
-void ThreadSampler::record_blocked(const BlockingCall& call, Site site, std::uint64_t length) noexcept {
-  recent_calls_ = 0;
+void ThreadSampler::record_blocked(const BlockingCall& call, std::uint64_t length) noexcept {
+  quick_calls_ = 0;
   if (!settle()) return;
   const std::uint64_t duration = rounded(std::min(accounts_.blocked, length + step_));
   if (duration == 0) return;
@@ -246,7 +246,7 @@ void ThreadSampler::record_blocked(const BlockingCall& call, Site site, std::uin
     return;
   }
   const Ticks now = accounts_.settled_at();
-  if (!stream_.add(now, blocked, site, Duration{duration}, kind)) {
+  if (!stream_.add(now, blocked, stacks::path_of_wait(call.return_address), Duration{duration}, kind)) {
     ++missed_;
     return;
   }

@@ -47,7 +47,8 @@ class ThreadSampler {
 
  private:
   [[nodiscard]] bool is_own_thread() const noexcept { return gettid() == thread_; }
-  // Does what a handler does, from outside one. A child of vfork shares our memory, and does nothing.
+  // Does what a handler does, from outside one: the thread's stack may be nearly full. A child of vfork shares our
+  // memory, and does nothing.
   template <class Work>
   void aside(Work work) noexcept {
     const Uninterrupted guard;
@@ -62,7 +63,7 @@ class ThreadSampler {
 
   void take_sample(const siginfo_t& signal, const ucontext_t& context) noexcept;
   [[nodiscard]] std::uint64_t weight_of(const siginfo_t& signal, const ucontext_t& context) const noexcept;
-  void record_blocked(const BlockingCall& call, Site site, std::uint64_t length) noexcept;
+  void record_blocked(const BlockingCall& call, std::uint64_t length) noexcept;
   void record_blocked_elsewhere() noexcept;
   [[nodiscard]] std::uint64_t rounded(std::uint64_t amount) const noexcept { return amount & -step_; }
 
@@ -87,7 +88,7 @@ class ThreadSampler {
   // Of the call that the thread is in. A signal handler's jump out of it leaves this to the next sample.
   std::atomic<std::uintptr_t> call_frame_ = 0;
   std::uint64_t in_short_calls_ = 0;  // Ticks.
-  unsigned recent_calls_ = 0;
+  std::uint64_t quick_calls_ = 0;     // Since the last record.
 };
 
 }  // namespace hpctrace::sampling
