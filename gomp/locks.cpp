@@ -101,7 +101,7 @@ void on_destroy(Call call, void* lock) {
   call.pass_on(lock);
 }
 
-constexpr std::array entry_points{
+constexpr std::array lock_functions{
     handled_by<&Mutex<critical>::set>("GOMP_critical_start"),
     handled_by<&Mutex<critical>::unset>("GOMP_critical_end"),
     handled_by<&Mutex<critical, void*>::set>("GOMP_critical_name_start"),
@@ -124,6 +124,6 @@ constexpr std::array entry_points{
 
 }  // namespace
 
-std::span<const EntryPoint> lock_entry_points() { return entry_points; }
+std::span<const EntryPoint> lock_entry_points() { return lock_functions; }
 
 }  // namespace hpctrace::gomp

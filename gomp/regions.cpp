@@ -193,7 +193,7 @@ void on_error(Call call, const char* message, std::size_t length) {
 using New = Forks<Whole, unsigned>;
 using Old = Forks<Split>;
 
-constexpr std::array entry_points{
+constexpr std::array region_functions{
     handled_by<&New::plain>("GOMP_parallel"),
     handled_by<&New::sections>("GOMP_parallel_sections"),
     handled_by<&New::Loops<long>::loop<statically>>("GOMP_parallel_loop_static"),
@@ -217,6 +217,6 @@ constexpr std::array entry_points{
 
 }  // namespace
 
-std::span<const EntryPoint> region_entry_points() { return entry_points; }
+std::span<const EntryPoint> region_entry_points() { return region_functions; }
 
 }  // namespace hpctrace::gomp

@@ -35,7 +35,7 @@ void on_data(Call call, int device, std::size_t count, void* addresses, void* si
   record(target_exit);
 }
 
-constexpr std::array entry_points{
+constexpr std::array target_functions{
     handled_by<on_target>("GOMP_target_ext"),
     handled_by<on_data<TargetKind::update>>("GOMP_target_update_ext"),
     handled_by<on_data<TargetKind::enter_data>>("GOMP_target_enter_exit_data"),
@@ -43,6 +43,6 @@ constexpr std::array entry_points{
 
 }  // namespace
 
-std::span<const EntryPoint> target_entry_points() { return entry_points; }
+std::span<const EntryPoint> target_entry_points() { return target_functions; }
 
 }  // namespace hpctrace::gomp

@@ -271,7 +271,7 @@ void on_taskgroup_end(Call call) {
   record(taskgroup_exit);
 }
 
-constexpr std::array entry_points{
+constexpr std::array task_functions{
     handled_by<on_task>("GOMP_task"),
     handled_by<on_taskloop<long>>("GOMP_taskloop"),
     handled_by<on_taskloop<unsigned long long>>("GOMP_taskloop_ull"),
@@ -284,6 +284,6 @@ constexpr std::array entry_points{
 
 }  // namespace
 
-std::span<const EntryPoint> task_entry_points() { return entry_points; }
+std::span<const EntryPoint> task_entry_points() { return task_functions; }
 
 }  // namespace hpctrace::gomp

@@ -158,7 +158,7 @@ using Wide = Loop<Unsigned, bool, Unsigned, Unsigned, Unsigned>;
 using SignedDoacross = Loop<long, unsigned, long*>;
 using WideDoacross = Loop<Unsigned, unsigned, Unsigned*>;
 
-constexpr std::array entry_points{
+constexpr std::array worksharing_functions{
     handled_by<on_barrier<void>>("GOMP_barrier"),
     handled_by<on_barrier<bool>>("GOMP_barrier_cancel"),
     handled_by<on_work_end<void>>("GOMP_loop_end GOMP_sections_end"),
@@ -223,6 +223,6 @@ constexpr std::array entry_points{
 
 }  // namespace
 
-std::span<const EntryPoint> worksharing_entry_points() { return entry_points; }
+std::span<const EntryPoint> worksharing_entry_points() { return worksharing_functions; }
 
 }  // namespace hpctrace::gomp

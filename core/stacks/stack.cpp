@@ -23,10 +23,13 @@ void Stack::walk_up(const Registers& start, Memory& memory) noexcept {
   const stacks::Origin origin = stacks::thread_origin.load(std::memory_order_relaxed);
   // A guess reads words that cannot safely be read again, so it is not for the paths that are cached.
   int guesses_left = occasion_ == Occasion::sample ? 8 : 0;
+  // A wait is unwound from a stack of the sampler's, whose addresses say nothing of the anchor.
+  bool may_cut = origin.path() != 0 && occasion_ != Occasion::wait;
   Walk walk(start, memory);
   for (std::size_t steps = 0; steps < native_room_.size(); ++steps) {
     const Registers& at = walk.registers();
     const Role role = role_of(walk.module());
+    if (at.pc == site_) may_cut = origin.path() != 0;
     if (!walk.is_signal_return()) {
       native_ = {native_room_.data(), native_.size() + 1};
       native_.back() = {at.pc, at.sp, walk.module(), role, at.context != 0};
@@ -37,7 +40,7 @@ void Stack::walk_up(const Registers& start, Memory& memory) noexcept {
       missing_ = reason_for(step);
       return;
     }
-    if (origin.path() != 0 && runs_bodies(role) && walk.registers().sp > origin.anchor()) {
+    if (may_cut && runs_bodies(role) && walk.registers().sp > origin.anchor()) {
       continued_ = origin.path();
       return;
     }
@@ -88,10 +91,13 @@ std::optional<Frame> Stack::cut_at_program(Memory& memory) noexcept {
   const auto worker = std::ranges::find_if_not(native_, works_for_caller, &NativeFrame::role);
   if (worker == native_.end() || !is_never_shown(worker->role)) return std::nullopt;
 
-  // What the runtime calls through a pointer is a body, which has ended in a tail call to libc. So it is with MPI.
-  if (worker != native_.begin()) {
+  // What the runtime calls through a pointer is a body, which has ended in a tail call to libc.
+  // On aarch64 our own calls of libc look the same, but the frame at which the path was cut makes none.
+  const bool can_tell =
+      !has_link_register || worker->role == Role::openmp || (continued_ != 0 && worker + 1 == native_.end());
+  if (worker != native_.begin() && can_tell) {
     const std::optional<CallInstruction> call = call_before(worker->pc, memory);
-    if (call && !call->target && !call->is_import && !has_link_register) return std::nullopt;
+    if (call && !call->target && !call->is_import) return std::nullopt;
   }
   Frame innermost{.kind = FrameKind::overhead};
   if (worker->role == Role::openmp) {

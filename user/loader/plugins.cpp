@@ -1,8 +1,6 @@
 // Where plug-ins from `hpctrace wrap` meet libhpctrace.so.
 #include <dlfcn.h>
-#include <fnmatch.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -15,15 +13,6 @@
 namespace hpctrace::user {
 namespace {
 
-// These inherit the preload, and may well call zlib or libc. They are no part of the job.
-bool is_launcher_or_shell() {
-  constexpr std::array patterns{"mpiexec*", "mpirun*", "hydra_*", "orted",   "orterun", "prte",    "prted",
-                                "prterun",  "srun",    "ssh",     "sh",      "bash",    "dash",    "zsh",
-                                "tcsh",     "csh",     "env",     "timeout", "taskset", "numactl", "hpctrace"};
-  return std::ranges::any_of(
-      patterns, [](const char* pattern) { return fnmatch(pattern, program_invocation_short_name, 0) == 0; });
-}
-
 void load_plugin(const char* path) {
   if (dlopen(path, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return;
   void* plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -35,7 +24,7 @@ void load_plugin(const char* path) {
 // `hpctrace run` preloads the plug-ins. This serves a job that only has the variable.
 [[gnu::constructor]] void load_plugins() {
   const char* list = secure_getenv("HPCTRACE_PLUGIN");
-  if (list == nullptr || is_launcher_or_shell()) return;
+  if (list == nullptr || loader::is_launcher_or_shell()) return;
   const int program_errno = errno;
   while (*list != '\0') {
     const auto length = static_cast<int>(std::strcspn(list, ",:"));
@@ -53,7 +42,7 @@ void load_plugin(const char* path) {
 // Null where nothing is to be recorded.
 HPCTRACE_EXPORTED hpctrace_writer* open_host() __asm__(HPCTRACE_HOST_ENTRY);
 hpctrace_writer* open_host() {
-  if (is_launcher_or_shell()) return nullptr;
+  if (loader::is_launcher_or_shell()) return nullptr;
   return reinterpret_cast<hpctrace_writer*>(loader::load_entry(loader::part(library_name), "hpctrace_first_call"));
 }
 
