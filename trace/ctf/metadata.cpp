@@ -21,7 +21,7 @@ constexpr std::string_view opening = "/* CTF 1.8 */\n/* hpctrace format ";
 constexpr std::string_view closing = " */";
 
 // JSON's strings hold only UTF-8.
-using Bytes = std::vector<std::uint8_t>;
+using TextBytes = std::vector<std::uint8_t>;
 
 json describe(const Contents& contents, const trace::Catalog& catalog, std::string_view declarations) {
   json types = json::array();
@@ -32,7 +32,7 @@ json describe(const Contents& contents, const trace::Catalog& catalog, std::stri
     if (const auto own = widths.scalars.find(id % enumerated_bit); own != widths.scalars.end())
       scalar_widths.insert(*own);
   }
-  std::map<std::uint64_t, Bytes> texts;
+  std::map<std::uint64_t, TextBytes> texts;
   for (const auto& [key, text] : contents.texts) texts[key].assign(text.begin(), text.end());
   json description = trace::describe_integrity(contents.integrity);
   description.update({{"checksums", contents.checksums},
@@ -71,7 +71,7 @@ Contents interpret(const json& description, trace::Catalog& catalog) {
   contents.widths = widths_in(description);
   description.at("events_by_rank").get_to(contents.events_by_rank);
   contents.checksums = description.value("checksums", contents.checksums);
-  for (const auto& [key, bytes] : description.value("texts", std::map<std::uint64_t, Bytes>()))
+  for (const auto& [key, bytes] : description.value("texts", std::map<std::uint64_t, TextBytes>()))
     contents.texts[key].assign(bytes.begin(), bytes.end());
   for (const json& entry : description.at("types")) {
     const auto line = entry.get<std::string>();

@@ -28,7 +28,12 @@ struct Widths {
   [[nodiscard]] std::uint8_t function_of(const trace::Type& type) const {
     return path != 0 && type.source == Source::sampling && type.site != nullptr ? site : 0;
   }
-  [[nodiscard]] std::uint8_t path_of(const trace::Type& type) const { return type.has_path() ? path : 0; }
+  [[nodiscard]] std::uint8_t path_of(const trace::Type& type) const {
+    const bool has_one = type.is_openmp() ? type.is(omp::parallel_enter, omp::teams_enter, omp::task_create) ||
+                                                (type.has_path() && type.site == nullptr)
+                                          : type.has_path() && !type.rules.is_user_region;
+    return has_one ? path : 0;
+  }
 
   // 0 for a text or list.
   [[nodiscard]] std::uint8_t of(std::uint32_t id, const Field& field) const {

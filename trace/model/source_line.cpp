@@ -31,7 +31,7 @@ std::string SourceLine::brief() const { return describe(*this, file_name(file));
 std::string SourceLine::place() const { return line == 0 ? brief() : fmt::format("{}:{}", file_name(file), line); }
 
 std::string SourceLine::symbols_advice() const {
-  if (line != 0 || !file.starts_with('/')) return {};
+  if (line != 0 || !file.starts_with('/') || (owner != Owner::program && !is_unnamed)) return {};
   return fmt::format(
       "{} has no {}. Build it with -g and do not strip it, install its package's debug symbols, or set "
       "DEBUGINFOD_URLS; then trace again.",

@@ -11,11 +11,10 @@
 namespace hpctrace {
 namespace {
 
-// Of a function's names, people know "malloc" and not "__libc_malloc", and "MPI_Send" and not "PMPI_Send".
-auto by_address_and_familiarity(const Binary::Symbol& symbol) {
+// Of a function's names, people know an exported one: "malloc" and not "__libc_malloc", "MPI_Send" and not "PMPI_Send".
+auto by_familiarity(const Binary::Symbol& symbol) {
   const std::string_view name = symbol.name.substr(0, symbol.name.find('@'));
-  return std::tuple(symbol.address, symbol.size == 0, name.find_first_not_of('_'), name.size() != symbol.name.size(),
-                    name.size(), name);
+  return std::tuple(symbol.size == 0, !symbol.is_exported, name.find_first_not_of('_'), name.size(), name);
 }
 
 }  // namespace
@@ -39,18 +38,18 @@ void Binary::read_symbols() {
     GElf_Word section = 0;
     const char* name = dwfl_module_getsym_info(files_.module(), i, &symbol, &address, &section, nullptr, nullptr);
     if (name == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-    const Symbol function{name, address, symbol.st_size};
+    const Symbol function{name, address, symbol.st_size, GELF_ST_BIND(symbol.st_info) != STB_LOCAL};
     has_fortran_ =
         has_fortran_ || starts_with_any(function.name, {"_gfortran_", "_FortranA", "for_set_", "for_write_"});
     if (section == SHN_UNDEF || function.name.empty()) continue;
     if (function.name.ends_with('_')) ++underscored;
     functions_.push_back(function);
-    if (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) exports_.push_back(function);
+    if (function.is_exported) exports_.push_back(function);
   }
   has_fortran_ = has_fortran_ || 4 * underscored > functions_.size();
   std::ranges::sort(functions_, [](const Symbol& one, const Symbol& other) {
     if (one.address != other.address) return one.address < other.address;
-    return by_address_and_familiarity(one) < by_address_and_familiarity(other);
+    return by_familiarity(one) < by_familiarity(other);
   });
   const auto aliases = std::ranges::unique(functions_, {}, &Symbol::address);
   functions_.erase(aliases.begin(), aliases.end());

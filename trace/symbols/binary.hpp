@@ -18,6 +18,7 @@ class Binary {
     std::string_view name;
     std::uint64_t address;
     std::uint64_t size;
+    bool is_exported = false;
   };
 
   // Empty if the file is gone, or is no longer the one that ran.
