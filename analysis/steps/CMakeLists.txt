@@ -1,0 +1,1 @@
+hpctrace_folder(USES analysis/functions analysis/waits)
