@@ -28,7 +28,8 @@ void write_page(const analysis::Report& report, const fs::path& trace, const fs:
 }
 
 void report(const Arguments& arguments, trace::Workers& processes) {
-  const auto selection = chosen_part(arguments);
+  auto selection = chosen_part(arguments);
+  selection.step = arguments.get("step").value_or("");
   if (arguments.has("html") && arguments.has("json")) throw Error("--html and --json are two reports. Choose one.");
   if (arguments.has("html") && arguments.has("profile"))
     throw Error("--html needs the full report. Leave out --profile.");
@@ -59,11 +60,13 @@ Command report_command() {
   return {.name = "report",
           .summary = "Show why the job was slow, and where the time and the bytes went",
           .operand = trace_operand(),
-          .options = with_selection({{"json", "", "Print everything, for scripts"},
-                                     {"html", "FILE", "Write the report and a timeline as one web page"},
-                                     {"all", "", "List every table and row, not only the largest"},
-                                     {"profile", "", "Give only the time in each call and construct, which is faster"},
-                                     alone_option()}),
+          .options = with_selection(
+              {{"json", "", "Print everything, for scripts"},
+               {"html", "FILE", "Write the report and a timeline as one web page"},
+               {"all", "", "List every table and row, not only the largest"},
+               {"profile", "", "Give only the time in each call and construct, which is faster"},
+               {"step", "REGION", "Take each user region of this name as a step; with 'off', look for no steps"},
+               alone_option()}),
           .examples = {"hpctrace report", "hpctrace report hpctrace-trace --from 2 --to 2.5 --ranks 0-3",
                        "hpctrace report hpctrace-trace --json > report.json",
                        "mpiexec -n 16 hpctrace report hpctrace-trace"},

@@ -1,1 +1,1 @@
-hpctrace_folder(USES analysis/hang analysis/replay)
+hpctrace_folder(USES analysis/hang analysis/replay analysis/steps)

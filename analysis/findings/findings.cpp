@@ -6,6 +6,7 @@
 #include "analysis/findings/site_volumes.hpp"
 #include "analysis/findings/stretches.hpp"
 #include "analysis/mpi/traffic_summary.hpp"
+#include "analysis/steps/wording.hpp"
 #include "analysis/waits/search.hpp"
 #include "analysis/waits/wait_states.hpp"
 
@@ -28,6 +29,7 @@ class FindingsAnalysis final : public Analysis {
         functions_(pass.result<FunctionProfile>()),
         use_(pass.result<NodeUse>()),
         diagnosis_(pass.result<WaitStates>().diagnosis),
+        steps_(pass.result<Steps>()),
         search_(pass.need<waits::CauseSearch>()),
         site_volumes_(pass.need<SiteVolumes>()) {}
 
@@ -43,7 +45,11 @@ class FindingsAnalysis final : public Analysis {
     if (!pass_.workers.is_root()) return;
     Findings& result = pass_.result<Findings>();
     if (!facts.integrity.unfinished_ranks.empty()) result.whereabouts = find_whereabouts(pass_.work.trace);
-    rank_findings(facts, problems, {}, result);
+    std::vector<Finding> others;
+    if (auto slow =
+            steps_.main_loop ? steps::slow_step_finding(*steps_.main_loop, facts.sites, diagnosis_) : std::nullopt)
+      others.push_back(std::move(*slow));
+    rank_findings(facts, problems, std::move(others), result);
   }
 
  private:
@@ -88,6 +94,7 @@ class FindingsAnalysis final : public Analysis {
   const FunctionProfile& functions_;
   const NodeUse& use_;
   const Diagnosis& diagnosis_;
+  const Steps& steps_;
   const waits::CauseSearch& search_;
   const SiteVolumes& site_volumes_;
 };

@@ -8,6 +8,7 @@
 #include "analysis/functions/node_use.hpp"
 #include "analysis/mpi/traffic_summary.hpp"
 #include "analysis/profile/call_profile.hpp"
+#include "analysis/steps/steps.hpp"
 #include "analysis/waits/wait_states.hpp"
 #include "trace/model/trace.hpp"
 #include "trace/workers/workers.hpp"
@@ -20,7 +21,7 @@ struct Results : Overview, Each... {
 };
 
 // Naming a result here runs its analysis, and all that that needs. The order does not matter.
-struct Report : Results<CallProfile, FunctionProfile, NodeUse, TrafficSummary, WaitStates, Findings> {};
+struct Report : Results<CallProfile, FunctionProfile, NodeUse, TrafficSummary, WaitStates, Steps, Findings> {};
 
 // All processes call it together, with the same trace. The root gets the report.
 // Each worker calls `prepare` before it reads, to add analyses of its own.

@@ -26,7 +26,7 @@ struct Spacing {
   // One long pause between two bursts makes no loop, but a loop may have one very slow step.
   [[nodiscard]] Time cover(std::uint64_t count) const {
     const Time rest = last - first - longest;
-    return rest + std::min(longest, 30 * rest) + rest / static_cast<Time::rep>(count - 2);
+    return rest + std::min(longest, 10 * rest) + rest / static_cast<Time::rep>(count - 2);
   }
 };
 

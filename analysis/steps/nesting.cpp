@@ -78,7 +78,7 @@ bool comes_in_bursts(const Candidate& candidate) {
   for (std::size_t i = 1; i < candidate.beats.size(); ++i)
     works.push_back(candidate.beats[i].work - candidate.beats[i - 1].work);
   const Time all = candidate.beats.back().work - candidate.beats.front().work - std::ranges::max(works);
-  return candidate.count >= 8 && 50 * static_cast<Time::rep>(works.size()) * median(works) < all;
+  return candidate.count >= 8 && 20 * static_cast<Time::rep>(works.size()) * median(works) < all;
 }
 
 // Something keeps a fixed period in the frequent one's beats, and none in the rare one's.

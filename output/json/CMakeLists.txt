@@ -1,3 +1,3 @@
-hpctrace_folder(USES output/common LINKS nlohmann_json::nlohmann_json)
+hpctrace_folder(USES output/common output/steps LINKS nlohmann_json::nlohmann_json)
 # It takes long to optimise, and handles little data.
 set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -8,6 +8,7 @@
 #include "output/common/ending.hpp"
 #include "output/common/run.hpp"
 #include "output/common/warnings.hpp"
+#include "output/steps/steps.hpp"
 
 namespace hpctrace::output {
 namespace {
@@ -439,6 +440,7 @@ std::string report_json(const Report& report) {
   add_functions(report, json);
   add_node_use(report, json);
   if (report.is_profile_only) return dump(json);
+  json["steps"] = steps_json(report, report);
   add_messages(report, json);
   add_other_traffic(report, json);
   return dump(json);

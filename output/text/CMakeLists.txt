@@ -1,1 +1,1 @@
-hpctrace_folder(USES output/common)
+hpctrace_folder(USES output/common output/steps)

@@ -5,6 +5,7 @@
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
 #include "output/common/run.hpp"
+#include "output/steps/steps.hpp"
 #include "output/text/function_text.hpp"
 #include "output/text/table.hpp"
 #include "trace/model/time_text.hpp"
@@ -127,6 +128,14 @@ Table phase_table(const Report& report) {
   return table;
 }
 
+std::string steps_text(const Report& report, bool is_short) {
+  std::string text;
+  for (const std::string& line : step_lines(report, report)) text += wrapped(line, text.empty() ? "Steps:" : "      ");
+  Table table({">Slow step", ">Time", "Where", "Why"});
+  for (std::vector<std::string>& row : slow_step_rows(report, report)) table.add(std::move(row));
+  return text.empty() ? text : "\n" + text + (is_short ? "" : table.text());
+}
+
 Table thread_table(const Diagnosis& diagnosis) {
   Table table({">Rank", ">Thread", ">Work", ">MPI", ">MPI wait", ">OpenMP", ">OpenMP wait", ">Idle", ">Unrecorded"});
   for (const auto& [lifetime, parts] : diagnosis.threads) {
@@ -143,7 +152,8 @@ std::string diagnosis_text(const Report& report, Length length) {
   const Diagnosis& diagnosis = report.diagnosis;
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
-  const std::string text = findings_text(report) + efficiency_text(diagnosis) + phase_table(report).text(rows(4)) +
+  const std::string text = findings_text(report) + efficiency_text(diagnosis) + steps_text(report, is_short) +
+                           phase_table(report).text(rows(4)) +
                            cause_table(report, "Cause of waiting", diagnosis.causes).text(rows(3)) +
                            wait_table(report).text(rows(3)) + path_table(report).text(rows(3));
   if (is_short) return text;

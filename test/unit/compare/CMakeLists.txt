@@ -1,0 +1,2 @@
+hpctrace_tests(steps_and_changes_test steps_test.cpp ../analysis/synthetic_trace.cpp)
+target_link_libraries(steps_and_changes_test PRIVATE hpctrace_output_json)
