@@ -1,7 +1,6 @@
 #include "output/html/labels.hpp"
 
 #include "core/events/mpi_meanings.hpp"
-#include "output/html/embedded_json.hpp"
 
 namespace hpctrace::output::html {
 
@@ -15,17 +14,27 @@ Colour colour_of(const trace::Type& enter) {
   return is_runtime ? Colour::openmp : Colour::work;
 }
 
-LabelId Labels::find(std::string_view name, trace::SiteId site, Colour colour) {
-  constexpr std::string_view others = "(other names)";
-  auto& ids = ids_[std::uint64_t{site} << 8 | static_cast<std::uint8_t>(colour)];
-  if (const auto known = ids.find(name); known != ids.end()) [[likely]]
-    return known->second;
-  if (has_overflowed() && (name != others || site != trace::unknown_site))
-    return find(others, trace::unknown_site, colour);
-  const Label& added = labels_.emplace_back(
-      Label{std::string(name), site == trace::unknown_site ? "" : catalog_.site(site).full(), colour});
-  bytes_ += embedded(Json{added.name, added.site, added.colour}).size();
-  return ids.emplace(name, labels_.size() - 1).first->second;
+std::pair<const Labels::Label*, LabelId> Labels::find(const Label& label) {
+  const std::lock_guard guard(lock_);
+  const bool is_refused = has_overflowed() && !ids_.contains(label);
+  return add(is_refused ? Label{"(other names)", {}, label.colour} : label);
+}
+
+void Labels::restore(const std::vector<Label>& labels) {
+  for (const Label& label : labels) add(label);
+}
+
+std::pair<const Labels::Label*, LabelId> Labels::add(const Label& label) {
+  const auto [entry, is_new] = ids_.try_emplace(label, static_cast<LabelId>(ids_.size()));
+  if (is_new) bytes_ += entry->first.name.size() + catalog_.site(entry->first.site).full().size() + sizeof(Label);
+  return {&entry->first, entry->second};
+}
+
+std::vector<Labels::Label> Labels::all() const {
+  const std::lock_guard guard(lock_);
+  std::vector<Label> labels(ids_.size());
+  for (const auto& [label, id] : ids_) labels[id] = label;
+  return labels;
 }
 
 }  // namespace hpctrace::output::html

@@ -7,7 +7,7 @@
 
 namespace hpctrace::output::html {
 
-// Keeps at most `limit` items of a stream: all that are longer than `floor()`. `Item` has `length()`.
+// Keeps at most `limit` items of a stream: the longest. `Item` has `length()`.
 template <class Item>
 class Longest {
  public:
@@ -30,7 +30,6 @@ class Longest {
 
   [[nodiscard]] const std::vector<Item>& items() const { return items_; }
   [[nodiscard]] bool has_all() const { return floor_ == trace::Time::min(); }
-  [[nodiscard]] trace::Time floor() const { return floor_; }
 
  private:
   std::size_t limit_;

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
 #include "output/common/ending.hpp"
@@ -5,30 +7,23 @@
 #include "output/common/site_totals.hpp"
 #include "output/common/warnings.hpp"
 #include "output/html/page_data.hpp"
+#include "output/html/table_data.hpp"
+#include "trace/model/time_text.hpp"
 
 namespace hpctrace::output::html {
 namespace {
 
 using analysis::Report;
 
-// The first rows, as far as they fit, and the number of the others.
-template <class Items, class Row>
-Json table(const Items& items, Row row, std::size_t most_bytes = 100'000) {
-  Json rows = Json::array();
-  std::size_t bytes = 0;
-  for (auto item = items.begin(); item != items.end() && bytes < most_bytes; ++item) {
-    rows.push_back(row(*item));
-    bytes += embedded(rows.back()).size();
-  }
-  return {{"leftOut", items.size() - rows.size()}, {"rows", rows}};
-}
-
 Json or_null(std::optional<double> figure) { return figure ? Json(*figure) : Json(); }
 Json or_null(std::optional<Time> time) { return time ? Json(time->count()) : Json(); }
 
-Json site_data(const Report& report, trace::SiteId id) {
-  return id == trace::unknown_site ? Json()
-                                   : Json{{"brief", report.site(id).brief()}, {"full", report.site(id).full()}};
+// "compute (1.20 s), pack (310 ms)".
+std::string functions_text(const Report& report, const analysis::Breakdown& breakdown) {
+  std::string text;
+  for (const analysis::FunctionTime& one : breakdown.functions | std::views::take(3))
+    text += (text.empty() ? "" : ", ") + report.site(one.site).function + " (" + time_text(one.time) + ")";
+  return text;
 }
 
 Json span_data(const analysis::Span& span) {
@@ -111,6 +106,7 @@ void add_diagnosis(const Report& report, Json& data) {
             {"rank", cause.thread.rank},
             {"thread", cause.thread.thread},
             {"time", cause.time.count()},
+            {"functions", functions_text(report, cause.breakdown)},
             {"worst", span_data(cause.worst)}};
   });
   data["waits"] = table(diagnosis.waits, [&](const analysis::WaitTotal& wait) -> Json {
@@ -141,7 +137,8 @@ Json critical_path_data(const Report& report) {
             {"site", site_data(report, line.activity.site)},
             {"rank", line.thread.rank},
             {"thread", line.thread.thread},
-            {"time", line.time.count()}};
+            {"time", line.time.count()},
+            {"functions", functions_text(report, line.breakdown)}};
   };
   return {{"segments", segments}, {"isSummary", path.is_summary}, {"lines", table(path.lines, line_data)}};
 }
@@ -161,20 +158,36 @@ Json faults_data(const Report& report) {
   return faults;
 }
 
+Json course_data(const Report& report) {
+  if (!report.summary) return {};
+  Json bins = Json::array();
+  for (const auto& bin : report.summary->course) {
+    bins.push_back({{"begin", bin.begin.count()},
+                    {"end", bin.end.count()},
+                    {"parts", {bin.work.count(), bin.openmp.count(), bin.mpi.count(), bin.idle.count()}}});
+  }
+  return {{"bins", std::move(bins)}, {"limits", report.summary->limits}};
+}
+
 }  // namespace
 
+Json heading_data(const trace::Integrity& integrity, const std::string& size, const std::vector<std::string>& missing) {
+  return {{"program", fs::path(integrity.program).filename().string()},
+          {"size", size},
+          {"run", run_lines(integrity)},
+          {"isWhole", integrity.flaws().empty()},
+          {"missing", table(missing, [](const std::string& line) { return Json(line); })}};
+}
+
 Json report_data(const Report& report) {
-  const trace::Integrity& integrity = report.integrity;
-  Json data{{"program", fs::path(integrity.program).filename().string()},
-            {"size", run_size(report)},
-            {"run", run_lines(integrity)},
-            {"verdict", opening(report)},
-            {"faults", faults_data(report)},
-            {"isWhole", integrity.flaws().empty()},
-            {"missing", table(warnings(report), [](const std::string& line) { return Json(line); })},
-            {"profile", profile_data(report)},
-            {"matrix", matrix_data(report)},
-            {"criticalPath", critical_path_data(report)}};
+  Json data = heading_data(report.integrity, run_size(report), warnings(report));
+  data.update({{"verdict", opening(report)},
+               {"faults", faults_data(report)},
+               {"profile", profile_data(report)},
+               {"matrix", matrix_data(report)},
+               {"course", course_data(report)},
+               {"steps", nullptr},
+               {"criticalPath", critical_path_data(report)}});
   data["openCalls"] = table(report.open_calls, [](const analysis::OpenCall& call) -> Json {
     return {{"name", call.name},
             {"site", {{"brief", call.site.brief()}, {"full", call.site.full()}}},
@@ -183,6 +196,7 @@ Json report_data(const Report& report) {
             {"time", call.duration.count()}};
   });
   add_diagnosis(report, data);
+  add_function_data(report, data);
   return data;
 }
 

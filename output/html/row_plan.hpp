@@ -1,23 +1,19 @@
-// Which ranks the timeline shows thread by thread, and which together.
+// Which ranks have their threads in the timeline of a page that stands alone. The heat map shows all.
 #pragma once
+
+#include <set>
 
 #include "analysis/report/report.hpp"
 
 namespace hpctrace::output::html {
 
 struct RowPlan {
-  struct Group {
-    int first;
-    int last;
-  };
   static constexpr std::size_t most_rows = 2048;
 
   RowPlan(const analysis::Report& report, const analysis::Selection& selection);
 
-  [[nodiscard]] std::optional<std::size_t> group_of(int rank) const;
-
-  std::vector<Group> groups;  // Of all ranks, in order. A small job has none.
-  std::set<int> detailed_ranks;
+  std::set<int> ranks;
+  std::size_t rows = 0;
 };
 
 }  // namespace hpctrace::output::html

@@ -1,70 +1,132 @@
 #include "output/html/stretch.hpp"
 
+#include "trace/matching/operation.hpp"
+
 namespace hpctrace::output::html {
 
-void Stretch::Bin::add(const Bin& other) {
-  std::ranges::transform(time, other.time, time.begin(), std::plus{});
-  if (other.longest <= longest) return;
-  longest = other.longest;
-  longest_label = other.longest_label;
+std::optional<Message> Message::of(const trace::Operation& send, const trace::Operation& receive) {
+  const trace::Call& sent = send.posted;
+  const trace::Call& taken = receive.completed;
+  if (sent.type == nullptr || taken.type == nullptr || taken.exit == trace::never) return std::nullopt;
+  const Time received = std::max(taken.enter, taken.exit - Time(1));
+  const bool is_posted_apart = receive.posted.type != nullptr && receive.posted.enter != taken.enter;
+  return Message{.from = {send.rank, sent.thread},
+                 .to = {receive.rank, taken.thread},
+                 .sent = sent.enter,
+                 .received = received,
+                 .completed = send.completed.type != nullptr ? send.completed.enter : sent.enter,
+                 .posted = is_posted_apart ? receive.posted.enter : received,
+                 .bytes = receive.received_bytes,
+                 .tag = receive.tag};
 }
 
-Stretch::Stretch(Time begin, Time end, Limits limits)
-    : begin_(begin),
-      end_(end),
-      most_bins_(limits.bins),
-      bin_width_((end - begin) / static_cast<std::int64_t>(bins_per_row_) + Time(1)),
-      slices_(limits.slices),
-      messages_(limits.messages) {}
+Time Track::slice_grain() const {
+  Time grain{};
+  for (const Series<Slice>& level : levels) grain = std::max(grain, level.grain());
+  return grain;
+}
 
-void Stretch::add(const Slice& slice) {
-  if (slice.end < begin_ || slice.begin > end_) return;
-  ++row(slice.row).slices;
-  slices_.add(slice);
+void Occurrences::add(const Occurrences& more) {
+  const bool is_empty = last_begin == Time::min();
+  if (is_empty || more.first.place() < first.place()) first = more.first;
+  if (is_empty || more.longest.slice.length() > longest.slice.length()) longest = more.longest;
+  last_begin = std::max(last_begin, more.last_begin);
+}
+
+void Stretch::add(const Instance& instance) {
+  if (instance.slice.end < begin || instance.slice.begin > end) return;
+  Track* own = track(instance.thread);
+  if (own == nullptr) return;
+  add_slice(*own, instance.level, instance.slice);
+  occurrences[instance.slice.label].add({instance, instance, instance.slice.begin});
+}
+
+void Stretch::add(ThreadId thread, const Bin& bin) {
+  if (bin.end <= begin || bin.begin >= end) return;
+  if (Track* own = track(thread)) own->bins.add(bin, limits_.bins);
+}
+
+void Stretch::add(ThreadId thread, const Sample& sample) {
+  if (sample.time < begin || sample.time > end) return;
+  if (Track* own = track(thread)) own->samples.add(sample, limits_.samples);
+}
+
+void Stretch::add(CounterId counter, const Point& point) {
+  if (point.time > end || limits_.points == 0) return;
+  if (!counters.contains(counter)) {
+    std::size_t& count = counters_by_kind_[counter.is_sampled ? 1 : 0];
+    if (count / (counter.is_sampled ? 4 : 1) >= limits_.counters) {
+      lacks_counters = true;
+      return;
+    }
+    ++count;
+  }
+  Series<Point>& points = counters[counter];
+  // Of the earlier values, only the last one holds in the stretch.
+  if (point.time <= begin) points = {};
+  points.add(point, limits_.points);
 }
 
 void Stretch::add(const Message& message) {
-  if (message.received >= begin_ && message.sent <= end_) messages_.add(message);
+  if (message.last() >= begin && message.first() <= end) messages.add(message);
 }
 
-void Stretch::add_piece(RowId id, Time begin, Time end, LabelId label, Colour colour) {
-  Time at = std::max(begin, begin_) - begin_;
-  const Time until = std::min(end, end_) - begin_;
-  if (at >= until) return;
-  std::vector<Bin>& bins = row(id).bins;
-  for (std::int64_t index = at / bin_width_; at < until; ++index) {
-    const Time part = std::min(until, (index + 1) * bin_width_) - at;
-    Bin& bin = bins[index];
-    bin.time[static_cast<std::size_t>(colour)] += part;
-    if (part > bin.longest) {
-      bin.longest = part;
-      bin.longest_label = label;
+void Stretch::add(const Stretch& later) {
+  for (const auto& [thread, from] : later.tracks) {
+    Track* own = track(thread);
+    if (own == nullptr) continue;
+    own->levels.resize(std::max(own->levels.size(), from.levels.size()));
+    for (std::size_t level = 0; level < from.levels.size(); ++level) {
+      own->levels[level].inherit(from.levels[level].grain());
+      for (const Slice& slice : from.levels[level].items()) {
+        if (slice.end >= begin && slice.begin <= end) add_slice(*own, level, slice);
+      }
     }
-    at += part;
+    own->bins.inherit(from.bins.grain());
+    for (const Bin& bin : from.bins.items()) {
+      if (bin.end > begin && bin.begin < end) own->bins.add(bin, limits_.bins);
+    }
+    own->samples.inherit(from.samples.grain());
+    for (const Sample& sample : from.samples.items()) add(thread, sample);
+  }
+  for (const auto& [counter, points] : later.counters) {
+    for (const Point& point : points.items()) add(counter, point);
+    if (const auto own = counters.find(counter); own != counters.end()) own->second.inherit(points.grain());
+  }
+  for (const auto& [label, found] : later.occurrences) occurrences[label].add(found);
+}
+
+void Stretch::add_earlier_slices(const Stretch& later) {
+  for (const auto& [thread, from] : later.tracks) {
+    for (std::uint32_t level = 0; level < from.levels.size(); ++level) {
+      const std::vector<Slice>& slices = from.levels[level].items();
+      if (!slices.empty() && slices.front().begin < later.begin) add({thread, level, slices.front()});
+    }
   }
 }
 
-void Stretch::finish() {
-  slices_.prune();
-  messages_.prune();
+bool Stretch::has_all() const {
+  const auto is_whole = [](const auto& entry) {
+    return entry.second.slice_grain() == Time{} && entry.second.samples.grain() == Time{};
+  };
+  return messages.has_all() && std::ranges::all_of(tracks, is_whole) &&
+         std::ranges::all_of(counters, [](const auto& entry) { return entry.second.grain() == Time{}; });
 }
 
-Stretch::Row& Stretch::row(RowId id) {
-  if (id >= rows_.size()) [[unlikely]] {
-    while (bins_per_row_ > 1 && (id + 1) * bins_per_row_ > most_bins_) halve_bins();
-    rows_.resize(id + 1, {.bins = std::vector<Bin>(bins_per_row_)});
-  }
-  return rows_[id];
+Track* Stretch::track(ThreadId thread) {
+  if (const auto found = tracks.find(thread); found != tracks.end()) [[likely]]
+    return &found->second;
+  if (thread < limits_.first_thread || thread > limits_.last_thread) return nullptr;
+  if (tracks.size() < limits_.tracks) return &tracks[thread];
+  lacks_threads = true;
+  return nullptr;
 }
 
-void Stretch::halve_bins() {
-  bins_per_row_ /= 2;
-  bin_width_ *= 2;
-  for (Row& halved : rows_) {
-    std::vector<Bin> wide(bins_per_row_);
-    for (std::size_t index = 0; index < halved.bins.size(); ++index) wide[index / 2].add(halved.bins[index]);
-    halved.bins = std::move(wide);
-  }
+void Stretch::add_slice(Track& track, std::size_t level, const Slice& slice) const {
+  // A recursion can have thousands of levels.
+  constexpr std::size_t full_levels = 4;
+  if (level >= track.levels.size()) track.levels.resize(level + 1);
+  track.levels[level].add(slice, level < full_levels ? limits_.slices : limits_.slices / (level + 1 - full_levels));
 }
 
 }  // namespace hpctrace::output::html

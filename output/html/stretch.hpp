@@ -1,81 +1,81 @@
-// A stretch of the timeline in a bounded size: its longest slices and messages, and each thread's time in bins.
+// A stretch of the timeline, in a size that does not grow with the trace.
 #pragma once
 
-#include "output/html/labels.hpp"
+#include <map>
+
+#include "output/html/items.hpp"
 #include "output/html/longest.hpp"
+#include "output/html/series.hpp"
+#include "trace/model/number_map.hpp"
 
 namespace hpctrace::output::html {
 
-using trace::Time;
-using RowId = std::uint32_t;
+// One thread's part.
+struct Track {
+  std::vector<Series<Slice>> levels;
+  Series<Bin> bins;
+  Series<Sample> samples;
 
-struct Slice {
-  Time begin{};
-  Time end{};
-  RowId row = 0;
-  LabelId label = 0;
-  std::uint32_t level = 0;  // From 0.
-
-  [[nodiscard]] Time length() const { return end - begin; }
+  // 0 if it has all its slices.
+  [[nodiscard]] Time slice_grain() const;
 };
 
-struct Message {
-  Time sent{};
-  Time received{};
-  RowId from = 0;
-  RowId to = 0;
-  std::uint64_t bytes = 0;
-  int tag = 0;
+// Of all slices with one label, kept or not.
+struct Occurrences {
+  Instance first;
+  Instance longest;
+  Time last_begin = Time::min();
 
-  [[nodiscard]] Time length() const { return received - sent; }
+  void add(const Occurrences& more);
 };
 
 class Stretch {
  public:
+  // The first four are for each Series.
   struct Limits {
-    std::size_t slices;
-    std::size_t messages;
-    std::size_t bins;  // Of all rows together.
-  };
-  struct Bin {
-    std::array<Time, colour_count> time{};
-    Time longest{};  // Of the pieces in it.
-    LabelId longest_label = 0;
-
-    void add(const Bin& other);
-  };
-  struct Row {
-    std::vector<Bin> bins;
-    std::uint64_t slices = 0;  // Kept or not.
+    std::size_t slices = 0;
+    std::size_t bins = 0;
+    std::size_t samples = 0;
+    std::size_t points = 0;
+    std::size_t messages = 0;
+    std::size_t tracks = SIZE_MAX;
+    std::size_t counters = SIZE_MAX;  // Of the program's own, and four times as many sampled ones.
+    ThreadId first_thread{};
+    ThreadId last_thread{.rank = INT32_MAX};
   };
 
-  Stretch(Time begin, Time end, Limits limits);
+  Stretch(Time from, Time to, const Limits& limits)
+      : begin(from), end(to), messages(limits.messages), limits_(limits) {}
 
-  void add(const Slice& slice);
+  // Each takes only what touches the stretch, and a thread's in time order.
+  void add(const Instance& instance);
+  void add(ThreadId thread, const Bin& bin);
+  void add(ThreadId thread, const Sample& sample);
+  void add(CounterId counter, const Point& point);
   void add(const Message& message);
-  // Time in which `label` was the innermost.
-  void add_piece(RowId row, Time begin, Time end, LabelId label, Colour colour);
-  void finish();
+  // All but its messages.
+  void add(const Stretch& later);
+  // The slices that reach into this stretch from one that begins after its end.
+  void add_earlier_slices(const Stretch& later);
 
-  [[nodiscard]] Time begin() const { return begin_; }
-  [[nodiscard]] Time end() const { return end_; }
-  [[nodiscard]] Time bin_width() const { return bin_width_; }
-  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
-  [[nodiscard]] const Longest<Slice>& slices() const { return slices_; }
-  [[nodiscard]] const Longest<Message>& messages() const { return messages_; }
+  [[nodiscard]] bool has_all() const;
+
+  Time begin;
+  Time end;
+  std::map<ThreadId, Track> tracks;
+  std::map<CounterId, Series<Point>> counters;
+  trace::NumberMap<Occurrences> occurrences;  // By label.
+  Longest<Message> messages;
+  bool lacks_threads = false;
+  bool lacks_counters = false;
+  bool lacks_messages = false;  // Beyond those that `messages` has dropped.
 
  private:
-  Row& row(RowId id);
-  void halve_bins();
+  Track* track(ThreadId thread);
+  void add_slice(Track& track, std::size_t level, const Slice& slice) const;
 
-  Time begin_;
-  Time end_;
-  std::size_t most_bins_;
-  std::size_t bins_per_row_ = 8192;
-  Time bin_width_;
-  std::vector<Row> rows_;
-  Longest<Slice> slices_;
-  Longest<Message> messages_;
+  Limits limits_;
+  std::array<std::size_t, 2> counters_by_kind_{};
 };
 
 }  // namespace hpctrace::output::html

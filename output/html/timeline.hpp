@@ -1,84 +1,41 @@
-// What the page's timeline draws, in a size that does not grow with the trace: the whole run, and a closer look at
-// the worst instance of each finding.
+// What the page knows of a timeline before it looks at any stretch of it.
 #pragma once
 
-#include "analysis/report/report.hpp"
-#include "output/html/counter_series.hpp"
-#include "output/html/row_plan.hpp"
-#include "output/html/stretch.hpp"
-#include "output/slices/arrows.hpp"
+#include "output/html/drawing.hpp"
+
+namespace hpctrace::analysis {
+struct Report;
+struct Selection;
+}  // namespace hpctrace::analysis
+namespace hpctrace::trace {
+class Trace;
+}
 
 namespace hpctrace::output::html {
 
-using trace::ThreadId;
+struct Outline {
+  Time begin{};
+  Time end{};
+  std::vector<Row> rows;
+  std::vector<CounterId> counters;
+  std::vector<Labels::Label> labels;
+  HeatMap heat;
+  bool lacks_threads = false;
+  bool lacks_counters = false;
+  bool lacks_names = false;
 
-class Timeline final : public SliceSink {
- public:
-  struct Row {
-    ThreadId thread;
-    Time begin{};
-    Time end{};
-    std::optional<LabelId> outside{};  // What it does outside slices. Empty for a worker, which idles.
-    std::string name{};
-    std::optional<int> last_rank{};  // Of a group, which adds up the ranks from `thread.rank` on.
-    std::int64_t threads = 1;
-  };
-
-  Timeline(const trace::Catalog& catalog, const analysis::Report& report, const analysis::Selection& selection);
-
-  void enter(const trace::Event& event) override;
-  void leave(const SliceEnd& end) override;
-  void instant(const trace::Event& event) override;
-  void add(const Arrow& arrow);
-  void finish();
-
-  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
-  [[nodiscard]] const Labels& labels() const { return labels_; }
-  // The first is the whole.
-  [[nodiscard]] const std::vector<Stretch>& stretches() const { return stretches_; }
-  [[nodiscard]] const auto& counters() const { return counters_; }
-  [[nodiscard]] bool lacks_threads() const { return lacks_threads_; }
-  [[nodiscard]] bool lacks_counters() const { return lacks_counters_; }
-
- private:
-  struct Thread {
-    std::optional<RowId> row;
-    std::optional<RowId> group;
-    std::vector<Slice> open;
-    Time accounted{};
-    bool is_unrecorded = false;   // Since `accounted`, outside any slice.
-    bool is_overwritten = false;  // Until its first event.
-    bool has_stopped = false;
-    std::optional<LabelId> outside;
-
-    [[nodiscard]] bool is_shown() const { return row || group; }
-  };
-  struct Handling {
-    explicit Handling(const trace::Type& type) : colour(colour_of(type)) {}
-    Colour colour;
-  };
-
-  Thread* advance(ThreadId id, Time time);
-  void give_rows(ThreadId id, Time time, Thread& thread);
-  void make_worker(Thread& thread);
-  void account(Thread& thread, Time until);
-  void set_unrecorded(int rank, Time time, bool is_unrecorded);
-  void name_polls(const trace::Event& event, Thread& thread);
-  void add_counter(const trace::Event& event);
-
-  Time end_;
-  RowPlan plan_;
-  Labels labels_;
-  LabelId plain_work_;
-  LabelId unrecorded_;
-  std::map<int, LabelId> unseen_;  // Takes the place of plain work on ranks with calls that passed us by.
-  std::vector<Row> rows_;
-  std::vector<Stretch> stretches_;
-  std::map<std::pair<std::string, int>, CounterSeries> counters_;  // By name and rank.
-  trace::PerType<Handling> handling_;
-  trace::ByThread<Thread> threads_;
-  bool lacks_threads_ = false;
-  bool lacks_counters_ = false;
+  static auto members(auto& self) {
+    return std::tie(self.begin, self.end, self.rows, self.counters, self.labels, self.heat, self.lacks_names);
+  }
 };
+
+// For a page that stands alone.
+struct Timeline {
+  Outline outline;
+  // The whole run, and then a closer look at the worst instance of each finding.
+  std::vector<Stretch> stretches;
+};
+
+Timeline read_timeline(trace::Trace& trace, const analysis::Report& report, const analysis::Selection& selection);
 
 }  // namespace hpctrace::output::html

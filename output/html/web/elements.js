@@ -1,46 +1,87 @@
 // What the parts of the page are built with. No name from the program is ever parsed as HTML.
-/* exported byId, element, makeClickable, showTooltip, sizeCanvas */
-'use strict';
 
-function byId(id) {
-  return document.getElementById(id);
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-function element(tag, properties, ...children) {
+/** @param {string} id */
+export function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/** @param {string} id */
+export function canvasById(id) {
+  return /** @type {HTMLCanvasElement} */ (byId(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children
+ */
+export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
 }
 
-function makeClickable(target, action) {
+/** @param {string} text */
+export function paragraph(text, className = '') {
+  return element('p', { className }, text);
+}
+
+/** @param {string} text @param {() => void} onclick */
+export function linkButton(text, onclick) {
+  return element('button', { className: 'link', onclick }, text);
+}
+
+/** @param {HTMLElement} target @param {() => void} action */
+export function makeClickable(target, action) {
   target.classList.add('goes');
   target.tabIndex = 0;
   target.addEventListener('click', action);
-  target.addEventListener('keydown', (event) => event.key === 'Enter' && action());
+  target.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || event.target !== target) return;
+    event.preventDefault();
+    action();
+  });
 }
 
-// Without lines, hides it.
-function showTooltip(pointer, lines) {
-  const tooltip = byId('tooltip');
-  tooltip.hidden = lines.length === 0;
-  if (tooltip.hidden) return;
-  tooltip.replaceChildren(...lines.filter(Boolean).map((line) => element('div', {}, line)));
-  tooltip.style.left = '0';
-  const place = (at, size, room) => `${Math.max(0, at + 14 + size < room ? at + 14 : at - 14 - size)}px`;
-  tooltip.style.top = place(pointer.clientY, tooltip.offsetHeight, window.innerHeight);
-  tooltip.style.left = place(pointer.clientX, tooltip.offsetWidth, window.innerWidth);
+/** @param {HTMLElement} target @param {Record<string, () => void>} actions By key, such as "Shift+ArrowLeft". */
+export function onKeys(target, actions) {
+  target.addEventListener('keydown', (event) => {
+    const action = actions[event.shiftKey && event.key.length > 1 ? `Shift+${event.key}` : event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action();
+  });
 }
 
-// Clears it, and returns a context that counts in CSS pixels.
-function sizeCanvas(canvas, width, height) {
+/** @param {number} value @param {number} low @param {number} high */
+export function clamp(value, low, high) {
+  return Math.max(Math.min(value, high), low);
+}
+
+/** Clears it, and returns a context that counts in CSS pixels.
+ * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
+export function sizeCanvas(canvas, width, height) {
   const ratio = window.devicePixelRatio;
   canvas.width = Math.round(width * ratio);
   canvas.height = Math.round(height * ratio);
   canvas.style.width = `${width}px`;
   canvas.style.height = `${height}px`;
-  const context = canvas.getContext('2d');
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
   context.scale(ratio, ratio);
   context.font = '11px system-ui, sans-serif';
   context.textBaseline = 'middle';
   return context;
+}
+
+/** As much of a text as fits. Its end stays, since that is where long names differ.
+ * @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
+export function fitted(context, text, room) {
+  const { width } = context.measureText(text);
+  if (width <= room) return text;
+  const kept = Math.floor(text.length * room / width) - 2;
+  return kept < 2 ? '' : `${text.slice(0, Math.ceil(kept / 2))}…${text.slice(text.length - Math.floor(kept / 2))}`;
 }

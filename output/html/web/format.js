@@ -1,36 +1,62 @@
 // Amounts as people read them.
-/* exported formatTime, formatMoment, formatBytes, formatCount, formatShare, counted */
-'use strict';
 
+/** @param {number} amount @param {number} factor @param {string[]} units */
 function scaled(amount, factor, units) {
   let unit = 0;
   for (; Math.abs(amount) >= factor && unit < units.length - 1; unit++) amount /= factor;
-  return `${unit === 0 || amount >= 100 ? Math.round(amount) : amount.toPrecision(3)} ${units[unit]}`;
+  return `${unit === 0 || Math.abs(amount) >= 100 ? Math.round(amount) : amount.toPrecision(3)} ${units[unit]}`;
 }
 
-function formatTime(nanoseconds) {
+/** @param {number | null} nanoseconds */
+export function formatTime(nanoseconds) {
   return nanoseconds === null ? '' : scaled(nanoseconds, 1000, ['ns', 'µs', 'ms', 's']);
 }
 
-// In seconds, as --from and --to take them, with enough digits to tell moments `precision` apart.
-function formatMoment(nanoseconds, precision) {
+/** In seconds, as --from and --to take them, with enough digits to tell moments `precision` apart.
+ * @param {number} nanoseconds @param {number} precision */
+export function formatMoment(nanoseconds, precision) {
   const digits = 9 - Math.floor(Math.log10(Math.max(precision, 1)));
   return (nanoseconds / 1e9).toFixed(Math.max(digits, 0));
 }
 
-function formatBytes(bytes) {
+/** @param {Period} period */
+export function formatPeriod({ begin, end }) {
+  return `${formatMoment(begin, (end - begin) / 1000)} s to ${formatMoment(end, (end - begin) / 1000)} s`;
+}
+
+/** @param {number} bytes */
+export function formatBytes(bytes) {
   return scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB']);
 }
 
-function formatCount(count) {
+/** @param {number} count */
+export function formatCount(count) {
   return count.toLocaleString('en');
 }
 
-function formatShare(share) {
+/** @param {number | null} share */
+export function formatShare(share) {
   if (share === null) return 'unknown';
   return `${(100 * share).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
 }
 
-function counted(count, noun) {
+/** @param {number} count @param {string} noun */
+export function counted(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** @param {ThreadId & {name?: string}} thread */
+export function formatThread({ rank, thread, name }) {
+  return `rank ${rank} thread ${thread}${name ? `: ${name}` : ''}`;
+}
+
+/** @param {string} kind As in JSON. */
+export function formatKind(kind) {
+  return kind.replace(/^omp/, 'OpenMP').replace(/_/g, ' ');
+}
+
+/** @param {string} letters @param {number} at A letter stands for so many fiftieths, from A to Z and on from a. */
+export function shareOf(letters, at) {
+  const code = letters.charCodeAt(at);
+  return (code >= 97 ? code - 71 : code - 65) / 50;
 }

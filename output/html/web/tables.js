@@ -1,90 +1,105 @@
-// The sortable tables.
-/* global byId, element, counted, formatCount, formatShare, formatTime, makeClickable */
-/* exported showTables */
-'use strict';
+// Sortable tables.
+import { element, makeClickable, paragraph } from './elements.js';
+import { counted, formatCount } from './format.js';
 
 const rowsShownAtFirst = 200;
 
-function textColumn(title, value, hint = () => '') {
-  return { title, value, hint, format: String, isNumber: false };
+/**
+ * @template Item
+ * @typedef {{title: string, className: string, text: (row: Item) => string, hint: (row: Item) => string,
+ *   compare: (one: Item, other: Item) => number}} Column
+ */
+
+/** @template Item @param {string} title @param {(row: Item) => string} text @param {(row: Item) => string} hint
+ * @returns {Column<Item>} */
+export function textColumn(title, text, hint = () => '') {
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return { title, className: '', text, hint, compare: (one, other) => compare(text(one), text(other)) };
 }
 
-function numberColumn(title, value, format = formatCount) {
-  return { title, value, hint: () => '', format, isNumber: true };
+/** @template Item @param {string} title @param {(row: Item) => number | null} value
+ * @param {(value: number) => string} format @returns {Column<Item>} */
+export function numberColumn(title, value, format = formatCount) {
+  return {
+    title,
+    className: 'number',
+    text: (row) => (value(row) === null ? '' : format(Number(value(row)))),
+    hint: () => '',
+    compare: (one, other) => Number(value(one)) - Number(value(other)),
+  };
 }
 
+/** @template {object} Item */
 class SortableTable {
+  /** @param {Column<Item>[]} columns @param {Item[]} rows @param {GoTo} [goTo] */
   constructor(columns, rows, goTo) {
     this.columns = columns;
-    this.rows = rows;
+    this.rows = [...rows];
     this.goTo = goTo;
     this.limit = rowsShownAtFirst;
-    this.headers = columns.map((column, index) => element('th', { className: column.isNumber ? 'number' : '' },
-      element('button', { onclick: () => this.sortBy(index) }, column.title)));
+    this.headers = columns.map(({ title, className }, index) => element('th', { className, scope: 'col' },
+      element('button', { onclick: () => this.sortBy(index) }, title)));
     this.body = element('tbody', {});
     this.more = element('button', { onclick: () => this.showAll() }, `Show all ${counted(rows.length, 'row')}`);
-    this.element = element('div', { className: 'rows' },
+    this.element = element('div', { className: 'rows', tabIndex: 0 },
       element('table', {}, element('thead', {}, element('tr', {}, ...this.headers)), this.body), this.more);
+    this.element.addEventListener('keydown', (event) => this.moveFocus(event));
     this.fill();
   }
 
+  // Tab stops at one row only, so that it does not take hundreds of presses to leave the table.
+  /** @param {KeyboardEvent} event */
+  moveFocus(event) {
+    if (!(event.target instanceof HTMLTableRowElement)) return;
+    const { nextSibling, previousSibling } = event.target;
+    const next = { ArrowDown: nextSibling, ArrowUp: previousSibling }[event.key];
+    if (!(next instanceof HTMLElement)) return;
+    event.preventDefault();
+    next.focus();
+  }
+
+  /** @param {number} index */
   sortBy(index) {
-    const { value, isNumber } = this.columns[index];
+    const { compare, className } = this.columns[index];
     const before = this.headers[index].getAttribute('aria-sort');
-    const descends = before === null ? isNumber : before === 'ascending';
+    const descends = before === null ? className === 'number' : before === 'ascending';
     this.headers.forEach((header) => header.removeAttribute('aria-sort'));
     this.headers[index].setAttribute('aria-sort', descends ? 'descending' : 'ascending');
-    const compare = isNumber ? (one, other) => one - other : new Intl.Collator('en', { numeric: true }).compare;
-    this.rows.sort((one, other) => (descends ? -1 : 1) * compare(value(one), value(other)));
+    this.rows.sort((one, other) => (descends ? -1 : 1) * compare(one, other));
     this.fill();
   }
 
   showAll() {
     this.limit = Infinity;
     this.fill();
+    this.element.focus();
   }
 
   fill() {
+    const { goTo } = this;
     this.more.hidden = this.rows.length <= this.limit;
-    this.body.replaceChildren(...this.rows.slice(0, this.limit).map((row) => {
-      const line = element('tr', {}, ...this.columns.map((column) => element('td',
-        { className: column.isNumber ? 'number' : '', title: column.hint(row) }, column.format(column.value(row)))));
-      if (row.worst) makeClickable(line, () => this.goTo(row.worst));
+    this.body.replaceChildren(...this.rows.slice(0, this.limit).map((row, index) => {
+      const line = element('tr', {}, ...this.columns.map(({ className, hint, text }) =>
+        element('td', { className, title: hint(row) }, text(row))));
+      const { worst } = /** @type {{worst?: Span}} */ (row);
+      if (!worst || !goTo) return line;
+      makeClickable(line, () => goTo(worst));
+      line.tabIndex = index === 0 ? 0 : -1;
       return line;
     }));
   }
 }
 
-function showTables(data, goTo) {
-  const show = (id, { rows, leftOut }, columns) => {
-    const section = byId(id);
-    section.hidden = rows.length === 0;
-    section.append(new SortableTable(columns, rows, goTo).element);
-    if (leftOut > 0) {
-      section.append(element('p', { className: 'note' },
-        `This table leaves out ${counted(leftOut, 'more row')}. hpctrace report --json has all.`));
-    }
-  };
-  const name = (title) => textColumn(title, (row) => row.name);
-  const time = (title) => numberColumn(title, (row) => row.time, formatTime);
-  const site = textColumn('Source line', (row) => (row.site ? row.site.brief : ''),
-    (row) => (row.site ? row.site.full : ''));
-  const count = numberColumn('Count', (row) => row.count);
-  const rank = numberColumn('Rank', (row) => row.rank, String);
-  const thread = numberColumn('Thread', (row) => row.thread, String);
-
-  show('open-calls', data.openCalls, [name('Call'), site, rank, thread, time('Open for')]);
-  show('causes', data.causes, [name('Cause'), site, rank, thread, time('Waiting caused, summed')]);
-  show('waits', data.waits, [textColumn('Kind', (row) => row.kind.replace(/^omp/, 'OpenMP').replace('_', ' ')),
-    name('In'), site, rank, thread, count, time('Time')]);
-  show('critical-path', data.criticalPath.lines, [name('Activity'), site, rank, thread, time('Time')]);
-  show('phases', data.phases, [name('Region'), time('Thread time'),
-    numberColumn('Waiting', (row) => row.waiting, formatTime),
-    numberColumn('On the critical path', (row) => row.path, formatTime),
-    numberColumn('Efficiency', (row) => row.efficiency, formatShare)]);
-  show('profile', data.profile, [name('Name'), textColumn('From', (row) => row.source), site, count,
-    time('Sum over ranks'),
-    numberColumn('Mean', (row) => row.time / Math.max(row.count, 1), formatTime),
-    numberColumn('Median', (row) => row.median, formatTime), numberColumn('Longest', (row) => row.longest, formatTime),
-    numberColumn('Most on a rank', (row) => row.most, formatTime), rank]);
+/** Replaces all of the section but its heading, and hides it if there are no rows.
+ * @template {object} Item
+ * @param {HTMLElement} section @param {Table<Item>} table @param {Column<Item>[]} columns @param {GoTo} [goTo] */
+export function showTable(section, { rows, leftOut }, columns, goTo) {
+  section.hidden = rows.length === 0;
+  section.replaceChildren(...section.querySelectorAll('h2'), new SortableTable(columns, rows, goTo).element);
+  if (goTo && rows.some((row) => 'worst' in row)) {
+    section.append(paragraph('A click or Enter goes to the worst instance. Up and Down choose a row.', 'note'));
+  }
+  if (leftOut > 0) {
+    section.append(paragraph(`This table leaves out ${counted(leftOut, 'more row')}. --json has all.`, 'note'));
+  }
 }

@@ -1,180 +1,246 @@
-// The timeline's controls, and the line under it that says how much detail it shows.
-/* global byId, element, colours, ink, sizes, counted, formatCount, formatMoment, formatTime, showTooltip, sizeCanvas,
-   TimelineLayout, TimelinePainter, describePoint, sliceAtPoint */
-/* exported Timeline */
-'use strict';
+// What the timeline shows, and what is selected in it.
+import { legendEntry } from './course.js';
+import { byId, canvasById, inputById, sizeCanvas } from './elements.js';
+import { formatMoment } from './format.js';
+import { nearest, sampleLevel } from './stretch.js';
+import { colours, ink, onRestyle } from './theme.js';
+import { TimelineLayout, sizes } from './timeline_layout.js';
+import { TimelinePainter } from './timeline_painter.js';
+import { describePoint, listGaps } from './timeline_words.js';
+import { addTooltip } from './tooltip.js';
 
 const mostThreadsNested = 12;
 
-class Timeline {
-  constructor(timeline, criticalPath, faults) {
-    const { lacksThreads, lacksCounters, lacksNames } = timeline;
-    Object.assign(this, { lacksThreads, lacksCounters, lacksNames, criticalPath });
-    this.layout = new TimelineLayout(timeline, faults);
-    this.canvas = byId('rows');
-    this.scroller = byId('scroller');
-    this.arrows = [];
-    this.mark = null;
-    this.drag = null;
-    this.isDrawDue = false;
+/**
+ * @typedef {{row: Row, level: number, item: Slice | Sample}} Chosen
+ * @typedef {import('./standing_source.js').StandingSource | import('./served_source.js').ServedSource} Source
+ */
 
-    const entry = (name, colour) => element('span', {}, element('i', { style: `background: ${colour}` }), name);
-    byId('legend').append(...colours.map(({ name, strong }) => entry(name, strong)));
-    byId('show-path').parentElement.style.color = ink.path;
-    byId('show-nested').checked = this.layout.threads.length <= mostThreadsNested;
-    this.listenToControls();
-    this.listenToPointer();
+// It sends "leave" before it jumps, "draw" after each frame, and "select".
+export class Timeline extends EventTarget {
+  /** @param {Source} source */
+  constructor(source) {
+    super();
+    this.source = source;
+    this.layout = new TimelineLayout(source.outline, source.labels);
+    this.canvas = canvasById('rows');
+    this.scroller = byId('scroller');
+    /** @type {{segments: Span[], isSummary: boolean}} */
+    this.criticalPath = { segments: [], isSummary: false };
+    /** @type {Arrow[]} */
+    this.arrows = [];
+    /** Where the last jump went.
+     * @type {Span | null} */
+    this.mark = null;
+    /** @type {Chosen | null} */
+    this.chosen = null;
+    /** The range that is being dragged over.
+     * @type {Period | null} */
+    this.shaded = null;
+    this.isDrawDue = false;
+    this.stretch = source.bestFor(this.layout.view);
+    this.renewTooltip = addTooltip(this.canvas, (x, y) => describePoint(this, x, y));
+
+    byId('timeline').hidden = false;
+    byId('legend').append(...colours.map(legendEntry));
+    this.setUpSwitches();
+    this.scroller.addEventListener('scroll', () => this.drawSoon());
+    onRestyle(() => this.arrange());
+    // The page's own scroll bar comes and goes with its content.
+    new ResizeObserver(() => this.drawSoon()).observe(this.scroller);
     this.arrange();
   }
 
-  // Shows a stretch of one thread's time, with some on either side.
-  goTo(span) {
-    const margin = Math.max((span.end - span.begin) / 2, 500);
+  setUpSwitches() {
+    const { threads, counters } = this.layout;
+    const isSmall = threads.filter((row) => row.levels > 0).length <= mostThreadsNested;
+    inputById('show-nested').checked = inputById('show-samples').checked = isSmall;
+    const labelOf = (/** @type {string} */ id) => /** @type {HTMLElement} */ (byId(id).parentElement);
+    labelOf('show-path').style.color = 'var(--path)';
+    labelOf('show-samples').hidden = !threads.some((row) => row.hasSamples);
+    labelOf('show-usage').hidden = !counters.some((counter) => counter.isSampled);
+    for (const name of ['nested', 'samples', 'usage', 'messages', 'path']) {
+      byId(`show-${name}`).addEventListener('change', () => this.arrange());
+    }
+  }
+
+  /** @param {ReportData} report */
+  annotate({ criticalPath, faults }) {
+    const faultOf = new Map(faults.map((fault) => [fault.rank, fault]));
+    for (const row of this.layout.threads) row.fault = faultOf.get(row.rank);
+    this.criticalPath = criticalPath;
+    this.drawSoon();
+  }
+
+  /** Without a text, hides it. */
+  notify(text = '') {
+    byId('notice').hidden = text === '';
+    byId('notice').textContent = text;
+  }
+
+  /** Frames a stretch of one thread's time, with some on either side. False if the page lacks it.
+   * @param {Span} span */
+  async goTo(span, margin = Math.max((span.end - span.begin) / 2, 100)) {
     const row = this.layout.rowOf(span);
     const { begin, end } = this.layout.whole;
     const isOutside = !row || span.end < begin || span.begin > end;
-    const isCut = span.begin < begin || span.end > end;
     const [from, to] = [span.begin - margin, span.end + margin]
       .map((time) => formatMoment(Math.max(time, 0), margin / 10));
-    byId('outside').hidden = !isOutside && !isCut;
-    byId('outside').textContent = `${isOutside ? 'That' : 'Part of that'} lies outside this page. ` +
-      `To see it, run the report with --ranks ${span.rank} --from ${from} --to ${to}`;
-    byId(isOutside ? 'outside' : 'timeline').scrollIntoView({ block: 'nearest' });
-    this.mark = isOutside ? null : span;
-    if (isOutside) return this.drawSoon();
+    this.notify(isOutside || span.begin < begin || span.end > end ?
+      `${isOutside ? 'That' : 'Part of that'} lies outside this page. To see it, use hpctrace view, ` +
+      `or run the report with --ranks ${span.rank} --from ${from} --to ${to}` : '');
+    if (isOutside) {
+      byId('notice').focus();
+      return false;
+    }
+    this.dispatchEvent(new Event('leave'));
+    this.mark = span;
+    this.select(null);
     this.scroller.scrollTop = row.top - this.layout.height / 3;
-    return this.show(Math.max(span.begin - margin, begin), Math.min(span.end + margin, end));
+    byId('timeline').scrollIntoView({ block: 'nearest' });
+    this.scroller.focus({ preventScroll: true });
+    this.show({ begin: Math.max(span.begin - margin, begin), end: Math.min(span.end + margin, end) });
+    await this.load();
+    return true;
   }
 
-  show(begin, end) {
-    this.layout.show(begin, end);
+  /** Goes there, and selects the thread's innermost slice at one moment.
+   * @param {Span} span @param {number} time */
+  async goToMoment(span, time) {
+    const row = await this.goTo(span) && this.layout.rowOf(span);
+    const level = row ? this.stretch.track(row).depthAt(time) : -1;
+    if (level >= 0) this.select(this.itemOf({ ...span, level, time }));
+  }
+
+  /** @param {Cursor} cursor @returns {Chosen | null} */
+  itemOf(cursor, reach = 0) {
+    const row = this.layout.rowOf(cursor);
+    const item = row && nearest(this.stretch.track(row).itemsOn(cursor.level), cursor.time, reach);
+    return row && item ? { row, level: cursor.level, item } : null;
+  }
+
+  /** In a strip, the innermost slice.
+   * @param {number} x @param {number} y */
+  itemAt(x, y) {
+    const { layout } = this;
+    const row = layout.laneAt(y);
+    if (!row || !('thread' in row) || x < layout.names) return null;
+    const [time, pixel, level] = [layout.timeAt(x), layout.timePerPixel, layout.levelAt(row, y)];
+    if (level !== null) return this.itemOf({ ...row, level, time }, (level === sampleLevel ? 40 : 2) * pixel);
+    const depth = this.stretch.track(row).depthAt(time);
+    return depth < 0 ? null : this.itemOf({ ...row, level: depth, time });
+  }
+
+  /** @param {Counter} counter */
+  stepsOf(counter) {
+    return this.source.countersOf(this.stretch).stepsOf(counter);
+  }
+
+  /** @param {Chosen | null} chosen */
+  select(chosen) {
+    this.chosen = chosen;
+    this.dispatchEvent(new Event('select'));
     this.drawSoon();
   }
 
-  zoom(factor, centre = (this.layout.begin + this.layout.end) / 2) {
+  /** Scrolls no more than it takes.
+   * @param {Row} row @param {number} level */
+  reveal(row, level) {
+    const { top, height } = this.layout.band(row, level);
+    this.scroller.scrollTop += Math.min(top - sizes.ruler - 4, Math.max(top + height + 4 - this.layout.height, 0));
+    this.layout.scroll = this.scroller.scrollTop;
+  }
+
+  /** @param {Period} period */
+  show(period) {
+    this.layout.show(period);
+    this.drawSoon();
+  }
+
+  /** @param {number} factor */
+  zoom(factor, centre = this.centre) {
     const { begin, end } = this.layout;
     if (factor < 1 && end - begin <= sizes.shortestWindow) return;
-    this.show(centre - (centre - begin) * factor, centre + (end - centre) * factor);
+    this.show({ begin: centre - (centre - begin) * factor, end: centre + (end - centre) * factor });
   }
 
+  // Of what is selected, if that is in the window.
+  get centre() {
+    const { begin, end } = this.layout;
+    const time = this.chosen ? (this.chosen.item.begin + this.chosen.item.end) / 2 : NaN;
+    return time >= begin && time <= end ? time : (begin + end) / 2;
+  }
+
+  /** @param {number} pixels */
   pan(pixels) {
     const { begin, end, timePerPixel } = this.layout;
-    this.show(begin + pixels * timePerPixel, end + pixels * timePerPixel);
-  }
-
-  listenToControls() {
-    const actions = {
-      '+': () => this.zoom(0.5),
-      '=': () => this.zoom(0.5),
-      '-': () => this.zoom(2),
-      '0': () => this.show(this.layout.whole.begin, this.layout.whole.end),
-      'ArrowLeft': () => this.pan(-100),
-      'ArrowRight': () => this.pan(100),
-    };
-    byId('zoom-in').addEventListener('click', actions['+']);
-    byId('zoom-out').addEventListener('click', actions['-']);
-    byId('zoom-all').addEventListener('click', actions['0']);
-    this.scroller.addEventListener('keydown', (event) => {
-      if (event.key in actions && !event.ctrlKey && !event.metaKey && !event.altKey) actions[event.key]();
-    });
-    this.scroller.addEventListener('scroll', () => this.drawSoon());
-    window.addEventListener('resize', () => this.arrange());
-    for (const id of ['show-nested', 'show-messages', 'show-path']) {
-      byId(id).addEventListener('change', () => this.arrange());
-    }
-  }
-
-  listenToPointer() {
-    const { canvas, layout } = this;
-    canvas.addEventListener('wheel', (event) => {
-      if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(event.deltaY / 300), layout.timeAt(event.offsetX));
-      else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX);
-      else return;
-      event.preventDefault();
-    }, { passive: false });
-    canvas.addEventListener('pointerdown', (event) => {
-      if (event.button !== 0) return;
-      this.drag = { from: event.offsetX, to: event.offsetX, choosesRange: event.shiftKey };
-      canvas.setPointerCapture(event.pointerId);
-    });
-    canvas.addEventListener('pointermove', (event) => {
-      showTooltip(event, this.drag ? [] : describePoint(layout, this.arrows, event.offsetX, event.offsetY));
-      if (!this.drag) return;
-      this.pan(this.drag.choosesRange ? 0 : this.drag.to - event.offsetX);
-      this.drag.to = event.offsetX;
-    });
-    canvas.addEventListener('lostpointercapture', () => this.endDrag());
-    canvas.addEventListener('pointerleave', (event) => showTooltip(event, []));
-    canvas.addEventListener('dblclick', (event) => {
-      const slice = sliceAtPoint(layout, event.offsetX, event.offsetY);
-      if (slice) this.show(slice.begin - (slice.end - slice.begin) / 10, slice.end + (slice.end - slice.begin) / 10);
-      else this.zoom(0.25, layout.timeAt(event.offsetX));
-    });
-  }
-
-  endDrag() {
-    const { from, to, choosesRange } = this.drag;
-    this.drag = null;
-    if (choosesRange && Math.abs(to - from) > 3) {
-      this.show(this.layout.timeAt(Math.min(from, to)), this.layout.timeAt(Math.max(from, to)));
-    }
-    this.drawSoon();
+    const time = Math.sign(pixels) * Math.max(Math.abs(pixels) * timePerPixel, 1);
+    this.show({ begin: begin + time, end: end + time });
   }
 
   // The canvas is only as tall as what can be seen. The spacer gives the scroll bar its length.
   arrange() {
     const { layout } = this;
-    const height = layout.arrange(byId('show-nested').checked);
-    layout.height = Math.min(height, Math.floor(0.7 * window.innerHeight));
-    this.canvas.style.height = `${layout.height}px`;
+    const [nested, samples, usage] = ['nested', 'samples', 'usage'].map((name) => inputById(`show-${name}`).checked);
+    const height = layout.arrange({ nested, samples, usage });
+    layout.height = Math.min(height, Math.floor(0.6 * window.innerHeight));
+    this.canvas.style.height = this.scroller.style.maxHeight = `${layout.height}px`;
     byId('spacer').style.height = `${height - layout.height}px`;
-    this.draw();
+    this.drawSoon();
   }
 
   drawSoon() {
     if (this.isDrawDue) return;
     this.isDrawDue = true;
-    window.requestAnimationFrame(() => this.draw());
+    window.requestAnimationFrame(() => this.isDrawDue && this.load());
+  }
+
+  // Draws what is at hand, and again once all the detail for this window has come.
+  async load() {
+    this.draw();
+    while (!this.source.has(this.layout.view) && await this.source.fetch(this.layout.view)) this.draw();
   }
 
   draw() {
-    const { layout } = this;
+    const { layout, mark, chosen } = this;
     this.isDrawDue = false;
     layout.width = this.scroller.clientWidth;
     layout.scroll = this.scroller.scrollTop;
-    const painter = new TimelinePainter(sizeCanvas(this.canvas, layout.width, layout.height), layout);
-    painter.drawRows();
-    if (byId('show-path').checked) painter.drawCriticalPath(this.criticalPath.segments);
-    const { arrows, messages } = byId('show-messages').checked ? painter.drawMessages() : { arrows: [], messages: 0 };
+    this.stretch = this.source.bestFor(layout.view);
+    const painter = new TimelinePainter(sizeCanvas(this.canvas, layout.width, layout.height), layout, this.stretch);
+    for (const lane of layout.visibleLanes) {
+      if (!this.source.knows(this.stretch, lane)) continue;
+      if ('thread' in lane) painter.drawThread(lane);
+      else painter.drawCounter(lane, this.stepsOf(lane));
+    }
+    // Beyond what has been fetched, the threads would look as if they had no slices.
+    painter.fill(ink.paper, 0, 0, layout.clippedX(this.stretch.begin), layout.height);
+    painter.fill(ink.paper, Math.ceil(layout.clippedX(this.stretch.end)), 0, layout.width, layout.height);
+    if (inputById('show-path').checked) painter.drawCriticalPath(this.criticalPath.segments);
+    const { arrows, messages } =
+      inputById('show-messages').checked ? painter.drawMessages() : { arrows: [], messages: 0 };
     this.arrows = arrows;
-    if (this.mark) painter.drawMark(this.mark);
-    if (this.drag && this.drag.choosesRange) painter.drawChosenRange(this.drag.from, this.drag.to);
-    painter.drawFrame();
+    const marked = mark && layout.rowOf(mark);
+    if (mark && marked) painter.drawOutline(mark, { top: layout.y(marked), height: marked.height }, ink.mark);
+    if (chosen) painter.drawOutline(chosen.item, layout.band(chosen.row, chosen.level), ink.text);
+    if (this.shaded) painter.shade(this.shaded);
+    painter.drawMargins();
     this.explain(messages);
+    this.renewTooltip();
+    this.dispatchEvent(new Event('draw'));
   }
 
+  /** @param {number} messages */
   explain(messages) {
-    const { begin, end, whole, stretch, timePerPixel, groups, threads, counters } = this.layout;
+    const { begin, end, timePerPixel, view } = this.layout;
     const [from, to] = [begin, end].map((time) => formatMoment(time, timePerPixel));
-    const gaps = [
-      stretch.sliceFloor !== null && `strips are averaged over ${formatTime(stretch.binWidth)}, and only slices ` +
-        `longer than ${formatTime(stretch.sliceFloor)} are drawn`,
-      stretch.messageFloor !== null && `only messages slower than ${formatTime(stretch.messageFloor)} are drawn`,
-      messages > this.arrows.length && `${formatCount(this.arrows.length)} of ${counted(messages, 'arrow')} are drawn`,
-      this.criticalPath.isSummary && 'the critical path names the thread that had most of each step',
-      counters.some((counter) => counter.samplesPerPoint > 1) && 'counters show the range of several samples',
-      groups.length > 0 &&
-        `the first ${groups.length} strips add up all ranks, in steps of ${formatTime(stretch.binWidth)}`,
-      this.lacksThreads &&
-        `only ${counted(threads.length, 'thread')} have rows of their own (choose others with --ranks)`,
-      this.lacksCounters && `only ${counted(counters.length, 'counter')} have rows`,
-      this.lacksNames && 'there are too many names to keep all',
-    ].filter(Boolean);
-    const remedy = end - begin < whole.end - whole.begin ? `run the report with --from ${from} --to ${to}` :
-      'zoom in, and run the report with the --from and --to that this line then gives';
+    const gaps = listGaps(this, messages);
+    const isLoading = !this.source.has(view);
     byId('window').textContent = `${from} s to ${to} s.`;
-    byId('detail').classList.toggle('summary', gaps.length > 0);
-    byId('detail').textContent = gaps.length === 0 ? 'Full detail: every slice and message of this window.' :
-      `Summary: ${gaps.join('; ')}. For more detail, ${remedy}.`;
+    byId('timeline').setAttribute('aria-busy', String(isLoading));
+    byId('detail').classList.toggle('summary', gaps.length > 0 && !isLoading);
+    if (isLoading) byId('detail').textContent = 'Fetching the detail…';
+    else if (gaps.length === 0) byId('detail').textContent = 'Full detail: every slice and message of this window.';
+    else byId('detail').textContent = `Summary: ${gaps.join('; ')}. ${this.source.remedy(from, to)}`;
   }
 }

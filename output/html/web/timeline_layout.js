@@ -1,108 +1,144 @@
 // Where everything lies in the timeline: the window of time across, and the threads and counters down.
-/* global Stretch */
-/* exported TimelineLayout, sizes */
-'use strict';
+import { sampleLevel, threadKey } from './stretch.js';
 
-const sizes = {
-  names: 124, ruler: 22, strip: 18, level: 14, gap: 6, counter: 40, death: 8, deepest: 12, shortestWindow: 20,
-};
+export const sizes = { ruler: 22, strip: 18, level: 14, gap: 6, counter: 40, death: 8, shortestWindow: 20 };
 
-class TimelineLayout {
-  constructor(timeline, faults) {
-    const labels = timeline.labels.map(([name, site, colour]) => ({ name, site, colour }));
-    const rows = timeline.rows.map(([rank, thread, begin, end, outside, name, lastRank, threads], id) => ({
-      id, rank, thread, begin, end, outside: labels[outside], name, lastRank, threads, isGroup: lastRank !== null,
+/** @param {number} width Of the whole picture. */
+export function namesWidth(width) {
+  return width < 560 ? 64 : 140;
+}
+
+/** @param {OutlineData} outline @returns {Label[]} */
+export function unpackLabels({ labels }) {
+  return labels.map(([name, site, colour, siteId]) => ({ name, site, colour, siteId }));
+}
+
+export class TimelineLayout {
+  /** @param {OutlineData} outline @param {Label[]} labels */
+  constructor(outline, labels) {
+    const unplaced = { top: 0, height: 0 };
+    this.whole = { begin: outline.begin, end: outline.end };
+    /** @type {Row[]} */
+    this.threads = outline.rows.map(([rank, thread, begin, end, outside, name, levels, hasSamples]) => ({
+      rank, thread, begin, end, outside: outside === null ? null : labels[outside], name, levels, hasSamples,
+      shownLevels: 0, showsSamples: false, ...unplaced,
     }));
-    this.stretches = timeline.stretches.map((packed) => new Stretch(packed, rows, labels));
-    this.whole = this.stretches[0];
-    this.groups = rows.filter((row) => row.isGroup);
-    this.threads = rows.filter((row) => !row.isGroup)
-      .sort((one, other) => one.rank - other.rank || one.thread - other.thread);
-    const faultOf = new Map(faults.map((fault) => [fault.rank, fault]));
-    for (const row of this.threads) row.fault = faultOf.get(row.rank);
-    this.strips = [...this.groups, ...this.threads];
-    this.threadsByName = new Map(this.threads.map((row) => [`${row.rank} ${row.thread}`, row]));
-    this.counters = timeline.counters.map(TimelineLayout.unpackCounter, this);
+    /** @type {Counter[]} */
+    this.counters = outline.counters.map(([rank, label, isSampled]) =>
+      ({ rank, label, name: labels[label].name, isSampled, ...unplaced }));
+    this.threadsByKey = new Map(this.threads.map((row) => [threadKey(row), row]));
+    /** Those that are shown, from the top.
+     * @type {(Row | Counter)[]} */
+    this.lanes = [];
     this.width = this.height = 1;
     this.scroll = 0;
-    this.show(this.whole.begin, this.whole.end);
+    this.begin = this.end = 0;
+    this.show(this.whole);
   }
 
-  static unpackCounter({ name, rank, samplesPerPoint, points }) {
-    const steps = points.map(([begin, low, high, last], index) =>
-      ({ begin, end: index + 1 < points.length ? points[index + 1][0] : this.whole.end, low, high, last }));
-    const low = Math.min(0, ...steps.map((step) => step.low));
-    const high = Math.max(0, ...steps.map((step) => step.high));
-    return { name, rank, samplesPerPoint, steps, low, high };
-  }
-
-  // Returns the height of all rows.
-  arrange(showsNested) {
+  /** Returns the height of all.
+   * @param {{nested: boolean, samples: boolean, usage: boolean}} shown */
+  arrange({ nested, samples, usage }) {
     let top = sizes.ruler + sizes.gap;
-    const place = (row, height) => {
-      Object.assign(row, { top, height });
-      top += height + sizes.gap;
-    };
-    for (const row of this.strips) {
-      const deepest = Math.max(...this.stretches.map((stretch) => stretch.tracks[row.id].levels.length));
-      row.levels = showsNested ? Math.min(deepest, sizes.deepest) : 0;
-      place(row, sizes.strip + row.levels * sizes.level);
+    this.lanes = [...this.threads, ...this.counters.filter((counter) => usage || !counter.isSampled)]
+      .sort((one, other) => one.rank - other.rank);
+    for (const lane of this.lanes) {
+      lane.top = top;
+      lane.height = sizes.counter;
+      if ('thread' in lane) {
+        lane.shownLevels = nested ? lane.levels : 0;
+        lane.showsSamples = samples && lane.hasSamples;
+        lane.height = sizes.strip + (lane.shownLevels + Number(lane.showsSamples)) * sizes.level;
+      }
+      top += lane.height + sizes.gap;
     }
-    this.counters.forEach((counter) => place(counter, sizes.counter));
     return top;
   }
 
-  // Moves the window as near to this as the trace allows, and picks the stretch with the most detail for it.
-  show(begin, end) {
-    const length = Math.max(Math.min(end - begin, this.whole.end - this.whole.begin), sizes.shortestWindow);
-    this.begin = Math.max(Math.min(begin, this.whole.end - length), this.whole.begin);
+  /** Moves the window as near to this as the trace allows.
+   * @param {Period} period */
+  show({ begin, end }) {
+    const length = Math.round(Math.max(Math.min(end - begin, this.whole.end - this.whole.begin), sizes.shortestWindow));
+    this.begin = Math.round(Math.max(Math.min(begin, this.whole.end - length), this.whole.begin));
     this.end = this.begin + length;
-    const floor = ({ sliceFloor }) => (sliceFloor === null ? -1 : sliceFloor);
-    this.stretch = this.stretches.filter((stretch) => stretch.covers(this))
-      .reduce((best, stretch) => (floor(stretch) <= floor(best) ? stretch : best), this.whole);
+  }
+
+  get names() {
+    return namesWidth(this.width);
   }
 
   get columns() {
-    return Math.max(this.width - sizes.names, 1);
+    return Math.max(this.width - this.names, 1);
   }
 
   get timePerPixel() {
     return (this.end - this.begin) / this.columns;
   }
 
+  get visibleLanes() {
+    return this.lanes.filter((lane) => this.y(lane) + lane.height > 0 && this.y(lane) < this.height);
+  }
+
+  /** What has to be known to draw it.
+   * @returns {View} */
+  get view() {
+    const lanes = this.visibleLanes;
+    const [first, last] = [lanes[0], lanes[lanes.length - 1]].map((lane = this.lanes[0]) =>
+      ({ rank: lane ? lane.rank : 0, thread: lane && 'thread' in lane ? lane.thread : 2 ** 32 - 1 }));
+    return { begin: this.begin, end: this.end, first, last, columns: this.columns };
+  }
+
+  /** @param {number} time */
   x(time) {
-    return sizes.names + (time - this.begin) / this.timePerPixel;
+    return this.names + (time - this.begin) / this.timePerPixel;
   }
 
+  /** @param {number} time */
   clippedX(time) {
-    return Math.min(Math.max(this.x(time), sizes.names), this.width);
+    return Math.min(Math.max(this.x(time), this.names), this.width);
   }
 
+  /** @param {number} x */
   timeAt(x) {
-    return this.begin + (x - sizes.names) * this.timePerPixel;
+    return this.begin + (x - this.names) * this.timePerPixel;
   }
 
-  // From where a rank that died was not seen. It often dies as the trace ends, so the mark has a least width.
+  /** From where a rank that died was not seen. It often dies as the trace ends, so the mark has a least width.
+   * @param {Row} row */
   deathX({ fault }) {
-    if (!fault || !(fault.time <= this.end)) return Infinity;
+    if (!fault || fault.time === undefined || fault.time > this.end) return Infinity;
     return Math.min(this.clippedX(fault.time), this.x(this.whole.end) - sizes.death);
   }
 
-  y(row) {
-    return row.top - this.scroll;
+  /** @param {Lane} lane */
+  y(lane) {
+    return lane.top - this.scroll;
   }
 
-  isVisible(row) {
-    return this.y(row) + row.height > 0 && this.y(row) < this.height;
+  /** Where a level lies, or the strip if that level is not shown.
+   * @param {Row} row @param {number} level */
+  band(row, level) {
+    const isShown = level === sampleLevel ? row.showsSamples : level < row.shownLevels;
+    if (!isShown) return { top: this.y(row), height: sizes.strip };
+    const above = level === sampleLevel ? row.shownLevels : level;
+    return { top: this.y(row) + sizes.strip + above * sizes.level + 1, height: sizes.level - 1 };
   }
 
-  rowAt(rows, y) {
-    return rows.find((row) => y >= this.y(row) && y < this.y(row) + row.height);
+  /** Null in the strip.
+   * @param {Row} row @param {number} y */
+  levelAt(row, y) {
+    const level = Math.floor((y - this.y(row) - sizes.strip) / sizes.level);
+    if (level < 0) return null;
+    return level < row.shownLevels ? level : sampleLevel;
   }
 
-  // The thread's own, or else its group's.
-  rowOf({ rank, thread }) {
-    return this.threadsByName.get(`${rank} ${thread}`) ||
-      this.groups.find((group) => group.rank <= rank && rank <= group.lastRank);
+  /** @param {number} y */
+  laneAt(y) {
+    return y < sizes.ruler ? undefined : this.lanes.find((lane) => y >= this.y(lane) && y < this.y(lane) + lane.height);
+  }
+
+  /** @param {ThreadId} thread */
+  rowOf(thread) {
+    return this.threadsByKey.get(threadKey(thread));
   }
 }

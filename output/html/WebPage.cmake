@@ -1,0 +1,46 @@
+# Web pages that stand alone. Their scripts are ES modules, so that they can be checked one by one. A page gets them as
+# one script, which needs no bundler: each import is one line, and no two modules declare the same name.
+
+# Adds a module to the list `modules`, after all that it imports.
+function(hpctrace_list_modules module)
+  file(STRINGS ${module} imports REGEX "^import .* from '.*'")
+  cmake_path(GET module PARENT_PATH folder)
+  foreach(import IN LISTS imports)
+    if(import MATCHES "from '(.*)'")
+      cmake_path(ABSOLUTE_PATH CMAKE_MATCH_1 BASE_DIRECTORY ${folder} NORMALIZE OUTPUT_VARIABLE imported)
+      if(NOT imported IN_LIST modules)
+        hpctrace_list_modules(${imported})
+      endif()
+    endif()
+  endforeach()
+  set(modules ${modules} ${module} PARENT_SCOPE)
+endfunction()
+
+# hpctrace_web_page(TARGET page.html main.js [more.css...])
+# Puts the scripts at the page's @scripts@, and web/page.css and the other styles at its @styles@. The target can then
+# include "page.html.inc": two string literals, for either side of @data@.
+function(hpctrace_web_page target page_file main)
+  set(modules "")
+  cmake_path(ABSOLUTE_PATH main NORMALIZE)
+  hpctrace_list_modules(${main})
+  set(style_files ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/web/page.css ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_file} ${modules} ${style_files})
+
+  set(scripts "'use strict';\n")
+  foreach(module IN LISTS modules)
+    file(READ ${module} script)
+    string(REGEX REPLACE "\nimport [^\n]*" "" script "\n${script}")
+    string(REPLACE "\nexport " "\n" script "${script}")
+    string(APPEND scripts "${script}")
+  endforeach()
+  set(styles "")
+  foreach(style_file IN LISTS style_files)
+    file(READ ${style_file} style)
+    string(APPEND styles "${style}")
+  endforeach()
+  file(READ ${page_file} page)
+  set(data ")page\", R\"page(")
+  string(CONFIGURE "${page}" page @ONLY)
+  file(CONFIGURE OUTPUT page.html.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
