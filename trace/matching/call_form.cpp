@@ -3,17 +3,15 @@
 namespace hpctrace::trace {
 namespace {
 
-using Kind = CallForm::Kind;
-
 const mpi::Meaning no_meaning;
 
-Kind kind_of(const Type& type) {
-  if (type.is_core()) return Kind::core;
-  if (!type.is_mpi() || type.is_slice(pmpi::polling_enter)) return Kind::other;
-  if (type.shape != Shape::instant) return type.shape == Shape::enter ? Kind::enter : Kind::exit;
+CallForm::Kind kind_of(const Type& type) {
+  if (type.is_core()) return CallForm::Kind::core;
+  if (!type.is_mpi() || type.is_slice(pmpi::polling_enter)) return CallForm::Kind::other;
+  if (type.shape != Shape::instant) return type.shape == Shape::enter ? CallForm::Kind::enter : CallForm::Kind::exit;
   const bool happens = type.is(pmpi::request_started, pmpi::request_completed, pmpi::failed_polls, pmpi::unrecorded,
                                pmpi::epoch_members);
-  return happens ? Kind::other : Kind::definition;
+  return happens ? CallForm::Kind::other : CallForm::Kind::definition;
 }
 
 }  // namespace

@@ -28,24 +28,6 @@ std::size_t MessageMatcher::ChannelHash::operator()(const ChannelKey& key) const
          bits_of(key.tag);
 }
 
-void MessageMatcher::Side::add(const OperationPtr& operation) {
-  if (head_ == queue_.size() || queue_.back()->sequence < operation->sequence) return queue_.push_back(operation);
-  late_.push_back(operation);
-  std::ranges::push_heap(late_, std::greater{}, &Operation::sequence);
-}
-
-void MessageMatcher::Side::take(std::uint64_t repeats) {
-  front()->repeats -= repeats;
-  if (front()->repeats > 0) return;
-  if (is_late_first()) {
-    std::ranges::pop_heap(late_, std::greater{}, &Operation::sequence);
-    return late_.pop_back();
-  }
-  queue_[head_++].reset();
-  if (2 * head_ >= queue_.size())
-    queue_.erase(queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(head_, 0)));
-}
-
 std::array<MessageMatcher::Pattern, 3> MessageMatcher::patterns_for(int source, int tag) {
   return {Pattern(wildcard, wildcard), Pattern(source, wildcard), Pattern(wildcard, tag)};
 }
@@ -72,12 +54,29 @@ MessageMatcher::ChannelKey MessageMatcher::key_of(const Operation& operation) {
 void MessageMatcher::post(const OperationPtr& operation) {
   if (!has_channel(*operation) || operation->sync == mpi::Sync::lock) return;
   operation->sequence = ++sequence_;
+  if (sequence_ >= next_spill_) [[unlikely]]
+    spill();
   if (operation->kind == Kind::receive && operation->has_wildcard()) {
     inboxes_[{operation->in.communicator, operation->rank}]
         .pending[{{operation->peer, operation->tag}, operation->sequence}] = operation;
   } else {
     enqueue(operation);
   }
+}
+
+void MessageMatcher::spill() {
+  constexpr std::size_t most_resident = 1 << 15;
+  constexpr std::size_t short_queue = 8;
+  next_spill_ = sequence_ + std::max(most_resident, channels_.size());
+  std::vector<OperationQueue*> long_ones;
+  std::size_t resident = 0;
+  for (auto& [key, channel] : channels_) {
+    for (OperationQueue* side : {&channel.sends, &channel.receives}) {
+      if (side->resident() > short_queue) resident += long_ones.emplace_back(side)->resident();
+    }
+  }
+  if (resident < most_resident) return;
+  for (OperationQueue* side : long_ones) side->spill(spill_file_);
 }
 
 void MessageMatcher::enqueue(const OperationPtr& operation) {
@@ -119,7 +118,7 @@ void MessageMatcher::advance(const ChannelKey& key, bool at_end) {
   if (found == channels_.end()) return;
   Channel& channel = found->second;
   for (;;) {
-    for (Side* side : {&channel.sends, &channel.receives}) {
+    for (OperationQueue* side : {&channel.sends, &channel.receives}) {
       while (!side->empty() && side->front()->state == State::withdrawn) side->take(side->front()->repeats);
     }
     if (channel.sends.empty() || channel.receives.empty()) break;
@@ -160,8 +159,9 @@ void MessageMatcher::pair_fronts(Channel& channel) {
   Operation& receive = *channel.receives.front();
   send.has_partner = receive.has_partner = true;
   channel.is_doubtful = channel.is_doubtful || send.is_doubtful || receive.is_doubtful;
+  const std::uint64_t repeats = std::min(send.repeats, receive.repeats);
   if (channel.is_doubtful || send.is_hidden || receive.is_hidden) {
-    if (is_message(send) || is_message(receive)) ++unknown_;
+    if (is_message(send) || is_message(receive)) unknown_ += repeats;
     if (is_message(send)) tell_unreceived(send);
   } else if (!send.moves_data()) {
     for (TrafficListener* listener : listeners_) {
@@ -169,15 +169,17 @@ void MessageMatcher::pair_fronts(Channel& channel) {
       if (receive.completed.enter != receive.posted.enter)
         listener->on_epoch(receive.rank, receive.completed, send.rank, send.posted);
     }
+  } else if (send.is_skipped && receive.is_skipped) {
+    // Neither lies in the window.
   } else if (is_message(receive)) {
-    if (receive.state != State::done || !receive.trusts_status) receive.received_bytes = send.sent_bytes;
+    if (receive.state != State::done || !receive.trusts_status || receive.is_skipped)
+      receive.received_bytes = send.sent_bytes;
     for (TrafficListener* listener : listeners_)
       listener->on_message(send, receive, !send.is_shared && !receive.is_shared);
   } else if (receive.is_pending() && is_message(send)) {
     ++unknown_;  // It was on its way when the trace ended.
     tell_unreceived(send);
   }
-  const std::uint64_t repeats = std::min(send.repeats, receive.repeats);
   channel.sends.take(repeats);
   channel.receives.take(repeats);
 }
@@ -187,8 +189,14 @@ void MessageMatcher::finish(const std::function<bool(int)>& is_partial) {
   for (auto& [key, channel] : channels_) {
     advance(key, true);
     const bool cannot_know = channel.is_doubtful || is_partial(key.from) || is_partial(key.to);
-    for (Side* side : {&channel.sends, &channel.receives}) {
-      for (; !side->empty(); side->take(side->front()->repeats)) count_left_over(side->front(), cannot_know);
+    for (OperationQueue* side : {&channel.sends, &channel.receives}) {
+      for (std::size_t spare = 0; !side->empty(); side->take(side->front()->repeats)) {
+        constexpr std::size_t most_spare = 16;
+        const OperationPtr& operation = side->front();
+        if (operation->state == State::withdrawn || !operation->moves_data()) continue;
+        if (operation->kind == Kind::send && spare++ < most_spare) spare_sends_.push_back(operation);
+        count_left_over(*operation, cannot_know);
+      }
     }
   }
   for (const OperationPtr& send : spare_sends_) offer_to_wildcards(*send);
@@ -211,17 +219,15 @@ void MessageMatcher::offer_to_wildcards(Operation& send) {
 }
 
 void MessageMatcher::tell_unreceived(const Operation& send) const {
+  if (send.is_skipped) return;
   for (TrafficListener* listener : listeners_) listener->on_unreceived(send);
 }
 
-void MessageMatcher::count_left_over(const OperationPtr& operation, bool cannot_know) {
-  if (operation->state == State::withdrawn || !operation->moves_data()) return;
-  if (operation->kind == Kind::send) spare_sends_.push_back(operation);
+void MessageMatcher::count_left_over(const Operation& operation, bool cannot_know) {
   // A receive that was freed need not have taken anything.
-  if (is_message(*operation) && (operation->kind == Kind::send || operation->state == State::done)) {
-    ++(cannot_know ? unknown_ : unmatched_);
-    if (operation->kind == Kind::send) tell_unreceived(*operation);
-  }
+  if (!is_message(operation) || (operation.kind == Kind::receive && operation.state != State::done)) return;
+  (cannot_know ? unknown_ : unmatched_) += operation.repeats;
+  if (operation.kind == Kind::send) tell_unreceived(operation);
 }
 
 }  // namespace hpctrace::trace

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "trace/matching/one_sided.hpp"
-#include "trace/matching/operation.hpp"
+#include "trace/matching/operation_queue.hpp"
 
 namespace hpctrace::trace {
 
@@ -25,7 +25,7 @@ class MessageMatcher {
   [[nodiscard]] std::uint64_t unmatched() const { return unmatched_; }
   // Messages whose other end was not recorded, or cannot be told.
   [[nodiscard]] std::uint64_t unknown() const { return unknown_; }
-  // After `finish`: those for which no receive was posted, in order for each receiver.
+  // After `finish`: those for which no receive was posted, in order for each receiver. Of each channel, the first few.
   [[nodiscard]] const std::vector<OperationPtr>& spare_sends() const { return spare_sends_; }
 
  private:
@@ -40,26 +40,9 @@ class MessageMatcher {
   struct ChannelHash {
     std::size_t operator()(const ChannelKey& key) const;
   };
-  // Operations in the order of their posting.
-  class Side {
-   public:
-    [[nodiscard]] bool empty() const { return head_ == queue_.size() && late_.empty(); }
-    [[nodiscard]] const OperationPtr& front() const { return is_late_first() ? late_.front() : queue_[head_]; }
-    void add(const OperationPtr& operation);
-    void take(std::uint64_t repeats);
-
-   private:
-    [[nodiscard]] bool is_late_first() const {
-      return !late_.empty() && (head_ == queue_.size() || late_.front()->sequence < queue_[head_]->sequence);
-    }
-
-    std::vector<OperationPtr> queue_;
-    std::size_t head_ = 0;
-    std::vector<OperationPtr> late_;  // A heap of wildcards that found their channel after later receives had.
-  };
   struct Channel {
-    Side sends;
-    Side receives;
+    OperationQueue sends;
+    OperationQueue receives;
 
     bool is_doubtful = false;
   };
@@ -82,18 +65,21 @@ class MessageMatcher {
 
   static std::array<Pattern, 3> patterns_for(int source, int tag);
   static ChannelKey key_of(const Operation& operation);
+  void spill();
   void enqueue(const OperationPtr& operation);
   void advance(const ChannelKey& key, bool at_end = false);
   bool waits_for_wildcard(const ChannelKey& key, Channel& channel, bool at_end);
   void release_channels(Inbox& inbox, Pattern pattern);
   void pair_fronts(Channel& channel);
-  void count_left_over(const OperationPtr& operation, bool cannot_know);
+  void count_left_over(const Operation& operation, bool cannot_know);
   void tell_unreceived(const Operation& send) const;
   void offer_to_wildcards(Operation& send);
 
   const Listeners& listeners_;
   std::unordered_map<ChannelKey, Channel, ChannelHash> channels_;
   std::map<std::pair<const Communicator*, int>, Inbox> inboxes_;
+  SpillFile spill_file_;
+  std::uint64_t next_spill_ = 0;  // A sequence number.
   LockMatcher locks_;
   std::vector<OperationPtr> spare_sends_;
   std::uint64_t sequence_ = 0;

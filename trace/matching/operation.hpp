@@ -31,6 +31,7 @@ struct Operation {
   Kind kind = Kind::send;
   State state = State::pending;
   bool is_hidden = false;    // By a filter or a pause. It still has its place in the order.
+  bool is_skipped = false;   // It lies outside the window that is read, and an index has counted it. It has no calls.
   bool is_doubtful = false;  // Its place in the order is not known.
   bool trusts_status = true;
   bool is_cancelling = false;
@@ -52,7 +53,7 @@ struct Operation {
   std::uint64_t set_up = 0;
   std::uint64_t sequence = 0;
   std::uint64_t posted_channel = 0;  // A hash of what it asked for, wildcards included.
-  std::uint64_t repeats = 1;         // A hidden one stands for many.
+  std::uint64_t repeats = 1;         // A hidden or skipped one stands for many.
   std::uint64_t sent_bytes = 0;
   std::uint64_t received_bytes = 0;
   std::string_view collective;  // Without MPI_ and the marks of its form: "Bcast".

@@ -213,7 +213,8 @@ void Traffic::complete(const Event& event) {
   Rank& rank = ranks_[event.rank];
   const auto calls = event.as<pmpi::unrecorded>();
   if (calls.kind >= comm_gathering) return add_hidden_gathering(event);
-  if (calls.kind != send && calls.kind != receive) rank.blind.last_hidden_post = event.time;
+  const bool is_skipped = !event.label.empty();
+  if (!is_skipped && calls.kind != send && calls.kind != receive) rank.blind.last_hidden_post = event.time;
   // A hidden receive that is cancelled has been counted, and takes no message.
   if (calls.kind == cancel) rank.blind.hides_cancel = rank.blind.has_lost_order = true;
   const auto persistent = rank.requests.persistent.find(calls.handle);
@@ -223,9 +224,12 @@ void Traffic::complete(const Event& event) {
                          ? persistent->second
                          : describe(kind_of(calls.kind), event.rank, communicators_.find(event.rank, calls.handle),
                                     calls.peer, calls.tag);
-  hidden.is_hidden = true;
+  hidden.is_skipped = is_skipped;
+  hidden.is_hidden = !is_skipped || hidden.kind == Kind::collective;
   hidden.repeats = std::max<std::uint64_t>(calls.count, 1);
-  if (const OperationPtr operation = post(hidden, {.thread = event.thread})) settle(operation, State::unseen);
+  const Time time = is_skipped ? event.time : never;
+  if (const OperationPtr operation = post(hidden, {.thread = event.thread, .enter = time, .exit = time}))
+    settle(operation, is_skipped ? State::done : State::unseen);
 }
 
 [[gnu::noinline]] void Traffic::define(const Event& event) {
@@ -276,7 +280,7 @@ OperationPtr Traffic::post(const Operation& description, const Call& call) {
     if (collectives_.number(*operation) && is_matched_here(*operation)) collectives_.post(operation);
     return operation;
   }
-  if (operation->moves_data()) rank.channel_users.note_post(*operation);
+  if (operation->moves_data() && !operation->is_skipped) rank.channel_users.note_post(*operation);
   if (is_matched_here(*operation)) {
     messages_.post(operation);
   } else {
@@ -288,10 +292,11 @@ OperationPtr Traffic::post(const Operation& description, const Call& call) {
 void Traffic::settle(const OperationPtr& operation, State state) {
   operation->state = state;
   if (operation->moves_data()) [[likely]] {
-    if (!operation->is_hidden) {
+    if (!operation->is_hidden && !operation->is_skipped) {
       for (TrafficListener* listener : listeners_) listener->on_operation(*operation);
     }
-    if (operation->kind != Kind::collective) ranks_[operation->rank].channel_users.note_end(*operation);
+    if (operation->kind != Kind::collective && !operation->is_skipped)
+      ranks_[operation->rank].channel_users.note_end(*operation);
   } else if (operation->sync == mpi::Sync::flush) {
     // The request of a one-sided access, which has no other end.
     if (state != State::done) return;
