@@ -1,0 +1,1 @@
+hpctrace_folder(USES trace/ctf trace/matching LINKS PkgConfig::zstd)
