@@ -5,18 +5,10 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "cli/together.hpp"
-#include "core/job/checkpoint.hpp"
 #include "core/job/settings.hpp"
-#include "trace/open/open_trace.hpp"
 
 namespace hpctrace::cli {
 namespace {
-
-void check_job_is_over(const TraceFolder& folder) {
-  if (!is_finished(folder) && !has_raw_data(folder)) throw not_a_trace(folder.path());
-  wait_for_collector(folder);
-  if (!request_checkpoints(folder).empty()) throw still_running(folder);
-}
 
 void finish(const Arguments& arguments, trace::Workers& processes) {
   if (processes.is_root()) check_job_is_over(TraceFolder(arguments.operands.front()));

@@ -1,0 +1,1 @@
+hpctrace_folder(USES core/format LINKS PkgConfig::zstd)

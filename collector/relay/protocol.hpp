@@ -60,8 +60,8 @@ struct Hello {
 };
 
 // A node's files of which the relay keeps a copy. An answer must not arrive before its checkpoint.
-inline std::array<fs::path, 4> mirrored_files(const NodeFolder& node) {
-  return {node.summary_mark(), node.notes(), node.checkpoint(), node.checkpoint_reply()};
+inline std::array<fs::path, 5> mirrored_files(const NodeFolder& node) {
+  return {node.packed_mark(), node.summary_mark(), node.notes(), node.checkpoint(), node.checkpoint_reply()};
 }
 
 // Whole messages over a connected socket. Nothing here blocks.

@@ -1,1 +1,1 @@
-hpctrace_folder(USES collector/lttng collector/relay)
+hpctrace_folder(USES collector/lttng collector/packing collector/relay)

@@ -33,6 +33,7 @@ PacketStore::PacketStore(const ShmFolder& shm, const NodeFolder& node, const Set
           },
           relay) {
   verbose_ = settings.verbose;
+  if (settings.store == Store::packed) start_packing();
 }
 
 PacketStore::PacketStore(NodeFolder node, const std::function<std::unique_ptr<Sink>()>& open_sink, RelayLink* relay)
@@ -44,20 +45,27 @@ PacketStore::PacketStore(NodeFolder node, const std::function<std::unique_ptr<Si
   }
 }
 
+void PacketStore::start_packing() {
+  compressor_.emplace();
+  try_open(node_.packed_mark(), O_WRONLY | O_CREAT);
+}
+
 bool PacketStore::accepts(const RingReader& ring) const {
   // No thread waits for the sink to start.
   return is_starting() ? ring.is_half_full() && !ring.is_closed() : sink_->fullness() <= 1;
 }
 
 void PacketStore::put(std::string_view packet, RingReader& ring) {
+  InFlight sent{packet, &ring};
+  if (compressor_) sent.packet = *(sent.copy = std::make_unique<const std::string>(compressor_->compress(packet)));
   if (!is_starting()) {
     if (backlog_) backlog_waits_until_ = std::chrono::steady_clock::now() + quiet_time;
-    return send(*sink_, {packet, &ring});
+    return send(*sink_, std::move(sent));
   }
   if (!backlog_file_)
     backlog_file_ = try_open(own_file(node_.path(), NodeFolder::backlog_prefix), O_RDWR | O_CREAT | O_EXCL);
-  if (append_whole(backlog_file_, packet)) return ring.release();
-  send(file_, {packet, &ring});
+  if (append_whole(backlog_file_, sent.packet)) return ring.release();
+  send(file_, std::move(sent));
   release_stored(file_);
 }
 
@@ -67,7 +75,8 @@ bool PacketStore::settle(bool has_writers) {
   try {
     if (is_starting() && !try_start()) return false;
     const bool has_released = release_stored(*sink_);
-    return hand_over_backlog() || has_released;
+    const bool has_relieved = relieve_rings();
+    return hand_over_backlog() || has_released || has_relieved;
   } catch (const std::exception& error) {
     fall_back(error.what());
     return true;
@@ -83,10 +92,7 @@ bool PacketStore::try_start() {
   return true;
 }
 
-void PacketStore::send(Sink& sink, InFlight sent) {
-  in_flight_.push_back(sent);
-  sink.send(sent.packet);
-}
+void PacketStore::send(Sink& sink, InFlight sent) { sink.send(in_flight_.emplace_back(std::move(sent)).packet); }
 
 bool PacketStore::release_stored(Sink& sink) {
   const std::size_t stored = sink.confirm_stored();
@@ -96,9 +102,37 @@ bool PacketStore::release_stored(Sink& sink) {
   return stored > 0;
 }
 
+// LTTng stores a buffer when it is full or 20 ms old, and a whole ring may not fill one once it is compressed.
+bool PacketStore::relieve_rings() {
+  if (!compressor_) return false;
+  const auto holds_up = [](const InFlight& sent) {
+    return sent.ring != nullptr && !sent.ring->is_closed() && sent.ring->is_half_full();
+  };
+  // Those before the last that lies in such a file have left their rings too.
+  const auto in_overflow = [](const InFlight& sent) { return sent.overflow != nullptr; };
+  const std::ranges::subrange waiting(std::find_if(in_flight_.rbegin(), in_flight_.rend(), in_overflow).base(),
+                                      in_flight_.end());
+  if (std::ranges::none_of(waiting, holds_up)) return false;
+  std::string packets;
+  for (const InFlight& sent : waiting) packets += sent.ring != nullptr ? sent.packet : "";
+  std::shared_ptr<OverflowFile> file = overflow_.lock();
+  if (!file || file->is_large()) {
+    const std::string prefix = fmt::format("{}{}-", NodeFolder::backlog_prefix, ++overflow_files_);
+    overflow_ = file = std::make_shared<OverflowFile>(own_file(node_.path(), prefix));
+  }
+  if (!file->append(packets)) return false;
+  for (InFlight& sent : waiting) {
+    if (sent.ring == nullptr) continue;
+    std::exchange(sent.ring, nullptr)->release();
+    sent.overflow = file;
+  }
+  return true;
+}
+
 bool PacketStore::hand_over_backlog() {
   if (!backlog_) return false;
-  if (backlog_left_.empty() && std::ranges::count(in_flight_, nullptr, &InFlight::ring) == 0) {
+  const auto is_from_backlog = [](const InFlight& sent) { return sent.ring == nullptr && !sent.overflow; };
+  if (backlog_left_.empty() && std::ranges::none_of(in_flight_, is_from_backlog)) {
     backlog_ = {};
     backlog_file_ = {};
     fs::remove(own_file(node_.path(), NodeFolder::backlog_prefix));
@@ -120,11 +154,12 @@ void PacketStore::fall_back(const std::string& reason) {
                   : fmt::format("writing to a plain file instead of through LTTng, because {}.", reason));
   preferred_.reset();
   sink_ = &file_;
-  // The backlog's own file stays, and finishing reads it.
+  // The backlog's own file stays, and so do overflow files. Finishing reads them.
   backlog_ = {};
   backlog_left_ = {};
-  for (const InFlight& sent : std::exchange(in_flight_, {})) {
-    if (sent.ring != nullptr) send(file_, sent);
+  for (InFlight& sent : std::exchange(in_flight_, {})) {
+    if (sent.overflow) sent.overflow->keep();
+    if (sent.ring != nullptr) send(file_, std::move(sent));
   }
 }
 

@@ -6,8 +6,10 @@
 #include <functional>
 #include <memory>
 
+#include "collector/packing/compressed_packet.hpp"
 #include "collector/relay/link.hpp"
 #include "collector/sinks/file_sink.hpp"
+#include "collector/sinks/overflow_file.hpp"
 #include "core/ring/ring_reader.hpp"
 #include "core/support/installation.hpp"
 
@@ -19,6 +21,9 @@ class PacketStore {
   PacketStore(const ShmFolder& shm, const NodeFolder& node, const Settings& settings, const Installation& installation,
               RelayLink* relay);
   PacketStore(NodeFolder node, const std::function<std::unique_ptr<Sink>()>& open_sink, RelayLink* relay = nullptr);
+
+  // From now on, compresses each packet. It marks the node, so that its trace is finished as a packed one.
+  void start_packing();
 
   [[nodiscard]] bool accepts(const RingReader& ring) const;
   void put(std::string_view packet, RingReader& ring);
@@ -35,12 +40,15 @@ class PacketStore {
  private:
   struct InFlight {
     std::string_view packet;
-    RingReader* ring;  // Null for a packet from the backlog.
+    RingReader* ring;                           // Null for a packet from the backlog, or in an overflow file.
+    std::unique_ptr<const std::string> copy{};  // What `packet` points to, when packing.
+    std::shared_ptr<OverflowFile> overflow{};
   };
 
   bool try_start();
   void send(Sink& sink, InFlight sent);
   bool release_stored(Sink& sink);
+  bool relieve_rings();
   bool hand_over_backlog();
   void fall_back(const std::string& reason);
 
@@ -51,6 +59,9 @@ class PacketStore {
   std::unique_ptr<Sink> preferred_;
   Sink* sink_ = nullptr;  // One of those two, once it has started.
   std::deque<InFlight> in_flight_;
+  std::optional<PacketCompressor> compressor_;
+  std::weak_ptr<OverflowFile> overflow_;  // The newest.
+  std::size_t overflow_files_ = 0;
 
   // What could not wait in a ring while the sink was starting.
   Descriptor backlog_file_;

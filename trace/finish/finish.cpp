@@ -10,9 +10,9 @@
 #include "core/job/checkpoint.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
-#include "trace/ctf/durable_file.hpp"
-#include "trace/ctf/finished_trace.hpp"
+#include "trace/finish/raw_pass.hpp"
 #include "trace/finish/scratch.hpp"
+#include "trace/finish/write_ctf.hpp"
 #include "trace/open/open_trace.hpp"
 
 namespace hpctrace {
@@ -24,31 +24,39 @@ bool may_improve(const trace::Integrity& integrity) {
 }
 
 std::optional<trace::Integrity> last_pass(const TraceFolder& folder) {
-  if (!fs::exists(folder.ctf())) return std::nullopt;
+  const fs::path events = finished_events(folder).value_or(fs::exists(folder.ctf()) ? folder.ctf() : folder.packed());
+  if (!fs::exists(events)) return std::nullopt;
   // Read in full: it may be an interrupted copy, and raw/ goes on its word.
   Discard nowhere;
-  return ctf::FinishedTrace(folder.ctf()).read(nowhere);
+  return open_finished(events)->read(nowhere);
+}
+
+bool is_to_be_packed(const TraceFolder& folder) {
+  if (const auto events = finished_events(folder)) return events == folder.packed();
+  return std::ranges::any_of(folder.nodes(), [](const NodeFolder& node) { return fs::exists(node.packed_mark()); });
 }
 
 // Replaces an earlier pass only with one that has at least as much. Another host may have made one since we began.
-trace::Integrity publish(const trace::Integrity& integrity, const TraceFolder& folder,
+trace::Integrity publish(const trace::Integrity& integrity, const TraceFolder& folder, bool is_packed,
                          const Installation& installation) {
   const auto earlier = last_pass(folder);
   if (earlier && (integrity.events < earlier->events || !may_improve(*earlier))) return *earlier;
-  if (const auto analysis = read_file(installation.analysis_xml())) write_file(folder.analysis_xml(), *analysis);
-  if (earlier && !discard(folder, folder.ctf())) fail_on("replace", folder.ctf());
-  if (rename(scratch_folder(folder).c_str(), folder.ctf().c_str()) != 0) fail_on("create", folder.ctf());
-  ctf::make_durable(folder.path());
+  if (const auto analysis = is_packed ? std::nullopt : read_file(installation.analysis_xml()))
+    write_file(folder.analysis_xml(), *analysis);
+  publish_scratch(folder, is_packed ? folder.packed() : folder.ctf());
   return integrity;
 }
 
 trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const Installation& installation,
-                           trace::Workers& processes, const Progress& progress) {
+                           trace::Workers& processes) {
   try {
     const fs::path scratch = scratch_folder(folder);
     if (processes.is_root() && mkdir(scratch.c_str(), 0777) != 0) fail_on("write to", folder.path());
-    const trace::Integrity integrity = write_ctf(raw, processes.broadcast(scratch.string()), processes, progress);
-    return processes.is_root() ? publish(integrity, folder, installation) : integrity;
+    const fs::path shared = processes.broadcast(scratch.string());
+    const bool is_packed = processes.broadcast(processes.is_root() && is_to_be_packed(folder));
+    const trace::Integrity integrity =
+        is_packed ? write_packed(raw, shared, processes) : write_ctf(raw, shared, processes);
+    return processes.is_root() ? publish(integrity, folder, is_packed, installation) : integrity;
   } catch (const Error& error) {
     if (processes.is_root()) remove_scratch(folder);
     if (is_finished(folder) && !has_raw_data(folder))
@@ -60,7 +68,7 @@ trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const 
   }
 }
 
-// Only once ctf/ is safely written. Without its owner file, raw/ may be a copy that is still arriving.
+// Only once the result is safely written. Without its owner file, raw/ may be a copy that is still arriving.
 void clear_raw(const TraceFolder& folder, bool keep) {
   if (!fs::exists(folder.owner())) return;
   keep = keep || fs::exists(folder.keep_mark());
@@ -77,6 +85,13 @@ void clean_up(const TraceFolder& folder, bool keep_raw) {
   clear_raw(folder, keep_raw);
   for (const fs::path& other : remove_scratch(folder))
     say(fmt::format("{} is another finisher's. Remove it, unless that one still runs.", printable(other.native())));
+}
+
+Error still_running(const TraceFolder& folder) {
+  return Error{
+      fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
+                  "'hpctrace where' and 'hpctrace report' read it as it stands.",
+                  folder.path().string())};
 }
 
 void wait_for_job(const TraceFolder& folder) {
@@ -103,15 +118,14 @@ void store_own_shm(const TraceFolder& folder, trace::Workers& processes) {
 
 }  // namespace
 
-Error still_running(const TraceFolder& folder) {
-  return Error{
-      fmt::format("the job of {} is still running, and its trace is finished when it ends. Until then, "
-                  "'hpctrace where' and 'hpctrace report' read it as it stands.",
-                  folder.path().string())};
+void check_job_is_over(const TraceFolder& folder) {
+  if (!is_finished(folder) && !has_raw_data(folder)) throw not_a_trace(folder.path());
+  wait_for_collector(folder);
+  if (!request_checkpoints(folder).empty()) throw still_running(folder);
 }
 
 std::optional<trace::Integrity> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
-                                             trace::Workers& processes, const Progress& progress) {
+                                             trace::Workers& processes) {
   if (processes.size() > 1) store_own_shm(folder, processes);
   Descriptor held;
   trace::Integrity integrity;
@@ -132,7 +146,7 @@ std::optional<trace::Integrity> finish_trace(const TraceFolder& folder, const In
       if (processes.is_root()) clean_up(folder, !folder.nodes().empty());
       return std::nullopt;
     }
-    integrity = make_pass(raw, folder, installation, processes, progress);
+    integrity = make_pass(raw, folder, installation, processes);
   }
   if (!processes.is_root()) return integrity;
   if (keep_raw) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);

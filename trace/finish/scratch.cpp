@@ -7,6 +7,7 @@
 
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
+#include "trace/ctf/durable_file.hpp"
 
 namespace hpctrace {
 namespace {
@@ -30,6 +31,12 @@ bool may_be_in_use(std::string_view name) {
 
 fs::path scratch_folder(const TraceFolder& folder) {
   return folder.path() / (host_prefix() + std::to_string(getpid()));
+}
+
+void publish_scratch(const TraceFolder& folder, const fs::path& target) {
+  if (fs::exists(target) && !discard(folder, target)) fail_on("replace", target);
+  if (rename(scratch_folder(folder).c_str(), target.c_str()) != 0) fail_on("create", target);
+  ctf::make_durable(folder.path());
 }
 
 bool discard(const TraceFolder& folder, const fs::path& part) {

@@ -8,6 +8,9 @@ namespace hpctrace {
 // This process's own. It is not made yet.
 fs::path scratch_folder(const TraceFolder& folder);
 
+// Makes this process's own the folder `target`, in place of any that is there.
+void publish_scratch(const TraceFolder& folder, const fs::path& target);
+
 // Renames `part`, which needs no free space, for `remove_scratch` to remove. False leaves the reason in errno.
 bool discard(const TraceFolder& folder, const fs::path& part);
 

@@ -4,10 +4,12 @@
 #include <mutex>
 #include <ranges>
 
-#include "trace/clocks/alignment.hpp"
+#include "core/support/progress.hpp"
 #include "trace/ctf/metadata.hpp"
 #include "trace/ctf/stream_writer.hpp"
 #include "trace/finish/magnitudes.hpp"
+#include "trace/finish/raw_pass.hpp"
+#include "trace/packed/write_packed.hpp"
 #include "trace/workers/threads.hpp"
 
 namespace hpctrace {
@@ -16,15 +18,13 @@ namespace {
 // One process's part. All make each call together.
 class Pass {
  public:
-  Pass(raw::RawTrace& raw, fs::path folder, trace::Workers& processes, const Progress& progress)
+  Pass(raw::RawTrace& raw, fs::path folder, trace::Workers& processes)
       : raw_(raw),
         folder_(std::move(folder)),
         processes_(processes),
-        progress_(progress),
         threads_(trace::threads_for(processes)),
         ranks_(trace::Partition(raw.loads(), processes.size()).ranks_of(processes.index())) {}
 
-  void meet_all_sites();
   ctf::Widths narrowest_widths();
   // False if they are too narrow.
   bool write_streams(const ctf::Widths& widths);
@@ -37,7 +37,6 @@ class Pass {
   raw::RawTrace& raw_;
   fs::path folder_;
   trace::Workers& processes_;
-  const Progress& progress_;
   std::size_t threads_;
   std::vector<int> ranks_;
 
@@ -47,26 +46,14 @@ class Pass {
 };
 
 void Pass::for_each_rank(const std::function<void(int)>& work) {
-  std::atomic<std::size_t> next = 0;
-  const std::uint64_t read_before = raw_.bytes_read();
-  const double bytes = static_cast<double>(raw_.bytes()) / static_cast<double>(processes_.size());
-  std::vector<std::future<void>> workers(std::min(ranks_.size(), threads_));
-  for (auto& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t place = next++; place < ranks_.size(); place = next++) work(ranks_[place]);
-    });
+  const Progress progress("finishing the trace", raw_.bytes() / processes_.size());
+  std::uint64_t read = raw_.bytes_read();
+  auto workers = std::async(std::launch::async, [&] { packed::for_each_rank(ranks_, threads_, work); });
+  while (workers.wait_for(std::chrono::milliseconds(500)) != std::future_status::ready) {
+    const std::uint64_t before = std::exchange(read, raw_.bytes_read());
+    if (processes_.is_root()) Progress::advance(read - before);
   }
-  for (auto& worker : workers) {
-    while (worker.wait_for(std::chrono::milliseconds(500)) != std::future_status::ready) {
-      if (processes_.is_root()) progress_(std::min(static_cast<double>(raw_.bytes_read() - read_before) / bytes, 1.0));
-    }
-    worker.get();
-  }
-}
-
-void Pass::meet_all_sites() {
-  Discard nowhere;
-  for_each_rank([&](int rank) { raw_.read_ranks({rank}, nowhere); });
+  workers.get();
 }
 
 ctf::Widths Pass::narrowest_widths() {
@@ -118,19 +105,13 @@ ctf::Contents Pass::contents(ctf::Widths widths) {
 
 }  // namespace
 
-trace::Integrity write_ctf(raw::RawTrace& raw, const fs::path& folder, trace::Workers& processes,
-                           const Progress& progress) {
-  Pass pass(raw, folder, processes, progress);
-  const bool has_met_sites = clocks::align(raw, processes);
-  if (processes.size() > 1) {
-    if (!has_met_sites) pass.meet_all_sites();
-    raw.agree_on_sites(processes);
-  }
-  const std::size_t sites = raw.catalog().site_count();
-  ctf::Widths widths = pass.narrowest_widths();
-  if (!pass.write_streams(widths)) pass.write_streams(widths = ctf::Widths::widest(raw.catalog()));
-  if (processes.size() > 1 && raw.catalog().site_count() != sites)
-    throw Error("the processes do not find the same source lines. Finish the trace without mpiexec");
+trace::Integrity write_ctf(raw::RawTrace& raw, const fs::path& folder, trace::Workers& processes) {
+  Pass pass(raw, folder, processes);
+  ctf::Widths widths;
+  with_raw_pass(raw, processes, [&] {
+    widths = pass.narrowest_widths();
+    if (!pass.write_streams(widths)) pass.write_streams(widths = ctf::Widths::widest(raw.catalog()));
+  });
 
   const ctf::Contents contents = pass.contents(std::move(widths));
   if (processes.is_root()) {

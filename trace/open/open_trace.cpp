@@ -11,6 +11,7 @@
 #include "trace/ctf/finished_trace.hpp"
 #include "trace/ctf/metadata.hpp"
 #include "trace/lttng/direct_trace.hpp"
+#include "trace/packed/packed_trace.hpp"
 #include "trace/raw/job_state.hpp"
 
 namespace hpctrace {
@@ -39,13 +40,31 @@ std::unique_ptr<trace::Trace> open_raw(const TraceFolder& folder, Extent extent)
   return raw;
 }
 
+// Empty for a trace that is not finished.
+fs::path folder_of(const trace::Trace* opened) {
+  if (const auto* found = dynamic_cast<const ctf::FinishedTrace*>(opened)) return fs::absolute(found->folder());
+  if (const auto* found = dynamic_cast<const packed::PackedTrace*>(opened)) return fs::absolute(found->folder());
+  return {};
+}
+
 }  // namespace
 
-bool is_finished(const TraceFolder& folder) {
+// Both are there while `hpctrace pack` ends its work, and then ctf/ is whole as long as it has its metadata.
+std::optional<fs::path> finished_events(const TraceFolder& folder) {
   std::error_code ignored;
-  return fs::exists(folder.analysis_xml(), ignored) ? fs::exists(folder.ctf(), ignored)
-                                                    : ctf::is_our_metadata(folder.ctf() / "metadata");
+  if (ctf::is_our_metadata(folder.ctf() / "metadata")) return folder.ctf();
+  if (ctf::is_our_metadata(folder.path() / "metadata")) return std::nullopt;
+  if (packed::PackedTrace::lies_in(folder.packed())) return folder.packed();
+  if (fs::exists(folder.analysis_xml(), ignored) && fs::exists(folder.ctf(), ignored)) return folder.ctf();
+  return std::nullopt;
 }
+
+std::unique_ptr<trace::Trace> open_finished(const fs::path& events) {
+  if (packed::PackedTrace::lies_in(events)) return std::make_unique<packed::PackedTrace>(events);
+  return std::make_unique<ctf::FinishedTrace>(events);
+}
+
+bool is_finished(const TraceFolder& folder) { return finished_events(folder).has_value(); }
 
 bool has_raw_data(const TraceFolder& folder) {
   return access(folder.owner().c_str(), F_OK) == 0 || std::ranges::any_of(folder.nodes(), holds_packets);
@@ -57,8 +76,9 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
   if (!fs::is_directory(path, ignored) || access(path.c_str(), R_OK | X_OK) != 0) throw not_a_trace(path);
   wait_for_collector(folder);
   const Descriptor held = hold_folder(folder);
-  if (is_finished(folder)) return std::make_unique<ctf::FinishedTrace>(folder.ctf());
+  if (const auto events = finished_events(folder)) return open_finished(*events);
   if (has_raw_data(folder)) return open_raw(folder, extent);
+  if (packed::PackedTrace::lies_in(path)) return open_finished(path);
   for (const fs::path& ctf : {path, folder.ctf()}) {
     if (ctf::is_our_metadata(ctf / "metadata") || ctf::FinishedTrace::has_stream_files(ctf))
       return std::make_unique<ctf::FinishedTrace>(ctf);
@@ -71,14 +91,13 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
 
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, trace::Workers& processes) {
   std::unique_ptr<trace::Trace> opened = processes.is_root() ? open_trace(path) : nullptr;
-  const auto* finished = dynamic_cast<const ctf::FinishedTrace*>(opened.get());
-  const fs::path folder = processes.broadcast(finished != nullptr ? fs::absolute(finished->folder()).string() : "");
+  const fs::path folder = processes.broadcast(folder_of(opened.get()).string());
   if (processes.is_root() || folder.empty()) return opened;
   if (!fs::exists(folder / "metadata")) {
     throw Error(fmt::format("{} cannot be seen from {}. Put it on a file system that all the processes share.",
                             folder.string(), host_name()));
   }
-  return std::make_unique<ctf::FinishedTrace>(folder);
+  return open_finished(folder);
 }
 
 Error not_a_trace(const fs::path& path) {

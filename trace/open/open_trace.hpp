@@ -1,7 +1,9 @@
-// Opens whatever a user may call a trace: a trace folder in any state, its ctf/, or an LTTng session's output.
+// Opens whatever a user may call a trace: a trace folder in any state, its ctf/ or packed/, or an LTTng session's
+// output.
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/job/trace_folder.hpp"
 #include "trace/model/trace.hpp"
@@ -19,6 +21,11 @@ enum class Extent : bool {
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent = Extent::whole);
 // With the other processes. Only a finished trace can be shared: of any other, all but the root get null.
 std::unique_ptr<trace::Trace> open_trace(const fs::path& path, trace::Workers& processes);
+
+// Its ctf/ or its packed/, if it has one.
+std::optional<fs::path> finished_events(const TraceFolder& folder);
+// One of those two. It waits for no finisher.
+std::unique_ptr<trace::Trace> open_finished(const fs::path& events);
 
 // A trace folder may be both.
 bool is_finished(const TraceFolder& folder);

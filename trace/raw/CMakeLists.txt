@@ -1,1 +1,1 @@
-hpctrace_folder(USES trace/symbols trace/workers)
+hpctrace_folder(USES collector/packing trace/symbols trace/workers)

@@ -17,7 +17,10 @@ NodeSurvey NodeSurvey::of(const NodeFolder& node, const PacketIndex& index, bool
     Process& process = survey.processes.emplace_back(
         Process{id, 0, definitions.rank, definitions.threads, definitions.started, definitions.started_wall_time});
     for (const auto& [thread, stream] : streams) {
-      for (const auto& [sequence, packet] : stream) process.bytes += packet.bytes.size();
+      for (const auto& [sequence, packet] : stream) {
+        process.bytes += packet.size();
+        if (thread == definitions_thread && is_compressed(packet.bytes)) packet.forget();
+      }
     }
   }
   for (std::string& line : catalog.type_lines()) types.insert(std::move(line));

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/job/salvage.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/trace.hpp"
@@ -13,6 +15,17 @@ namespace {
 fs::path last_seen_file(const NodeFolder& node) { return node.path() / "last-seen"; }
 
 }  // namespace
+
+std::string_view Packet::records() const {
+  if (!is_compressed(bytes)) return bytes.substr(sizeof(PacketHeader));
+  if (!decompressed) decompressed = std::make_shared<const std::string>(decompress_records(bytes));
+  return *decompressed;
+}
+
+void Packet::forget() const {
+  decompressed.reset();
+  if (file != nullptr) file->forget(bytes.data() - file->data(), bytes.data() + bytes.size() - file->data());
+}
 
 void store_shm(const NodeFolder& node, const ShmFolder& shm) {
   write_file(last_seen_file(node), std::to_string(count(shm.control().last_seen)));
@@ -28,6 +41,7 @@ PacketIndex::PacketIndex(const NodeFolder& node) {
     if (!is_running_) last_seen_ = shm->control().last_seen;
     scan(copies_.emplace_back(salvage(*shm)), nullptr, shm->path());
   }
+  std::vector<fs::path> paths;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(node.path(), error), end; !error && entry != end;
        entry.increment(error)) {
@@ -35,8 +49,12 @@ PacketIndex::PacketIndex(const NodeFolder& node) {
     const fs::path name = entry->path().filename();
     if (entry->is_regular_file(ignored) && name != "metadata" && !name.native().starts_with('.') &&
         name.extension() != ".idx")
-      read_file(entry->path());
+      paths.push_back(entry->path());
   }
+  // Backlogs next, for the same reason.
+  std::ranges::partition(
+      paths, [](const fs::path& path) { return path.filename().native().starts_with(NodeFolder::backlog_prefix); });
+  for (const fs::path& path : paths) read_file(path);
   for (const auto& [file, offset, bytes] : broken_) {
     if (!has_copy_of(bytes)) damage_.insert(fmt::format("{} has a broken packet at byte {}", file.string(), offset));
   }
@@ -59,7 +77,8 @@ void PacketIndex::scan(std::string_view bytes, const Mapping* file, const fs::pa
       continue;
     }
     const auto header = load<PacketHeader>(bytes.data() + at);
-    if (header.version > format_version) throw trace::newer_format(path, header.version, format_version);
+    if (header.version > format_version && header.version != compressed_version)
+      throw trace::newer_format(path, header.version, format_version);
     add({bytes.substr(at, header.size), file});
     at += header.size;
     if (file != nullptr && at - forgotten > resident_bytes) file->forget(std::exchange(forgotten, at), at);
@@ -84,7 +103,7 @@ void PacketIndex::add(const Packet& packet) {
   // A packet may have been stored twice, or copied while it was still open.
   const auto [entry, is_new] =
       processes_[header.stream.process][header.stream.thread].try_emplace(header.sequence, packet);
-  const auto fullness = [](const Packet& copy) { return std::pair(copy.bytes.size(), copy.header().sealed_at.ticks); };
+  const auto fullness = [](const Packet& copy) { return std::pair(copy.size(), copy.header().sealed_at.ticks); };
   if (!is_new && fullness(packet) > fullness(entry->second)) entry->second = packet;
 
   if (!samples_) samples_.emplace(header.sealed_at, header.sealed_at);

@@ -4,26 +4,31 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <set>
 #include <unordered_set>
 #include <vector>
 
+#include "collector/packing/compressed_packet.hpp"
 #include "core/format/record.hpp"
 #include "core/job/shm_folder.hpp"
 #include "core/job/trace_folder.hpp"
 
 namespace hpctrace::raw {
 
+// One thread at a time may read its records.
 struct Packet {
-  std::string_view bytes;
-  const Mapping* file;  // Null for a copy in memory.
+  std::string_view bytes;  // As they are stored.
+  const Mapping* file;     // Null for a copy in memory.
+  mutable std::shared_ptr<const std::string> decompressed{};
 
   [[nodiscard]] PacketHeader header() const { return load<PacketHeader>(bytes.data()); }
-  [[nodiscard]] std::string_view records() const { return bytes.substr(sizeof(PacketHeader)); }
+  // As it left its ring.
+  [[nodiscard]] std::size_t size() const { return original_size(bytes); }
+  // They last until `forget`.
+  [[nodiscard]] std::string_view records() const;
   // It has been read, and need not stay in memory.
-  void forget() const {
-    if (file != nullptr) file->forget(bytes.data() - file->data(), bytes.data() + bytes.size() - file->data());
-  }
+  void forget() const;
 };
 
 // A stream's packets by sequence number.

@@ -82,7 +82,7 @@ bool StreamCursor::open_next_packet() {
   if (!decoder_.at_end()) report_damage("has a record that cannot be read");
   decoder_.continue_with({});
   if (packet_ != nullptr) {
-    process_.bytes_read.fetch_add(packet_->bytes.size(), std::memory_order_relaxed);
+    process_.bytes_read.fetch_add(packet_->size(), std::memory_order_relaxed);
     packet_->forget();
   }
   if (next_packet_ == end_) {

@@ -1,9 +1,9 @@
-// made_up_job DIR RANKS THREADS STEPS. Writes the raw data of a job that is too large to run here.
+// made_up_job DIR RANKS THREADS STEPS [packed]. Writes the raw data of a job that is too large to run here. With
+// `packed`, it is as --store packed leaves it.
 //
 // Each step of 1 ms has a parallel loop, an exchange of 4 KiB with both neighbours in a ring, and an MPI_Allreduce.
 // A thread's part of the loop takes 500 to 550 us, but 800 on the last thread of rank RANKS / 3. A node has 32 ranks,
 // and the wall clock of node N is N ms ahead. A step is 18 + 6 x THREADS events on each rank.
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <deque>
@@ -48,6 +48,7 @@ struct Job {
   int ranks;
   std::uint32_t threads;
   U64 steps;
+  bool is_packed;
 
   [[nodiscard]] U64 loop_end(int rank, std::uint32_t thread, U64 step) const {
     U64 mixed = (step << 32 | bits_of(rank) << 8 | thread) * 0x9e37'79b9'7f4a'7c15;
@@ -117,7 +118,7 @@ void write_exchange(const Job& job, int rank, U64 step, MadeUpStream& stream) {
   stream.add(start + (step + 1) * step_length - us, allreduce_exit, 0, 8, 8);
 }
 
-void write_rank(const Job& job, int rank, const std::string& host, const Descriptor& file) {
+void write_rank(const Job& job, int rank, const std::string& host, MadeUpFile& file) {
   const U64 process = bits_of(rank) + 1;
   MadeUpStream definitions(file, {process, rank, definitions_thread});
   write_definitions(job, rank, host, definitions);
@@ -136,7 +137,7 @@ void write_job(const TraceFolder& folder, const Job& job) {
   for (int first = 0; first < job.ranks; first += ranks_per_node) {
     const std::string host = fmt::format("node{:04}", first / ranks_per_node);
     if (!folder.claim_node("made up", "made up", host)) throw Error(folder.path().string() + " is taken.");
-    const Descriptor file = open_file(folder.node(host).seal(), O_WRONLY | O_CREAT);
+    MadeUpFile file(folder.node(host), job.is_packed);
     for (int rank = first; rank < std::min(first + ranks_per_node, job.ranks); ++rank)
       write_rank(job, rank, host, file);
   }
@@ -148,9 +149,10 @@ void write_job(const TraceFolder& folder, const Job& job) {
 int main(int argc, char** argv) {
   using namespace hpctrace;
   try {
-    if (argc != 5) throw Error("usage: made_up_job DIR RANKS THREADS STEPS");
-    test::write_job(TraceFolder(argv[1]),
-                    {std::stoi(argv[2]), static_cast<std::uint32_t>(std::stoul(argv[3])), std::stoul(argv[4])});
+    if (argc != 5 && (argc != 6 || std::string_view(argv[5]) != "packed"))
+      throw Error("usage: made_up_job DIR RANKS THREADS STEPS [packed]");
+    test::write_job(TraceFolder(argv[1]), {std::stoi(argv[2]), static_cast<std::uint32_t>(std::stoul(argv[3])),
+                                           std::stoul(argv[4]), argc == 6});
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

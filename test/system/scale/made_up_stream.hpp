@@ -1,15 +1,34 @@
 // Writes one thread's raw packets, as its collector would have. A tick is a nanosecond.
 #pragma once
 
-#include "core/format/packet.hpp"
+#include <fcntl.h>
+
+#include "collector/packing/compressed_packet.hpp"
 #include "core/format/record.hpp"
-#include "core/support/file.hpp"
+#include "core/job/trace_folder.hpp"
 
 namespace hpctrace::test {
 
+class MadeUpFile {
+ public:
+  MadeUpFile(const NodeFolder& node, bool is_packed) : file_(open_file(node.seal(), O_WRONLY | O_CREAT)) {
+    if (!is_packed) return;
+    compressor_.emplace();
+    write_file(node.packed_mark(), "");
+  }
+
+  void write(std::string_view packet) {
+    if (!write_all(file_, compressor_ ? compressor_->compress(packet) : packet)) fail_on("write", "a packet");
+  }
+
+ private:
+  Descriptor file_;
+  std::optional<PacketCompressor> compressor_;
+};
+
 class MadeUpStream {
  public:
-  MadeUpStream(const Descriptor& file, StreamId stream) : file_(file), packet_(max_packet_size, '\0') {
+  MadeUpStream(MadeUpFile& file, StreamId stream) : file_(file), packet_(max_packet_size, '\0') {
     header_.stream = stream;
   }
 
@@ -41,10 +60,10 @@ class MadeUpStream {
 
   void write() {
     header_.sealed_at = {Ticks{last_}, static_cast<std::int64_t>(last_)};
-    if (!write_all(file_, seal_packet(packet_.data(), header_, used_ - sizeof header_))) fail_on("write", "a packet");
+    file_.write(seal_packet(packet_.data(), header_, used_ - sizeof header_));
   }
 
-  const Descriptor& file_;
+  MadeUpFile& file_;
   std::string packet_;
   std::size_t used_ = sizeof(PacketHeader);
   PacketHeader header_{};
