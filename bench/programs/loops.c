@@ -23,6 +23,37 @@ static void send(long count) {
   for (long i = 0; i < count; i++) MPI_Send(&data, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
+/* Each level is a frame of its own. With `main`, its caller's three and `deep_send`, the path has 20. */
+__attribute__((noinline)) static void send_below(int levels, long count) {
+  if (levels > 1)
+    send_below(levels - 1, count);
+  else
+    send(count);
+  __asm__ volatile("");
+}
+
+__attribute__((noinline)) static void deep_send(long count) {
+  send_below(15, count);
+  __asm__ volatile("");
+}
+
+/* 256 paths that differ at eight levels, and end at one place with one stack pointer. */
+__attribute__((noinline)) static void send_along(int levels, long turns) {
+  if (levels == 0) {
+    send(1);
+  } else if (turns % 2) {
+    send_along(levels - 1, turns / 2);
+    __asm__ volatile("nop");
+  } else {
+    send_along(levels - 1, turns / 2);
+  }
+  __asm__ volatile("");
+}
+
+static void varied_send(long count) {
+  for (long i = 0; i < count; i++) send_along(8, i);
+}
+
 static void cycle(long count) {
   double in = 0;
   for (long i = 0; i < count; i++) {
@@ -94,8 +125,11 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(long);
-  } kinds[] = {{"send", send},     {"cycle", cycle}, {"ping_pong", ping_pong}, {"poll", poll},
-               {"region", region}, {"task", task},   {"two_reads", two_reads}, {"spread", spread}};
+  } kinds[] = {{"send", send},           {"cycle", cycle},
+               {"ping_pong", ping_pong}, {"poll", poll},
+               {"region", region},       {"task", task},
+               {"two_reads", two_reads}, {"spread", spread},
+               {"deep_send", deep_send}, {"varied_send", varied_send}};
   MPI_Init(&argc, &argv);
   const double started = nanoseconds();
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -1,0 +1,12 @@
+set(optimised -O2 -fomit-frame-pointer -fno-optimize-sibling-calls)
+traced_program(callers programs/callers.c FLAGS ${optimised})
+traced_program(callers_fortran programs/callers.f90 FLAGS ${optimised} -fno-inline)
+traced_program(makers programs/makers.c MPIS mpich FLAGS ${optimised} -fopenmp)
+traced_program(makers_gcc programs/makers.c MPIS mpich GCC FLAGS ${optimised} -fopenmp)
+foreach(step first_step other_step)
+  traced_program(${step}.so programs/step.c FLAGS ${optimised} -shared -fPIC -DSTEP=${step})
+  add_dependencies(program_callers program_${step}.so)
+endforeach()
+
+hpctrace_tests(paths_test paths_test.cpp)
+target_link_libraries(paths_test PRIVATE hpctrace_trace_open)
