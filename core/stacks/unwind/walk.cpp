@@ -50,8 +50,9 @@ std::optional<Registers> Walk::caller_by_row() const noexcept {
 Step Walk::move_to(std::optional<Registers> caller) noexcept {
   if (!caller) return Step::bad_stack;
   if (caller->context == 0) {
-    // Only a frame that was interrupted can have no size.
-    if (caller->sp < registers_.sp + (registers_.context != 0 ? 0 : 1)) return Step::bad_stack;
+    // Only a frame that was interrupted can have no size, and only the sampler's may come from another stack.
+    const bool goes_up = caller->sp >= registers_.sp + (registers_.context != 0 ? 0 : 1);
+    if (!goes_up && (rule_.module == 0 || module_numbered(rule_.module).role != Role::wrapper)) return Step::bad_stack;
     const std::optional<Word> return_address = std::exchange(caller->followed[link_column], {}).value(*memory_);
     if (!return_address) return Step::bad_stack;
     caller->pc = without_signature(*return_address);
