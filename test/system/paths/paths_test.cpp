@@ -84,7 +84,7 @@ TEST_P(FortranCallPaths, TheBindingsDoNotShow) {
 
 TEST(CallPath, AWrappedCallHasOne) {
   const Sandbox sandbox;
-  sandbox.must("hpctrace wrap unistd.h --name parent --match getppid && " +
+  sandbox.must("hpctrace wrap unistd.h --name parent -o parent.so --match getppid && " +
                tracing("callers", {.ranks = 1, .options = "--plugin parent.so", .arguments = "$MPICH"}));
   EXPECT_THAT(RecordedPaths(sandbox).of("getppid_enter"), Contains(Pair("main > ask_parent", 6)));
 }
@@ -120,6 +120,7 @@ TEST_P(OpenMpPaths, ABodyGoesOnFromWhereItWasMade) {
   EXPECT_LT(paths.frames(), 8'000) << "Recursion is folded.";
   EXPECT_THAT(paths.samples_in("burn"), ElementsAre("main > outer_team > inner_team > in_inner_team > burn",
                                                     "main > tasks > make_task > in_task > burn"));
+  EXPECT_THAT(paths.of("blocked"), Contains(Key("main > tasks > make_task > in_task")));
 }
 
 TEST(CallPath, PythonsFunctionsStandForTheInterpreter) {

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #define FRAME __attribute__((noinline)) void
 
@@ -46,6 +47,7 @@ static atomic_int has_run;
 FRAME in_task(void) {
   MPI_Initialized(&answer);
   burn();
+  usleep(50000);
   has_run = 1;
 }
 /* It waits without running the task, so the other thread must. */
