@@ -35,7 +35,7 @@ void add_to_trace(const Runtime& runtime) {
 }  // namespace
 
 constinit Options options;
-constinit thread_local Thread* current_thread = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Thread* current_thread = nullptr;
 
 Thread& meet(const Runtime& runtime, bool is_worker) noexcept {
   const int program_errno = errno;

@@ -7,7 +7,7 @@
 namespace hpctrace::pmpi {
 
 constinit std::array<void*, max_functions> next_functions{};
-constinit thread_local ThreadState thread_state;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread_state;
 
 namespace {
 

@@ -33,8 +33,10 @@ constinit std::atomic<bool> has_started = false;
 // Neither malloc nor mmap: the call may come from inside either, or from a library that hooks them.
 void make_thread_paths() {
   if (std::exchange(has_asked_for_paths, true)) return;
+  const int program_errno = errno;
   const long memory = syscall(SYS_mmap, nullptr, sizeof(ThreadPaths), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+  errno = program_errno;
   if (memory == -1) return;
   pthread_setspecific(paths_key, std::bit_cast<void*>(memory));
   thread_paths = std::bit_cast<ThreadPaths*>(memory);
@@ -51,12 +53,34 @@ bool meet_new_modules() {
   return may_record_again() && update_modules(look_for_python);
 }
 
-[[gnu::noinline, gnu::cold]] Site find_anew(const Registers& start, Occasion occasion, Word site,
-                                            PathCache::Miss miss) {
-  ThreadPaths& thread = *thread_paths;
+class Busy {
+ public:
+  [[gnu::always_inline]] explicit Busy(ThreadPaths& thread) noexcept : thread_(thread) {
+    thread_.is_busy = true;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  Busy(const Busy&) = delete;
+  Busy& operator=(const Busy&) = delete;
+  [[gnu::always_inline]] ~Busy() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    thread_.is_busy = false;
+  }
+
+ private:
+  ThreadPaths& thread_;
+};
+
+[[gnu::always_inline]] inline PathCache::Key key_of(Word frame_address, Word site) {
+  return {frame_address, site, std::bit_cast<Word>(thread_origin.load(std::memory_order_relaxed))};
+}
+
+Site unwind_and_remember(ThreadPaths& thread, const Registers& start, Occasion occasion, Word site) {
+  const Word frame_address = start.followed[frame_column].word;
+  PathCache::Miss miss{.key = key_of(frame_address, site)};
+  if (const PathCache::Entry* entry = thread.cache.find(miss)) return entry->path;
   Memory memory(thread.observations);
   // A start is known by its stack pointer alone, so its return address comes first.
-  static_cast<void>(memory.read(start.followed[frame_column].word + sizeof(Word)));
+  static_cast<void>(memory.read(frame_address + sizeof(Word)));
   thread.stack.read(start, occasion, site, memory);
   // We are not told of every library: not without the preload, nor in a program that is built for gprof.
   if (occasion == Occasion::call && thread.stack.has_unknown_code() && meet_new_modules()) {
@@ -73,42 +97,28 @@ bool meet_new_modules() {
   return result;
 }
 
-// False if the thread can have no path now.
-[[gnu::noinline, gnu::cold]] bool prepare_thread() {
-  if (!has_started || !may_record_again()) return false;
-  const int program_errno = errno;
-  make_thread_paths();
-  errno = program_errno;
-  if (thread_paths == nullptr || thread_paths->is_busy) return false;
-  const std::uint32_t epoch = code_epoch;
-  thread_paths->is_busy = true;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  thread_paths->cache.clear();
-  thread_paths->epoch = epoch;
-  return true;
+[[gnu::noinline]] Site find_slowly(Word site, const void* frame_address, const void* cfa, Occasion occasion) {
+  if (!has_started || !may_record_again()) return Site{site};
+  if (thread_paths == nullptr) make_thread_paths();
+  if (thread_paths == nullptr || thread_paths->is_busy) return Site{site};
+  ThreadPaths& thread = *thread_paths;
+  const Busy busy(thread);
+  if (const std::uint32_t epoch = code_epoch; epoch != std::exchange(thread.epoch, epoch)) thread.cache.clear();
+  return unwind_and_remember(thread, registers_above(frame_address, cfa), occasion, site);
 }
 
 template <Occasion occasion>
 [[gnu::always_inline]] inline Site find_path(const void* return_address) {
   const auto site = reinterpret_cast<Word>(return_address);
   ThreadPaths* thread = thread_paths;
-  if (thread == nullptr || thread->is_busy || thread->epoch != code_epoch.load(std::memory_order_relaxed))
-      [[unlikely]] {
-    if (!prepare_thread()) return Site{site};
-    thread = thread_paths;
+  if (thread != nullptr && !thread->is_busy && thread->epoch == code_epoch.load(std::memory_order_relaxed)) [[likely]] {
+    const Busy busy(*thread);
+    PathCache::Miss miss{.key = key_of(reinterpret_cast<Word>(__builtin_frame_address(0)), site)};
+    if (const PathCache::Entry* entry = thread->cache.find(miss)) [[likely]]
+      return entry->path;
   }
-  thread->is_busy = true;
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  PathCache::Miss miss{.key = {reinterpret_cast<Word>(__builtin_frame_address(0)), site,
-                               std::bit_cast<Word>(thread_origin.load(std::memory_order_relaxed))}};
-  Site path{site};
-  if (const PathCache::Entry* entry = thread->cache.find(miss)) [[likely]] {
-    path = entry->path;
-  } else if (may_record_again()) {
-    path = find_anew(registers_of_caller(), occasion, site, miss);
-  }
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  thread->is_busy = false;
+  const Site path = find_slowly(site, __builtin_frame_address(0), __builtin_dwarf_cfa(), occasion);
+  asm volatile("");  // No tail call: unwinding starts at this frame.
   return path;
 }
 
@@ -128,7 +138,7 @@ bool start_once() {
 }  // namespace
 
 constinit std::atomic<bool> calls_have_paths = false;
-constinit thread_local std::atomic<Origin> thread_origin{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::atomic<Origin> thread_origin{};
 
 bool start() noexcept {
   // Whoever comes meanwhile must not wait, since it may hold the dynamic linker's lock.

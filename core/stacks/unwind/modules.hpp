@@ -42,7 +42,7 @@ struct Module {
 };
 
 // Rises whenever what was learnt about an address may have become wrong.
-extern constinit std::atomic<std::uint32_t> code_epoch;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<std::uint32_t> code_epoch;
 
 // Brings the table up to date, and shows `visit` each new module. False if nothing has changed. It takes the dynamic
 // linker's lock and calls malloc.

@@ -8,13 +8,12 @@ namespace hpctrace::unwind {
 
 enum class Step : std::uint8_t { moved, thread_start, unknown_code, no_unwind_information, bad_stack };
 
-// The registers of the caller of the function that this is inlined into, which must stay where it is meanwhile.
-// Asking for the frame's address makes the compiler store the frame pointer there, and the return address after it.
-[[gnu::always_inline]] inline Registers registers_of_caller() noexcept {
-  const auto frame = reinterpret_cast<Word>(__builtin_frame_address(0));
-  Registers registers{.pc = without_signature(reinterpret_cast<Word>(__builtin_return_address(0))),
-                      .sp = reinterpret_cast<Word>(__builtin_dwarf_cfa())};
-  registers.followed[frame_column] = {Register::saved, frame};
+// The registers of a function's caller, from that function's __builtin_frame_address(0) and __builtin_dwarf_cfa().
+// Asking for the first makes the compiler store the frame pointer there, and the return address after it.
+inline Registers registers_above(const void* frame_address, const void* cfa) noexcept {
+  const auto record = reinterpret_cast<Word>(frame_address);
+  Registers registers{.pc = without_signature(word_at(record + sizeof(Word))), .sp = reinterpret_cast<Word>(cfa)};
+  registers.followed[frame_column] = {Register::saved, record};
   return registers;
 }
 

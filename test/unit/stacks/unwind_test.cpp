@@ -39,7 +39,9 @@ void count_walk(const Registers& start) {
   if (go_up(start, has_passed_landmark) == Step::thread_start && has_passed_landmark) ++whole_walks;
 }
 
-[[gnu::noinline]] void walk_from_here() { count_walk(registers_of_caller()); }
+[[gnu::noinline]] void walk_from_here() {
+  count_walk(registers_above(__builtin_frame_address(0), __builtin_dwarf_cfa()));
+}
 // The caller's frame must have saved the base pointer, as path_of_call() sees to.
 [[gnu::noinline]] void innermost() {
 #if defined(__x86_64__)
