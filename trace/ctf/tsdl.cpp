@@ -1,10 +1,11 @@
 #include "trace/ctf/tsdl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 
 #include "core/support/text.hpp"
+#include "trace/model/places.hpp"
 
 namespace hpctrace::ctf {
 namespace {
@@ -50,7 +51,7 @@ std::string declare(const Field& field, std::uint8_t width, std::string_view tex
   }
 }
 
-std::string declare(std::uint32_t id, const trace::Type& type, const Widths& widths) {
+std::string declare(std::uint32_t id, const trace::Type& type, const Widths& widths, std::string_view call_path) {
   const bool is_enumerated = id >= enumerated_bit;
   const std::string_view text = is_enumerated ? "enum text" : "string";
   std::string fields = declare("number", "rank") + declare("number", "thread");
@@ -62,26 +63,34 @@ std::string declare(std::uint32_t id, const trace::Type& type, const Widths& wid
   if (widths.function_of(type) != 0) fields += declare("enum function", "function");
   // A wrapped function may have an argument of that name.
   if (widths.path_of(type) != 0)
-    fields += declare("enum call_path", type.find("call_path") != nullptr ? "call_path_" : "call_path");
+    fields += declare(type.source == Source::sampling ? "enum sample_path" : call_path,
+                      type.find("call_path") != nullptr ? "call_path_" : "call_path");
   if (is_enumerated) fields += declare("u8", "enumerated");
   return fmt::format("\nevent {{\n\tname = \"{}\";\n\tid = {};\n\tfields := struct {{\n{}\t}};\n}};\n",
                      type.full_name(), id, fields);
 }
 
-// The ids from 0 on. Neighbours with one label share a line.
-std::string enumeration(std::string_view name, std::uint8_t width, std::size_t count,
-                        const std::function<std::string(std::uint32_t)>& label_of) {
-  std::string lines;
-  std::string label = label_of(0);
-  for (std::uint32_t first = 0, id = 1; id <= count; ++id) {
+// The lines of an enumeration. Neighbours with one label share one, and an empty label leaves its id out.
+std::vector<std::string> mappings(std::size_t count, const std::function<std::string(std::uint32_t)>& label_of) {
+  std::vector<std::string> lines;
+  std::string label;
+  for (std::uint32_t first = 0, last = 0, id = 0; id <= count; ++id) {
     std::string next = id < count ? label_of(id) : "";
-    if (id < count && next == label) continue;
-    lines += fmt::format("{}\t{} = {}", first == 0 ? "" : ",\n", quoted_text(label), first);
-    if (id - first > 1) lines += fmt::format(" ... {}", id - 1);
-    first = id;
-    label = std::move(next);
+    if (id < count && next.empty()) continue;
+    if (next != label) {
+      if (!label.empty())
+        lines.push_back(
+            fmt::format("\t{} = {}{}", quoted_text(label), first, last == first ? "" : fmt::format(" ... {}", last)));
+      first = id;
+      label = std::move(next);
+    }
+    last = id;
   }
-  return fmt::format("\nenum {} : {} {{\n{}\n}};\n", name, integer('u', width), lines);
+  return lines;
+}
+
+std::string enumeration(std::string_view name, std::uint8_t width, const std::vector<std::string>& lines) {
+  return fmt::format("\nenum {} : {} {{\n{}\n}};\n", name, integer('u', width), fmt::join(lines, ",\n"));
 }
 
 // "main;solve;exchange", as flame-graph tools write it. Of a deep one, the innermost frames.
@@ -93,6 +102,12 @@ std::string path_label(const trace::Catalog& catalog, trace::PathId path) {
     label.insert(0, catalog.site(frame.site).function + (label.empty() ? "" : ";"));
   }
   return label.empty() ? "unknown" : label;
+}
+
+std::vector<std::string> path_mappings(const trace::Catalog& catalog, std::uint32_t ends) {
+  return mappings(catalog.paths().size(), [&](trace::PathId path) {
+    return path == trace::no_path || (catalog.paths()[path].traits & ends) != 0 ? path_label(catalog, path) : "";
+  });
 }
 
 }  // namespace
@@ -113,15 +128,20 @@ std::string tsdl(const Contents& contents, const trace::Catalog& catalog) {
   for (const auto& [key, label] : contents.texts)
     labels += fmt::format("{}\t{} = {}", labels.empty() ? "" : ",\n", quoted_text(label), key);
   if (!labels.empty()) text += fmt::format("\nenum text : u64 {{\n{}\n}};\n", labels);
-  if (contents.widths.path != 0) {
-    text += enumeration("function", contents.widths.site, catalog.site_count(), [&](trace::SiteId id) {
-      const std::string& function = catalog.site(id).function;
-      return function.empty() ? "unknown" : function;
-    });
-    text += enumeration("call_path", contents.widths.path, catalog.paths().size(),
-                        [&](trace::PathId path) { return path_label(catalog, path); });
+  std::string call_path;
+  if (const Widths& widths = contents.widths; widths.path != 0) {
+    text += enumeration("function", widths.site, mappings(catalog.site_count(), [&](trace::SiteId id) {
+                          const std::string& function = catalog.site(id).function;
+                          return function.empty() ? "unknown" : function;
+                        }));
+    text += enumeration("sample_path", widths.path, path_mappings(catalog, trace::ends_sample));
+    // babeltrace2 tries every label for every event.
+    constexpr std::size_t most_labels = 1000;
+    const auto of_calls = path_mappings(catalog, trace::Frame::ends_call | trace::Frame::ends_construct);
+    call_path = of_calls.size() <= most_labels ? "enum call_path" : integer('u', widths.path);
+    if (of_calls.size() <= most_labels) text += enumeration("call_path", widths.path, of_calls);
   }
-  for (const auto& [id, type] : contents.types) text += declare(id, *type, contents.widths);
+  for (const auto& [id, type] : contents.types) text += declare(id, *type, contents.widths, call_path);
   return text;
 }
 

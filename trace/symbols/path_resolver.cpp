@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "trace/model/places.hpp"
 #include "trace/symbols/callee_test.hpp"
 #include "trace/symbols/owners.hpp"
 
@@ -38,9 +39,10 @@ PathId PathResolver::resolve(std::uint32_t path, const Type& type) {
   if (!is_defined(path)) return no_path;
   const bool is_sample = type.source == Source::sampling;
   const PathId found = extend(callers_of(path), frames_of(nodes_[path].frame, is_sample ? nullptr : &type));
-  if (is_sample || found == no_path) return found;
+  if (found == no_path) return found;
   Frame innermost = catalog_.paths()[found];
   innermost.traits = type.is_openmp() ? Frame::ends_construct : Frame::ends_call;
+  if (is_sample) innermost.traits = ends_sample;
   return catalog_.paths().add(innermost);
 }
 
@@ -71,11 +73,11 @@ CodeFrames PathResolver::frames_of(const Definition& frame, const Type* caused) 
   CodeFrames frames =
       frame.kind == FrameKind::python ? CodeFrames{python_frame_of(frame)} : native_frames_of(frame, caused);
   for (CodeFrame& each : frames) {
+    if (frame.inside != stacks::Inside::program && caused == nullptr)
+      each.line.owner = frame.inside == stacks::Inside::mpi ? Owner::mpi : Owner::openmp;
     // Only the program's own calls need telling apart within a function.
     if (frame.kind == FrameKind::instruction || (caused == nullptr && each.line.owner != Owner::program))
       each.line.offset = 0;
-    if (frame.inside != stacks::Inside::program && caused == nullptr)
-      each.line.owner = frame.inside == stacks::Inside::mpi ? Owner::mpi : Owner::openmp;
   }
   return frames;
 }
@@ -108,7 +110,7 @@ PathId PathResolver::extend(PathId caller, CodeFrames frames) {
       if (frame.line.function.empty()) frame.line.function = made_at.function;
       if (frame.line.function == made_at.function) {
         caller = maker.caller;
-        frame.traits = maker.traits & ~std::uint32_t{Frame::ends_call | Frame::ends_construct};
+        frame.traits = maker.traits & (Frame::is_short | Frame::takes_code | Frame::is_layer);
       }
     }
     caller = paths.add({.caller = caller, .site = catalog_.add_site(frame.line), .traits = frame.traits});
