@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "analysis/summary/summary_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/staged_output.hpp"
 #include "cli/together.hpp"
@@ -21,10 +22,29 @@ void write_page(const analysis::Report& report, const fs::path& trace, const fs:
                           output::html::is_page(Mapping(try_open(file, O_RDONLY), Mapping::Access::read).bytes());
   StagedOutput staged(file, StagedOutput::Kind::file,
                       is_earlier ? StagedOutput::Existing::replace : StagedOutput::Existing::keep);
-  const std::string page = output::html::page(report, *open_trace(trace));
+  const std::string page = report.summary ? output::html::page(report) : output::html::page(report, *open_trace(trace));
   if (!write_all(file == "-" ? Descriptor(dup(STDOUT_FILENO)) : open_file(staged.path(), O_WRONLY), page))
     fail_on("write", file);
   staged.publish();
+}
+
+// Only the root gets it.
+std::optional<analysis::Report> report_on(const fs::path& trace, const analysis::Selection& selection,
+                                          bool is_profile_only, trace::Workers& processes) {
+  if (processes.broadcast(processes.is_root() && analysis::is_summary(trace))) {
+    if (!processes.is_root()) return std::nullopt;
+    analysis::Report result = analysis::summary_report(trace, selection);
+    result.is_profile_only = is_profile_only;
+    return result;
+  }
+  const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
+  if (!opened) return std::nullopt;
+  analysis::Report result = is_profile_only ? analysis::make_profile(*opened, processes, selection)
+                                            : analysis::make_report(*opened, processes, selection);
+  if (!processes.is_root()) return std::nullopt;
+  if (!result.whereabouts && !result.integrity.unfinished_ranks.empty())
+    result.whereabouts = analysis::find_whereabouts(*open_trace(trace, Extent::recent));
+  return result;
 }
 
 void report(const Arguments& arguments, trace::Workers& processes) {
@@ -38,13 +58,9 @@ void report(const Arguments& arguments, trace::Workers& processes) {
     throw Error("cannot write " + *file + ": its folder does not exist. Make it, or give another path.");
   }
   const fs::path trace = processes.is_root() ? chosen_trace(arguments) : fs::path();
-  const std::unique_ptr<trace::Trace> opened = open_trace(trace, processes);
-  if (!opened) return;
-  analysis::Report result = arguments.has("profile") ? analysis::make_profile(*opened, processes, selection)
-                                                     : analysis::make_report(*opened, processes, selection);
-  if (!processes.is_root()) return;
-  if (!result.whereabouts && !result.integrity.unfinished_ranks.empty())
-    result.whereabouts = analysis::find_whereabouts(*open_trace(trace, Extent::recent));
+  const std::optional<analysis::Report> found = report_on(trace, selection, arguments.has("profile"), processes);
+  if (!found) return;
+  const analysis::Report& result = *found;
   if (const auto file = arguments.get("html")) {
     write_page(result, trace, *file);
   } else {

@@ -5,12 +5,14 @@
 #include "core/support/text.hpp"
 #include "trace/finish/finish.hpp"
 #include "trace/open/open_trace.hpp"
+#include "trace/summary/summary_folder.hpp"
 #include "trace/symbols/assembler.hpp"
 
 namespace hpctrace::cli {
 std::uint64_t size_of_files(const fs::path& folder) {
   std::uint64_t bytes = 0;
-  for (const auto& entry : fs::directory_iterator(folder)) bytes += entry.is_regular_file() ? entry.file_size() : 0;
+  for (const auto& entry : fs::recursive_directory_iterator(folder))
+    bytes += entry.is_regular_file() ? entry.file_size() : 0;
   return bytes;
 }
 
@@ -30,14 +32,15 @@ bool finish_and_summarise(const TraceFolder& folder, bool keep_raw, trace::Worke
   const auto integrity = finish_trace(folder, Installation::of_command(), keep_raw, processes);
   if (!integrity || !processes.is_root()) return integrity.has_value();
   const std::string path = as_typed(folder.path());
-  const fs::path events = finished_events(folder).value_or(folder.ctf());
+  const bool is_summary = summary::is_finished(folder);
+  const fs::path events = is_summary ? folder.summary() : finished_events(folder).value_or(folder.ctf());
   const std::uint64_t bytes = size_of_files(events);
   const std::vector<std::string> flaws = integrity->flaws();
   const char* extent = integrity->notes.contains(trace::overwritten_note)
                            ? "It holds only the last events of each thread."
                            : "It is whole.";
-  say(fmt::format("the trace is in {}: {}, {}, {}. {}", path, counted(integrity->ranks.size(), "rank"),
-                  counted(integrity->events, "event"), format_bytes(bytes),
+  say(fmt::format("the {} is in {}: {}, {}, {}. {}", is_summary ? "summary" : "trace", path,
+                  counted(integrity->ranks.size(), "rank"), counted(integrity->events, "event"), format_bytes(bytes),
                   flaws.empty() ? extent : "It is not whole:"));
   for (const std::string& flaw : flaws) say("  " + flaw);
   say(fmt::format("next: hpctrace {} {}", integrity->unfinished_ranks.empty() ? "report" : "where", path));

@@ -1,6 +1,8 @@
 # What is installed beside the programs and libraries, and the Debian package.
 configure_file(share/hpctrace.xml ${PROJECT_BINARY_DIR}/share/hpctrace/hpctrace.xml COPYONLY)
 install(FILES share/hpctrace.xml DESTINATION share/hpctrace)
+configure_file(share/modulefiles/hpctrace-summary ${PROJECT_BINARY_DIR}/share/modulefiles/hpctrace-summary COPYONLY)
+install(DIRECTORY share/modulefiles DESTINATION share)
 install(FILES share/completion.bash DESTINATION share/bash-completion/completions RENAME hpctrace)
 install(FILES README.md DESTINATION share/doc/hpctrace)
 install(DIRECTORY docs examples DESTINATION share/doc/hpctrace)

@@ -1,0 +1,1 @@
+hpctrace_folder(USES analysis/report trace/summary)

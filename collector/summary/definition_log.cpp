@@ -11,7 +11,9 @@ void DefinitionLog::add(const Form& form, Ticks time, Values values) {
                                       std::span(values.variables, form.variable_count));
   size_ += record.size();
   latest_ += record;
-  if (latest_.size() >= block) compressed_.push_back(compress(std::exchange(latest_, {}), 1));
+  if (latest_.size() < block) return;
+  compressed_.push_back(compress(latest_, 1));
+  latest_.clear();
 }
 
 void DefinitionLog::for_each(const Visit& visit) const {

@@ -114,15 +114,9 @@ void Fold::add_event(Cursor& cursor) {
   time = std::max(time, thread.last);
   if (is_gap) return lose(cursor.stream, &thread, time, values.scalars[0]);
   if (form.is_mpi() || form.is_openmp() || form.is_user_region()) thread.is_of_program = true;
-  switch (form.kind) {
-    case Form::Kind::call_enter:
-    case Form::Kind::enter: return enter(number, thread, form, time, values);
-    case Form::Kind::call_exit:
-    case Form::Kind::exit: return leave(thread, form, time, values.scalars);
-    case Form::Kind::instant:
-      if (form.is(pmpi::failed_polls)) return add_polls(thread, form, time, values, cursor.reader.position);
-      return add_instant(number, thread, form, time, values);
-  }
+  if (form.shape == Shape::enter) return enter(number, thread, form, time, values);
+  if (form.shape == Shape::exit) return leave(thread, form, time, values.scalars);
+  add_instant(cursor, form, time);
 }
 
 void Fold::end_round(std::uint32_t stream, const StreamReader& reader) {

@@ -42,6 +42,7 @@ class Fold {
 
   // In fold_slices.cpp.
   void read(Cursor& cursor, Ticks limit);
+  bool read_plain_calls(StreamReader& reader, Thread& thread, Ticks limit);
   void enter(std::uint32_t number, Thread& thread, const Form& form, Ticks time, Values values);
   void leave(Thread& thread, const Form& form, Ticks time, const std::uint64_t* scalars);
   void conclude(const Slice& call, const Form& exit, Ticks time, const std::uint64_t* results);
@@ -57,7 +58,7 @@ class Fold {
 
   // In fold_events.cpp.
   void define(const Form& form, Ticks time, Values values);
-  void add_instant(std::uint32_t number, Thread& thread, const Form& form, Ticks time, Values values);
+  void add_instant(Cursor& cursor, const Form& form, Ticks time);
   void add_sample(std::uint32_t stream, const Form& form, Values values);
   void start_thread(Thread& thread, Ticks time);
   void backdate(Thread& thread, Ticks born, Part part);

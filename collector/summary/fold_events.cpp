@@ -45,9 +45,13 @@ void Fold::define(const Form& form, Ticks time, Values values) {
   totals.definitions.add(form, time, values);
 }
 
-void Fold::add_instant(std::uint32_t number, Thread& thread, const Form& form, Ticks time, Values values) {
+void Fold::add_instant(Cursor& cursor, const Form& form, Ticks time) {
+  const std::uint32_t number = thread_of_stream(cursor.stream);
+  const Values values = cursor.reader.values();
+  Thread& thread = *cursor.thread;
   const Slice& open = thread.slices[thread.depth];
   switch (form.declared) {
+    case pmpi::failed_polls.id: return add_polls(thread, form, time, values, cursor.reader.position);
     case pmpi::request_started.id:
       if (const Form* call = thread.depth > 0 ? forms(open.type) : nullptr)
         totals.traffic.start({*call, open.arguments.data(), open.since}, values.scalars[0]);

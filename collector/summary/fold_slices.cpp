@@ -1,5 +1,6 @@
 // Slices and polls. This runs for nearly every record, on a core that the job could use.
 #include "collector/summary/fold.hpp"
+#include "core/ring/ring.hpp"
 
 namespace hpctrace::summary {
 namespace {
@@ -27,7 +28,7 @@ RowId Fold::row_of_instant(const Form& form, Values values, RowId parent) {
 [[gnu::noinline]] RowId Fold::add_row(Row row, std::uint64_t key) {
   std::vector<Row>& rows = totals.rows;
   // Recursive tasks would make an endless chain.
-  for (RowId outer = row.parent; outer != no_row; outer = rows[outer].parent) {
+  for (RowId outer = row.parent; outer != no_row && row.site != 0; outer = rows[outer].parent) {
     if (std::tie(rows[outer].type, rows[outer].variant, rows[outer].site) == std::tie(row.type, row.variant, row.site))
       return row_ids_[key] = outer;
   }
@@ -64,17 +65,74 @@ RowId Fold::row_of_instant(const Form& form, Values values, RowId parent) {
 [[gnu::always_inline]] inline void Fold::pop(Thread& thread, Ticks time) {
   thread.advance(time);
   const Slice& slice = thread.slices[thread.depth--];
-  Row& row = totals.rows[slice.row];
-  const std::uint64_t ticks = time - slice.since;
-  row.ticks += ticks;
-  if (ticks > row.longest) row.longest = ticks;
-  row.durations.add(ticks);
+  totals.rows[slice.row].add(time - slice.since);
 }
 
 [[gnu::always_inline]] inline void Fold::conclude(const Slice& call, const Form& exit, Ticks time,
                                                   const std::uint64_t* results) {
   if (const Form* form = forms(call.type))
     totals.traffic.conclude({*form, call.arguments.data(), call.since}, exit, time, results);
+}
+
+// Most calls have nothing nested in them, and so need no place on the stack. False if the reader's is no such call.
+bool Fold::read_plain_calls(StreamReader& reader, Thread& thread, Ticks limit) {
+  constexpr std::ptrdiff_t header_size = record_header_size;
+  const StreamReader::Run run = reader.run();
+  const RowId construct = thread.slices[thread.depth].construct;
+  const char* at = run.begin;
+  Ticks time = run.since;
+  std::uint64_t calls = 0;
+  std::uint64_t in_mpi = 0;
+  // Of the last call. The next is likely to be from the same place.
+  const Form* form = nullptr;
+  const Form* exit = nullptr;
+  std::uint64_t site = 0;
+  Row* row = nullptr;
+  std::uint64_t ticks = 0;
+  for (; run.end - at >= 2 * header_size; ++calls) {
+    const auto first = load<std::uint64_t>(at);
+    const auto id = static_cast<EventId>(first);
+    const bool is_same = form != nullptr && form->id == id;
+    const Form* next = is_same ? form : forms.known(id);
+    if (!is_same && (next == nullptr || !next->is_plain_call)) break;
+    const Form* next_exit = is_same ? exit : forms.known(static_cast<EventId>(id + 1));
+    Scalars& arguments = reader.history.row(id);
+    const char* end = read_scalars(at + header_size, run.end, first, *next, arguments);
+    if (end == nullptr || run.end - end < header_size || next_exit == nullptr || next_exit->variable_count != 0) break;
+    const auto second = load<std::uint64_t>(end);
+    const Ticks left = time + (first >> 32) + (second >> 32);
+    if (static_cast<EventId>(second) != id + 1 || left >= limit) break;
+    Scalars& results = reader.history.row(static_cast<EventId>(id + 1));
+    end = read_scalars(end + header_size, run.end, second, *next_exit, results);
+    if (end == nullptr) break;
+
+    if (!is_same || site != next->site(arguments.data())) {
+      form = next;
+      exit = next_exit;
+      site = form->site(arguments.data());
+      const RowId found = row_of(*form, 0, site, construct);
+      row = &totals.rows[found];
+    }
+    ticks = second >> 32;
+    ++row->count;
+    row->add(ticks);
+    if (form->part == Part::mpi) in_mpi += ticks;
+    if (form->moves_data)
+      totals.traffic.conclude({*form, arguments.data(), time + (first >> 32)}, *exit, left, results.data());
+    at = end;
+    time = left;
+  }
+  if (calls == 0) return false;
+  thread.advance(time);
+  thread.parts[index_of(thread.part())] -= in_mpi;
+  thread.parts[index_of(Part::mpi)] += in_mpi;
+  Slice& last = thread.slices[thread.depth + 1];
+  last.type = form->id;
+  last.part = form->part != Part::unchanged ? form->part : thread.part();
+  last.row = static_cast<RowId>(row - totals.rows.data());
+  last.since = Ticks{count(time) - ticks};
+  reader.go_on({at, run.end, time}, 2 * calls);
+  return true;
 }
 
 // Folds the cursor's record, and all others before `limit`.
@@ -84,17 +142,16 @@ void Fold::read(Cursor& cursor, Ticks limit) {
     const Form& form = reader.form();
     Thread* thread = cursor.thread;
     const Ticks time = reader.time();
-    const bool is_usual = thread != nullptr && thread->is_of_program && time >= thread->last && thread->too_deep == 0;
-    if (is_usual && form.kind == Form::Kind::call_enter) {
-      const std::uint64_t* scalars = reader.scalars();
-      push(*thread, form, time, scalars, row_of(form, 0, form.site(scalars), thread->slices[thread->depth].construct));
-    } else if (is_usual && form.kind == Form::Kind::call_exit && thread->depth > 0 &&
-               thread->slices[thread->depth].type + 1 == form.id) {
-      const Slice& call = thread->slices[thread->depth];
-      pop(*thread, time);
-      if (form.moves_data) conclude(call, form, time, reader.scalars());
-    } else {
+    if (thread == nullptr || !thread->is_of_program || time < thread->last || form.is(core::lost_enter)) [[unlikely]] {
       add_event(cursor);
+    } else if (form.shape == Shape::instant) {
+      add_instant(cursor, form, time);
+    } else if (form.shape == Shape::exit) {
+      leave(*thread, form, time, reader.scalars());
+    } else if (form.is_plain_call && read_plain_calls(reader, *thread, limit)) {
+      continue;
+    } else {
+      enter(thread_of_stream(cursor.stream), *thread, form, time, reader.values());
     }
     reader.advance();
   } while (reader.time() < limit);
@@ -149,7 +206,11 @@ void Fold::leave(Thread& thread, const Form& form, Ticks time, const std::uint64
     if (is_task(forms(open.type))) return;
   }
   if (depth == 0) return;
-  end_slices(thread, depth - 1, time);
+  if (depth == thread.depth && !form.is(omp::parallel_exit, omp::teams_exit)) [[likely]] {
+    pop(thread, time);
+  } else {
+    end_slices(thread, depth - 1, time);
+  }
   if (form.moves_data) conclude(thread.slices[depth], form, time, scalars);
   if (form.is_user_region() || form.is(omp::parallel_exit, omp::teams_exit)) note_work(time);
   if (form.is(omp::task_exit)) {

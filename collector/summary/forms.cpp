@@ -64,12 +64,10 @@ Form::Form(EventType type)
   }
   if (is_user_region() || (is_openmp() && !fields.empty() && fields.front().kind == FieldKind::enumeration))
     variant = {0, UINT32_MAX};
-  if (shape == Shape::instant || is_core() || is_slice(pmpi::polling_enter)) return;
+  if (shape != Shape::enter || is_core()) return;
   part = part_of(*this);
-  const bool is_plain = !is_openmp() && !is_user_region() && !meaning.begins_world && !meaning.ends_world &&
-                        !meaning.aborts && meaning.role != mpi::Role::complete;
-  if (shape == Shape::enter) kind = is_plain ? Kind::call_enter : Kind::enter;
-  if (shape == Shape::exit) kind = is_plain ? Kind::call_exit : Kind::exit;
+  is_plain_call = !is_openmp() && !is_user_region() && variable_count == 0 && !meaning.begins_world &&
+                  !meaning.ends_world && !meaning.aborts;
 }
 
 Forms::Forms() { schema_ = "\n" + schema_line(core::schema) + "\n" + schema_text(core::provider, core::events); }

@@ -29,12 +29,10 @@ struct Form : EventType {
       if (mask != 0) scalars.at(index) = bits_of(value);
     }
   };
-  // The first two take the fast path.
-  enum class Kind : std::uint8_t { call_enter, call_exit, enter, exit, instant };
 
   explicit Form(EventType type);
 
-  Kind kind = Kind::instant;
+  bool is_plain_call = false;   // An _enter that needs only to be counted.
   Part part = Part::unchanged;  // Of the time inside the slice.
   const mpi::Meaning& meaning;
   bool moves_data = false;
@@ -53,9 +51,11 @@ class Forms {
   void add_schema_text(std::string_view text);
   // Null for an id that the schema lacks.
   const Form* operator()(EventId id) {
-    const Form* form = id < event_id_limit ? forms_[id].get() : nullptr;
+    const Form* form = known(id);
     return form != nullptr ? form : parse(id);
   }
+  // Null also for one that has not come yet.
+  [[nodiscard]] const Form* known(EventId id) const { return id < event_id_limit ? forms_[id].get() : nullptr; }
   const Form* find(const Declaration& event);
 
  private:

@@ -52,6 +52,12 @@ struct Row {
   std::uint64_t longest = 0;
   Histogram durations{};
 
+  // The time of one that has been counted.
+  void add(std::uint64_t more) {
+    ticks += more;
+    if (more > longest) longest = more;
+    durations.add(more);
+  }
   static std::uint64_t key(EventId type, std::uint32_t variant, std::uint64_t site, RowId parent) {
     return key_of(site, std::uint64_t{parent} << 46 ^ std::uint64_t{variant} << 14 ^ type);
   }

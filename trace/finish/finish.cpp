@@ -13,7 +13,10 @@
 #include "trace/finish/raw_pass.hpp"
 #include "trace/finish/scratch.hpp"
 #include "trace/finish/write_ctf.hpp"
+#include "trace/finish/write_summary.hpp"
 #include "trace/open/open_trace.hpp"
+#include "trace/summary/summary.hpp"
+#include "trace/summary/summary_folder.hpp"
 
 namespace hpctrace {
 namespace {
@@ -47,6 +50,15 @@ trace::Integrity publish(const trace::Integrity& integrity, const TraceFolder& f
   return integrity;
 }
 
+Error unfinished(const TraceFolder& folder, const Error& error) {
+  if (is_finished(folder) && !has_raw_data(folder))
+    return Error(folder.path().string() + " was finished meanwhile by another process, and is ready to be read.");
+  return Error(
+      fmt::format("{0}. The raw data is kept, and 'hpctrace report' reads it. Once that is mended, run: "
+                  "hpctrace finish {1}",
+                  error.what(), shell_word(folder.path().string())));
+}
+
 trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const Installation& installation,
                            trace::Workers& processes) {
   try {
@@ -59,12 +71,7 @@ trace::Integrity make_pass(raw::RawTrace& raw, const TraceFolder& folder, const 
     return processes.is_root() ? publish(integrity, folder, is_packed, installation) : integrity;
   } catch (const Error& error) {
     if (processes.is_root()) remove_scratch(folder);
-    if (is_finished(folder) && !has_raw_data(folder))
-      throw Error(folder.path().string() + " was finished meanwhile by another process, and is ready to be read.");
-    throw Error(
-        fmt::format("{0}. The raw data is kept, and 'hpctrace report' reads it. Once that is mended, run: "
-                    "hpctrace finish {1}",
-                    error.what(), shell_word(folder.path().string())));
+    throw unfinished(folder, error);
   }
 }
 
@@ -116,6 +123,32 @@ void store_own_shm(const TraceFolder& folder, trace::Workers& processes) {
   processes.barrier();
 }
 
+// It is small, so one process does it.
+std::optional<trace::Integrity> finish_summary(const TraceFolder& folder, bool keep_raw) {
+  wait_for_job(folder);
+  wait_for_other_nodes(folder);
+  const Descriptor held = hold_folder(folder);
+  remove_scratch(folder);
+  std::optional<trace::Integrity> integrity;
+  if (summary::is_finished(folder)) integrity = summary::read_finished(folder).integrity;
+  if (!integrity || (may_improve(*integrity) && has_raw_data(folder))) {
+    try {
+      if (mkdir(scratch_folder(folder).c_str(), 0777) != 0) fail_on("write to", folder.path());
+      if (auto later = write_summary(folder, scratch_folder(folder));
+          later && (!integrity || later->events >= integrity->events)) {
+        publish_scratch(folder, folder.summary());
+        integrity = std::move(later);
+      }
+    } catch (const Error& error) {
+      remove_scratch(folder);
+      throw unfinished(folder, error);
+    }
+  }
+  if (keep_raw) try_open(folder.keep_mark(), O_WRONLY | O_CREAT);
+  clean_up(folder, !integrity || may_improve(*integrity));
+  return integrity;
+}
+
 }  // namespace
 
 void check_job_is_over(const TraceFolder& folder) {
@@ -127,6 +160,10 @@ void check_job_is_over(const TraceFolder& folder) {
 std::optional<trace::Integrity> finish_trace(const TraceFolder& folder, const Installation& installation, bool keep_raw,
                                              trace::Workers& processes) {
   if (processes.size() > 1) store_own_shm(folder, processes);
+  // The mark is sure to be there once the collector is done.
+  if (processes.is_root()) wait_for_collector(folder);
+  if (processes.broadcast(processes.is_root() && summary::is_summary(folder)))
+    return processes.is_root() ? finish_summary(folder, keep_raw) : trace::Integrity{};
   Descriptor held;
   trace::Integrity integrity;
   bool needs_pass = false;

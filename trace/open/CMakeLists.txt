@@ -1,1 +1,1 @@
-hpctrace_folder(USES trace/clocks trace/ctf trace/lttng trace/packed)
+hpctrace_folder(USES trace/clocks trace/ctf trace/lttng trace/packed trace/summary)

@@ -13,6 +13,7 @@
 #include "trace/lttng/direct_trace.hpp"
 #include "trace/packed/packed_trace.hpp"
 #include "trace/raw/job_state.hpp"
+#include "trace/summary/summary_folder.hpp"
 
 namespace hpctrace {
 namespace {
@@ -64,7 +65,7 @@ std::unique_ptr<trace::Trace> open_finished(const fs::path& events) {
   return std::make_unique<ctf::FinishedTrace>(events);
 }
 
-bool is_finished(const TraceFolder& folder) { return finished_events(folder).has_value(); }
+bool is_finished(const TraceFolder& folder) { return finished_events(folder) || summary::is_finished(folder); }
 
 bool has_raw_data(const TraceFolder& folder) {
   return access(folder.owner().c_str(), F_OK) == 0 || std::ranges::any_of(folder.nodes(), holds_packets);
@@ -76,6 +77,10 @@ std::unique_ptr<trace::Trace> open_trace(const fs::path& path, Extent extent) {
   if (!fs::is_directory(path, ignored) || access(path.c_str(), R_OK | X_OK) != 0) throw not_a_trace(path);
   wait_for_collector(folder);
   const Descriptor held = hold_folder(folder);
+  if (summary::is_summary(folder)) {
+    if (extent == Extent::whole) throw summary::keeps_no_events(folder);
+    return summary::open_last_events(folder);
+  }
   if (const auto events = finished_events(folder)) return open_finished(*events);
   if (has_raw_data(folder)) return open_raw(folder, extent);
   if (packed::PackedTrace::lies_in(path)) return open_finished(path);

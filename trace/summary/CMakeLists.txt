@@ -1,0 +1,1 @@
+hpctrace_folder(USES collector/summary trace/ctf trace/matching trace/raw)
