@@ -1,0 +1,12 @@
+set(kernels programs/kernels.cc MPIS mpich)
+traced_program(kernels ${kernels} FLAGS -O2 -fopenmp -fno-exceptions)
+traced_program(kernels_gcc ${kernels} GCC FLAGS -O2 -fopenmp -fno-exceptions)
+traced_program(wrappers programs/wrappers.c MPIS mpich FLAGS -O2 -Wl,--build-id)
+traced_program(wrappers_gcc programs/wrappers.c MPIS mpich GCC FLAGS -O2 -gsplit-dwarf)
+traced_program(modules programs/modules.f90 MPIS mpich FLAGS -O0 -fopenmp)
+traced_program(first.so programs/plugins.c MPIS mpich FLAGS -DFIRST -shared -fPIC)
+traced_program(second.so programs/plugins.c MPIS mpich FLAGS -DSECOND -shared -fPIC)
+traced_program(plugins_in_turn programs/plugins.c MPIS mpich DEPENDS @/first.so @/second.so)
+
+hpctrace_tests(names_test names_test.cpp)
+target_link_libraries(names_test PRIVATE hpctrace_trace_open)
