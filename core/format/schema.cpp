@@ -103,8 +103,8 @@ std::string schema_text(std::string_view provider, std::span<const Declaration> 
 }
 
 std::string schema_line(const Declaration& event) {
-  const auto* provider =
-      std::ranges::find_if(providers, [&](const Provider& each) { return event.id < each.ids.limit; });
+  const auto* provider = std::ranges::find_if(
+      providers, [&](const Provider& each) { return event.id >= each.ids.first && event.id < each.ids.limit; });
   return std::string(trim(schema_text(provider->name, {&event, 1})));
 }
 
