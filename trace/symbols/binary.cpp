@@ -86,7 +86,8 @@ SourceLines& Binary::lines() {
 
 CodeFrame Binary::symbol_frame_at(std::uint64_t address) const {
   const std::optional<Symbol> function = bounds_at(address);
-  CodeFrame frame{SourceLine::of_address(function ? function->address : address, path_)};
+  const std::uint64_t start = function ? function->address : start_of_gap_at(address);
+  CodeFrame frame{SourceLine::of_address(start, path_)};
   if (function && !function->name.empty()) {
     const FunctionName name = name_of_symbol(function->name, has_fortran_);
     frame = {{.function = name.text, .file = path_}, 0, name.is_outlined};
@@ -96,7 +97,7 @@ CodeFrame Binary::symbol_frame_at(std::uint64_t address) const {
   } else if (function) {
     frame.weigh(function->size, false);
   }
-  if (function) frame.line.offset = static_cast<std::uint32_t>(address - function->address);
+  frame.line.offset = static_cast<std::uint32_t>(address - start);
   return frame;
 }
 
@@ -129,16 +130,30 @@ CodeFrame Binary::first_frame_at(std::uint64_t address) {
 
 std::optional<Binary::Symbol> Binary::bounds_at(std::uint64_t address) const {
   if (const Symbol* function = function_at(address)) return *function;
-  std::optional<Symbol> bounds = unwind_bounds_at(address);
-  if (!bounds) return std::nullopt;
+  std::optional<Symbol> bounds = unwind_entry_before(address);
+  if (!bounds || address - bounds->address >= bounds->size) return std::nullopt;
   // Assembly code may give its symbols no size.
   const auto named = std::ranges::lower_bound(functions_, bounds->address, {}, &Symbol::address);
   if (named != functions_.end() && named->address == bounds->address && named->size == 0) bounds->name = named->name;
   return bounds;
 }
 
+// Assembly code may have no unwind entries either. All of it between two known functions then counts as one.
+std::uint64_t Binary::start_of_gap_at(std::uint64_t address) const {
+  std::uint64_t start = 0;
+  for (const GElf_Phdr& segment : segments_) {
+    if (segment.p_type == PT_LOAD && segment.p_vaddr <= address) start = segment.p_vaddr;
+  }
+  if (const std::optional<Symbol> before = unwind_entry_before(address))
+    start = std::max(start, before->address + before->size);
+  if (const auto after = std::ranges::upper_bound(functions_, address, {}, &Symbol::address);
+      after != functions_.begin())
+    start = std::max(start, std::prev(after)->address + std::prev(after)->size);
+  return std::min(start, address);
+}
+
 // .eh_frame_hdr has a sorted table of where each function and its entry in .eh_frame begin.
-std::optional<Binary::Symbol> Binary::unwind_bounds_at(std::uint64_t address) const {
+std::optional<Binary::Symbol> Binary::unwind_entry_before(std::uint64_t address) const {
   struct Row {
     std::int32_t function;
     std::int32_t entry;
@@ -169,8 +184,7 @@ std::optional<Binary::Symbol> Binary::unwind_bounds_at(std::uint64_t address) co
   if (bytes.size() < sizeof(Entry)) return std::nullopt;
   // An entry that is encoded in another way does not repeat the start.
   const auto entry = load<Entry>(bytes.data());
-  if (moved(entry_address + offsetof(Entry, function), entry.function) != start || address - start >= entry.size)
-    return std::nullopt;
+  if (moved(entry_address + offsetof(Entry, function), entry.function) != start) return std::nullopt;
   return Symbol{{}, start, entry.size};
 }
 

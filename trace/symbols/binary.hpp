@@ -32,7 +32,7 @@ class Binary {
   // The function that starts here, at its first line.
   [[nodiscard]] CodeFrame first_frame_at(std::uint64_t address);
 
-  // From its symbol, or else from the tables for unwinding, and then without a name.
+  // From its symbol, or else from the tables for unwinding, and then mostly without a name.
   [[nodiscard]] std::optional<Symbol> bounds_at(std::uint64_t address) const;
   [[nodiscard]] const Symbol* function_at(std::uint64_t address) const;
   [[nodiscard]] const Symbol* function_named(std::string_view name) const;
@@ -46,7 +46,8 @@ class Binary {
   void read_symbols();
   void read_imports() const;
   [[nodiscard]] std::string_view bytes_at(std::uint64_t address, std::size_t size, GElf_Word flags) const;
-  [[nodiscard]] std::optional<Symbol> unwind_bounds_at(std::uint64_t address) const;
+  [[nodiscard]] std::optional<Symbol> unwind_entry_before(std::uint64_t address) const;
+  [[nodiscard]] std::uint64_t start_of_gap_at(std::uint64_t address) const;
   [[nodiscard]] CodeFrame symbol_frame_at(std::uint64_t address) const;
   SourceLines& lines();
 

@@ -20,7 +20,9 @@ trace::PathId add_call(trace::Catalog& catalog, std::string_view frames, Frame::
   for (const std::string_view word : split(frames, " ")) {
     const std::string function(word.substr(0, word.find(':')));
     const int line = parse_number<int>(word.substr(word.find(':') + 1)).value_or(0);
-    frame = {.caller = path, .site = catalog.add_site({.function = function, .file = "a.c", .line = line})};
+    frame = {.caller = path,
+             .site = catalog.add_site(
+                 {.function = function, .file = "a.c", .line = line, .is_unnamed = function.starts_with("app+")})};
     if (function.starts_with("stub")) frame.traits = Frame::is_short;
     if (function.starts_with("each")) frame.traits = Frame::takes_code;
     path = catalog.paths().add(frame);
@@ -51,9 +53,17 @@ TEST(Catalog, APlaceLiesOutsideWhatIsShortAndShared) {
   EXPECT_THAT(places_of({"main:1 each:9", "main:2 each:9"}, Frame::ends_construct), Each("main"));
 }
 
-TEST(Catalog, ALayerWithoutLinesIsKnownByItsManyCallers) {
-  EXPECT_THAT(places_of({"main a get inner", "main b get inner", "main c get inner", "main d get inner", "main a"}),
-              testing::ElementsAre("a", "b", "c", "d", "a"));
+// 20 functions reach the one at 0x9100 through four from 0x9000 on. Once it calls back, those are no library.
+TEST(Catalog, ALayerInAStrippedBinaryLiesAfterItsUsers) {
+  std::vector<std::string> calls;
+  std::vector<std::string> users;
+  for (int user = 0; user < 20; ++user) {
+    users.push_back("app+0x" + std::to_string(1000 + user));
+    calls.push_back("app+0x100 " + users.back() + " app+0x" + std::to_string(9000 + user % 4) + " app+0x9100");
+  }
+  EXPECT_EQ(places_of(calls), users);
+  calls.emplace_back("app+0x100 app+0x9100 app+0x1000");
+  EXPECT_EQ(places_of(calls).front(), "app+0x9100");
 }
 
 TEST(Catalog, IsTheSameInWhateverOrderItWasFilledAndAfterSaving) {
