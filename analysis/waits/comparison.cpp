@@ -93,12 +93,16 @@ inline void Comparison::cut_off(Time since, const Taken& own, const Taken& their
 void Comparison::add_shares(WaitNode& node, std::vector<Share>& shares) {
   double excess = 0;
   double in_waits = 0;
+  Time net{};
   for (const std::size_t key : keys_) {
     excess += sums_[key].excess();
     if (key % 2 != 0) in_waits += sums_[key].excess();
+    if (key % 2 == 0) net += sums_[key].partner - sums_[key].own;
   }
   node.since = since_;
-  node.excess = Time(static_cast<Time::rep>(excess));
+  // Activities overstate the excess where the two do the same work on their ways to different calls. Functions net it.
+  if (const double in_work = excess - in_waits; 20 * in_work > excess)
+    node.excess = std::max(std::chrono::round<Time>(net * (excess / in_work)), wait_.length() / 2);
   if (excess == 0) return shares.push_back({wait_.begin, wait_.end, 1, wait_.partner});
 
   double so_far = 0;

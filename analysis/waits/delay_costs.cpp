@@ -95,7 +95,6 @@ void DelayCosts::share_out(std::size_t node) {
   const WaitNode& wait = graph_.nodes()[node];
   const Cost whole = accounts_[node].cost;
   Cost given;
-  Time charged{};
   for (const Share& share : graph_.shares_of(wait)) {
     const Cost so_far{part_of(whole.waiting, share.fraction_so_far), part_of(whole.idling, share.fraction_so_far)};
     const Cost cost{so_far.waiting - given.waiting, so_far.idling - given.idling};
@@ -104,17 +103,11 @@ void DelayCosts::share_out(std::size_t node) {
       pay({share.thread, share.end, cost});
     } else if (cost.total() > Time{}) {
       charge(wait, share, cost);
-      charged += cost.total();
     }
   }
-  // One that passes nearly all on would add only noise.
-  if (keeps_charges && wait.excess > Time{} && 20 * charged > whole.total()) {
-    charges.push_back({{wait.thread, wait.begin, wait.end},
-                       wait.partner,
-                       wait.activity,
-                       wait.since,
-                       std::max(wait.excess, wait.end - wait.begin),
-                       whole});
+  if (keeps_charges && wait.excess > Time{} && whole.total() > Time{}) {
+    charges.push_back(
+        {{wait.thread, wait.begin, wait.end}, wait.partner, wait.activity, wait.since, wait.excess, whole});
   }
 }
 
