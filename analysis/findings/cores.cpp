@@ -99,7 +99,8 @@ std::string crowd_text(std::span<const Crowd> crowds) {
     text += fmt::format(", and {} of {} crowded too", counted(crowds.size() - 1, "other set"),
                         crowds.size() == 2 ? "CPUs is" : "CPUs are");
   }
-  return text + ".";
+  const double fair = static_cast<double>(worst.cpu_count) / static_cast<double>(worst.threads.size());
+  return text + (1 - demand_of(worst.threads).queueing() < fair / 2 ? ". Other processes use them too." : ".");
 }
 
 std::string_view crowd_advice(const Crowd& crowd) {
@@ -124,6 +125,10 @@ std::vector<Crowd> crowds_in(const Facts& facts) {
   for (const auto& [node, by_allowed] : nodes) add_crowds(by_allowed, crowds);
   std::ranges::stable_sort(crowds, std::greater{}, [](const Crowd& one) { return demand_of(one.threads).run_queue; });
   return crowds;
+}
+
+bool lacks_cores(const Facts& facts) {
+  return !crowds_in(facts).empty() || demand_of(busy_threads(facts)).queueing() >= 0.75;
 }
 
 std::optional<Finding> on_cores(const Facts& facts, std::span<const Crowd> crowds, const Problem* starved) {

@@ -15,6 +15,9 @@ struct Crowd {
 // Those that wait longest come first. No thread is in two.
 std::vector<Crowd> crowds_in(const Facts& facts);
 
+// Whether there is a crowd, or other processes leave the job's threads hardly any time.
+bool lacks_cores(const Facts& facts);
+
 // `starved` has the waits and calls that the lack of a core explains, and may be null.
 std::optional<Finding> on_cores(const Facts& facts, std::span<const Crowd> crowds, const Problem* starved);
 

@@ -36,7 +36,7 @@ class FindingsAnalysis final : public Analysis {
   // Only the root has facts, and so problems. The others hand it parts of their timelines.
   void finish() override {
     Facts facts = gather_facts();
-    facts.is_crowded = !crowds_in(facts).empty();
+    facts.is_crowded = lacks_cores(facts);
     std::vector<Problem> problems = problems_in(facts);
     Gains gains(facts, problems);
     gains.take(replay::replay(search_.run, pass_.workers, diagnosis_, gains.fixes()));

@@ -43,8 +43,7 @@ std::string hot_advice(const Facts& facts, const FunctionTime& function) {
   if (!is_computing(function)) return "See what it waits for there, and whether other work could be done meanwhile.";
   const std::string action = function.callee != unknown_site ? "Make that call less often, or make it cheaper."
                                                              : "Make this function faster, or call it less often.";
-  return site.line != 0 ? action + " --all lists its hottest lines."
-                        : std::string(trim(action + " " + site.symbols_advice()));
+  return site.line != 0 ? action + " --all lists its hottest lines." : action;
 }
 
 std::string_view io_advice(const Facts& facts, const FunctionTime& top, Time blocked, Time all, bool are_few) {

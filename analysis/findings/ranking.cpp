@@ -127,13 +127,15 @@ class Ranking {
 
   // `starved` and `held_up_by_io` are the problems that these findings take over.
   void add_sampled(const Problem* starved, std::span<const Problem* const> held_up_by_io) {
-    const std::vector<Crowd> crowds = crowds_in(facts_);
-    if (auto cores = on_cores(facts_, crowds, starved)) {
-      // What else runs on a node is mostly chance, and no fault of the program's.
-      const Time weight = crowds.empty() ? Time(2) : *cores->gain;
+    if (auto io = on_file_io(facts_, held_up_by_io)) add(std::move(*io));
+    if (auto cores = on_cores(facts_, crowds_in(facts_), starved)) {
+      // What else runs on a node is mostly chance. And a function that is to blame will be so on any node.
+      Time weight = lacks_cores(facts_) ? *cores->gain : Time(2);
+      for (const auto& [gain, other] : by_weight_) {
+        if (!other.breakdown.functions.empty() && 4 * gain >= *cores->gain) weight = std::min(weight, gain);
+      }
       add(weight, std::move(*cores));
     }
-    if (auto io = on_file_io(facts_, held_up_by_io)) add(std::move(*io));
     if (auto memory = on_memory(facts_)) add(Time(1), std::move(*memory));
     if (auto hot = on_hot_function(facts_)) {
       // Making it a tenth faster may gain more than a small problem's fix. A clear fault still comes first.
@@ -149,7 +151,7 @@ class Ranking {
   std::vector<Finding> take(std::size_t most) {
     const auto is_kept = [](const Finding& one) {
       return one.kind == Kind::memory || one.kind == Kind::shared_core ||
-             (one.kind == Kind::hot_function && one.share >= 2 * notable);
+             (one.kind == Kind::hot_function && one.share >= worth_a_mention);
     };
     std::vector<Finding> list;
     for (auto& [weight, finding] : by_weight_) list.push_back(std::move(finding));
@@ -161,6 +163,18 @@ class Ranking {
   const Facts& facts_;
   std::multimap<Time, Finding, std::greater<>> by_weight_;
 };
+
+// Once, where a place or a function first lacks a name, or a hot function its lines.
+void advise_on_symbols(const Facts& facts, std::vector<Finding>& list) {
+  for (Finding& finding : list) {
+    const std::vector<FunctionTime>& functions = finding.breakdown.functions;
+    const SourceLine& site = facts.site(functions.empty() ? finding.site : functions.front().site);
+    const std::string advice = site.is_unnamed || finding.kind == Kind::hot_function ? site.symbols_advice() : "";
+    if (advice.empty()) continue;
+    finding.advice += (finding.advice.empty() ? "" : " ") + advice;
+    return;
+  }
+}
 
 // It follows the findings, but for a function that only sleeps.
 void add_the_whole(const Facts& facts, std::vector<Finding>& list) {
@@ -214,6 +228,7 @@ void rank_findings(const Facts& facts, const std::vector<Problem>& problems, std
     result.covered += finding.covered;
     list.push_back(std::move(finding));
   }
+  if (facts.diagnosis.is_sampled) advise_on_symbols(facts, list);
   add_the_whole(facts, list);
   result.coverage = coverage_text(facts, result);
 }
@@ -222,7 +237,9 @@ std::vector<Finding> rank_sampled(const Facts& facts) {
   if (facts.diagnosis.parts.recorded() == Time{} || facts.run_time() == Time{}) return {};
   Ranking ranking(facts);
   ranking.add_sampled(nullptr, {});
-  return ranking.take(most_findings);
+  std::vector<Finding> list = ranking.take(most_findings);
+  advise_on_symbols(facts, list);
+  return list;
 }
 
 }  // namespace hpctrace::analysis::findings

@@ -133,7 +133,7 @@ std::string Writer::functions() const {
   } else if (!listed.empty() && (culprit_ == nullptr || 5 * culprit_->time < 4 * (cost - breakdown.without_core))) {
     text = fmt::format(" By function: {}.", listed);
   }
-  return lacks_core ? fmt::format("{} Waiting for a core adds {} of the cost.", text, time_text(breakdown.without_core))
+  return lacks_core ? fmt::format("{} Time without a core is {} of the cost.", text, time_text(breakdown.without_core))
                     : text;
 }
 

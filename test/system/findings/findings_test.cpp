@@ -8,9 +8,9 @@ std::string here(const std::string& scenario) {
   return line_with("findings/programs/problems.c", "here: " + scenario + ".");
 }
 
-// With one rank where it can be, so that a busy machine adds no waiting.
+// With one rank where it can be, so that a busy machine adds no waiting, and without the samples that would tell of it.
 json findings_on(const std::string& scenario, int ranks = 1) {
-  return Job("problems", {.ranks = ranks, .arguments = scenario}).report().at("findings");
+  return Job("problems", {.ranks = ranks, .options = "--sample off", .arguments = scenario}).report().at("findings");
 }
 
 json first_of(const std::string& kind, const json& findings) {
