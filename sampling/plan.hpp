@@ -18,9 +18,8 @@ struct Plan {
   double ticks_per_nanosecond = 1;
   nanoseconds first_period{};
   bool slows_down = false;
-  // The periods of the two triggers, where they are used.
-  std::optional<nanoseconds> timer;
-  std::optional<nanoseconds> task_clock;
+  std::optional<nanoseconds> timer;  // Its shortest period, where it is used.
+  bool uses_task_clock = false;
   std::span<const Counter> counters;
 
   [[nodiscard]] Ticks now() const noexcept { return read_ticks(clock); }

@@ -1,6 +1,7 @@
 // The life of the sampler in one process. docs/sampling.md says what it records, and why in this way.
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include "core/recorder/control.hpp"
 #include "core/recorder/loaded_module.hpp"
@@ -24,6 +25,12 @@ const char* other_supervisor() {
   return name;
 }
 
+// A task clock's signal that cannot be queued becomes a SIGIO.
+bool has_room_for_signals() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_SIGPENDING, &limit) == 0 && limit.rlim_cur >= 4096;
+}
+
 // False if samples could only be had by changing the program, and the user has not asked for them.
 bool choose_triggers(const Settings& settings, bool is_asked) {
   const nanoseconds tick = kernel_tick();
@@ -33,11 +40,12 @@ bool choose_triggers(const Settings& settings, bool is_asked) {
   const bool is_timer_safe = cpu_timers_spare_system_calls();
   if (is_timer_safe) plan.timer = tick;
   if (is_timer_safe && plan.first_period >= tick) return true;
-  if (Descriptor(open_task_clock(1h))) {
-    plan.task_clock = plan.first_period;
+  const bool has_room = has_room_for_signals();
+  if (has_room && Descriptor(open_task_clock(1h))) {
+    plan.uses_task_clock = true;
     return true;
   }
-  const std::string reason = perf_failure(errno);
+  const std::string reason = has_room ? perf_failure(errno) : "ulimit -i is too low. Raise it to 4096.";
   if (!is_timer_safe) {
     warn(is_asked ? "on this kernel, a sample can end a system call with EINTR, as " + reason
                   : "there are no samples, since on this kernel one could end a system call with EINTR, as " + reason +
@@ -96,7 +104,7 @@ void finish_sampling() {
   recorder_hooks.on_process_end = finish_sampling;
   if (!sample_all_threads()) return warn("there are no samples: the kernel refuses their signal handler.");
   explain(fmt::format("samples: {} a second{}, by {}", 1s / plan.first_period, plan.slows_down ? " at first" : "",
-                      plan.task_clock ? "perf's task clock" : "a timer on each thread's CPU clock"));
+                      plan.uses_task_clock ? "perf's task clock" : "a timer on each thread's CPU clock"));
 } catch (const std::exception& error) {
   warn(fmt::format("there are no samples: {}", error.what()));
 }

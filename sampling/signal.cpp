@@ -29,7 +29,7 @@ constinit std::atomic<bool> is_settled = false;
 std::size_t least_stack = 0;
 
 void dispatch(int number, siginfo_t* signal, void* context) {
-  if (signal->si_code == SI_TIMER || signal->si_code == POLL_IN) {
+  if (signal->si_code == SI_TIMER || signal->si_code == POLL_IN || signal->si_code == POLL_HUP) {
     const int program_errno = errno;
     sample_handler(*signal, *static_cast<ucontext_t*>(context));
     errno = program_errno;

@@ -54,8 +54,7 @@ ThreadSampler::ThreadSampler(SignalStack stack, SampleStream& stream) noexcept :
 
 void ThreadSampler::start(bool is_new, ucontext_t* context) noexcept {
   counters_.open();
-  has_paused_ = !is_new || is_paused();
-  settle();
+  if (!is_new) restart();
   has_paused_ = is_paused();
   start_triggers(context != nullptr ? stack_.offer(*context) : stack_.offer());
 }
@@ -111,10 +110,14 @@ bool ThreadSampler::settle() noexcept {
     accounts_.settle();
     return true;
   }
+  restart();
+  return false;
+}
+
+void ThreadSampler::restart() noexcept {
   accounts_.restart();
   counters_.record(nullptr, {});
   in_short_calls_ = 0;
-  return false;
 }
 
 // The first record also gives a pending one a packet to follow.
@@ -130,6 +133,7 @@ bool ThreadSampler::open_stream() noexcept {
 
 void ThreadSampler::on_signal(const siginfo_t& signal, ucontext_t& context) noexcept {
   static_cast<void>(stack_.offer(context));
+  triggers_.renew(signal, thread_, period_);
   if (is_paused()) {
     has_paused_ = true;
     if (!may_record_again()) triggers_.stop();
@@ -141,8 +145,7 @@ void ThreadSampler::on_signal(const siginfo_t& signal, ucontext_t& context) noex
 // In ticks; 0 if this signal is to give no sample.
 std::uint64_t ThreadSampler::weight_of(const siginfo_t& signal, const ucontext_t& context) const noexcept {
   const std::uint64_t ran = accounts_.ran;
-  if (!triggers_.has_task_clock()) return ran;
-  if (!triggers_.has_timer()) return ran >= period_ticks_ - period_ticks_ / 8 ? ran : 0;
+  if (!triggers_.has_task_clock() || !triggers_.has_timer()) return ran;
   // The task clock misses the time in the kernel. That is left to the timer, when it finds a system call.
   if (signal.si_code == SI_TIMER) return follows_system_call(context) ? ran : 0;
   return ran > plan.ticks(longest_period) ? ran : std::min(ran, period_ticks_ + step_);

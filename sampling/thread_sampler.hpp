@@ -59,6 +59,7 @@ class ThreadSampler {
   void count_time_without_trigger() noexcept;
   // False after a pause, which leaves nothing to settle.
   bool settle() noexcept;
+  void restart() noexcept;
   bool open_stream() noexcept;
 
   void take_sample(const siginfo_t& signal, const ucontext_t& context) noexcept;

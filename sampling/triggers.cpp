@@ -1,6 +1,7 @@
 #include "sampling/triggers.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include <bit>
@@ -32,6 +33,10 @@ void set_timer(int timer, nanoseconds first, nanoseconds period) {
   syscall(SYS_timer_settime, timer, 0, &times, nullptr);
 }
 
+// A task clock's signals queue up while they are blocked, and one too many becomes a deadly SIGIO. So it stops by
+// itself after this many, and the last one has it replaced.
+constexpr int signals_of_task_clock = 256;
+
 // The mapping keeps the event, so the program finds no descriptor of ours.
 void* map_task_clock(pid_t thread, nanoseconds period) {
   const int file = open_task_clock(period);
@@ -39,7 +44,8 @@ void* map_task_clock(pid_t thread, nanoseconds period) {
   const f_owner_ex owner{F_OWNER_TID, thread};
   const bool signals = syscall(SYS_fcntl, file, F_SETOWN_EX, &owner) == 0 &&
                        syscall(SYS_fcntl, file, F_SETSIG, sample_signal) == 0 &&
-                       syscall(SYS_fcntl, file, F_SETFL, O_ASYNC) == 0;
+                       syscall(SYS_fcntl, file, F_SETFL, O_ASYNC) == 0 &&
+                       syscall(SYS_ioctl, file, PERF_EVENT_IOC_REFRESH, long{signals_of_task_clock}) == 0;
   const long page = signals ? syscall(SYS_mmap, nullptr, long{getpagesize()}, PROT_READ, MAP_SHARED, file, 0L) : -1;
   syscall(SYS_close, file);
   return page != -1 ? std::bit_cast<void*>(page) : nullptr;
@@ -48,8 +54,8 @@ void* map_task_clock(pid_t thread, nanoseconds period) {
 }  // namespace
 
 bool Triggers::start(pid_t thread, nanoseconds period) noexcept {
-  if (plan.task_clock) task_clock_ = map_task_clock(thread, *plan.task_clock);
   if (plan.timer) timer_ = make_timer(thread, for_samples);
+  if (plan.uses_task_clock) task_clock_ = map_task_clock(thread, period);
   slow_down(period);
   return has_timer() || has_task_clock();
 }
@@ -59,7 +65,11 @@ void Triggers::stop() noexcept {
   if (has_task_clock()) syscall(SYS_munmap, std::exchange(task_clock_, nullptr), long{getpagesize()});
 }
 
-// Without its descriptor, a task clock keeps its period.
+void Triggers::renew(const siginfo_t& signal, pid_t thread, nanoseconds period) noexcept {
+  if (signal.si_code == POLL_HUP && has_task_clock())
+    syscall(SYS_munmap, std::exchange(task_clock_, map_task_clock(thread, period)), long{getpagesize()});
+}
+
 void Triggers::slow_down(nanoseconds period) const noexcept {
   period = std::max(period, plan.timer.value_or(period));
   if (has_timer()) set_timer(timer_, period, period);

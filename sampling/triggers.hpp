@@ -14,6 +14,9 @@ class Triggers {
   // False if the kernel gives none.
   bool start(pid_t thread, nanoseconds period) noexcept;
   void stop() noexcept;
+  // For every signal.
+  void renew(const siginfo_t& signal, pid_t thread, nanoseconds period) noexcept;
+  // The timer. A task clock follows when it is renewed.
   void slow_down(nanoseconds period) const noexcept;
 
   [[nodiscard]] bool has_timer() const noexcept { return timer_ >= 0; }

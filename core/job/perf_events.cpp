@@ -115,6 +115,7 @@ int open_task_clock(std::chrono::nanoseconds period) noexcept {
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
   attributes.sample_period = static_cast<std::uint64_t>(period.count());
   attributes.exclude_kernel = 1;
+  attributes.disabled = 1;  // Until the caller says how often.
   return open_perf_event(attributes);
 }
 

@@ -91,7 +91,7 @@ void end_thread(void* rounds_left) {
 
 }  // namespace
 
-constinit thread_local ThreadRecorder* current_recorder = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadRecorder* current_recorder = nullptr;
 
 void record_threads_through(Transport& transport) {
   threads = new Threads(transport);
