@@ -1,5 +1,6 @@
 // Kills parts of a job at random moments, under full load and in tight places, and holds each trace against the
-// program's own counters. CAMPAIGN_ROUNDS and CAMPAIGN_SEED make it longer and different.
+// program's own counters. CAMPAIGN_ROUNDS and CAMPAIGN_SEED make it longer and different, and CAMPAIGN_STORES
+// lists the stores to take in turn. Every other round samples at the highest rate.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include "core/support/file.hpp"
 #include "core/support/process.hpp"
+#include "core/support/text.hpp"
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {
@@ -46,18 +48,19 @@ constexpr std::array places{
 
 class Round {
  public:
-  Round(Victim victim, const Place& place, std::mt19937& random) : victim_(victim), place_(place), random_(random) {
+  Round(Victim victim, const Place& place, const std::string& options, std::mt19937& random)
+      : victim_(victim), place_(place), random_(random) {
     write_file(sandbox_.path() / "counters", std::string(sizeof(long) * (1 + ranks * place.threads), '\0'));
     words_ = Mapping(open_file(sandbox_.path() / "counters", O_RDWR), Mapping::Access::write);
     write_file(sandbox_.path() / "script",
                fmt::format("mkdir disk; {}\n"
-                           "hpctrace run -o disk/trace -- $MPICH/mpiexec -n {} $MPICH/load counters {}\n"
+                           "hpctrace run -o disk/trace {} -- $MPICH/mpiexec -n {} $MPICH/load counters {}\n"
                            "until test -e struck; do sleep 0.01; done\n"
                            // Its old options name an ordinary user's id, which does not exist in this namespace.
                            "if mountpoint -q disk; then mount --options-mode ignore -o remount,size=4g disk; fi\n"
                            "hpctrace finish disk/trace && hpctrace report --json --profile disk/trace > report && ! ls "
                            "-A $HPCTRACE_SHM_DIR | grep .\n",
-                           place.set_up, ranks, place.threads));
+                           place.set_up, options, ranks, place.threads));
   }
 
   void play() {
@@ -136,12 +139,17 @@ TEST(Campaign, NoSilentLossNoHangNoLeftovers) {
   const Environment environment = Environment::current();
   const std::size_t rounds = std::stoul(environment.get("CAMPAIGN_ROUNDS").value_or("14"));
   std::mt19937 random(std::stoul(environment.get("CAMPAIGN_SEED").value_or("1")));
+  const std::string listed = environment.get("CAMPAIGN_STORES").value_or("ctf");
+  const std::vector<std::string_view> stores = split(listed, ",");
   // The two lists' lengths share no factor, so 35 rounds try every pair.
   for (std::size_t round = 0; round < rounds; ++round) {
     const std::size_t victim = round % victim_names.size();
     const Place& place = places.at(round % places.size());
-    SCOPED_TRACE(fmt::format("round {}: killing {}, with {}", round, victim_names.at(victim), place.name));
-    Round(static_cast<Victim>(victim), place, random).play();
+    const std::string options =
+        fmt::format("--store {}{}", stores.at(round % stores.size()), round % 2 == 0 ? "" : " --sample 10000");
+    SCOPED_TRACE(
+        fmt::format("round {}: killing {}, with {} and {}", round, victim_names.at(victim), place.name, options));
+    Round(static_cast<Victim>(victim), place, options, random).play();
   }
 }
 

@@ -7,6 +7,8 @@ endfunction()
 
 probed_program(hard_threads programs/threads.c MPIS mpich)
 probed_program(hard_process programs/process.c PLAIN FLAGS -I${PROJECT_SOURCE_DIR}/user/include)
+probed_program(signalled programs/signalled.cc PLAIN FLAGS -lstdc++ -lm)
+probed_program(signalled_asan programs/signalled.cc PLAIN FLAGS -O0 -fsanitize=address -lstdc++ -lm)
 probed_program(probed_gcc_results ../openmp/programs/gcc_results.c PLAIN FLAGS -O2 -fopenmp)
 probed_program(probed_optional ../cases/programs/optional_functions.c MPIS mpich)
 probed_program(probed_asan ../cases/programs/sanitized.c MPIS mpich FLAGS -fsanitize=address)

@@ -42,6 +42,21 @@ TEST_F(Unchanged, GccsOpenMpKeepsItsThreadsAndTheirPinning) {
   }
 }
 
+TEST_F(Unchanged, SampledAtTheHighestRate) {
+  for (const char* program : {"signalled everything", "signalled_asan plain_parts"}) {
+    SCOPED_TRACE(program);
+    compare(std::string("$PLAIN/") + program, "--sample 10000", "export ASAN_OPTIONS=detect_leaks=0");
+    EXPECT_THAT(Events::read(sandbox).named("sample"), Not(IsEmpty()));
+    EXPECT_TRUE(sandbox.report()["complete"]);
+    sandbox.must("rm -r trace");
+  }
+}
+
+TEST_F(Unchanged, NoSampleOutlivesAnExec) {
+  EXPECT_EQ(sandbox.must("hpctrace run --sample 10000 -- $PLAIN/signalled execs").out,
+            sandbox.must("$PLAIN/signalled execs").out);
+}
+
 TEST_F(Unchanged, FunctionsThatMpiLacksStayAbsent) { compare("$MPICH/probed_optional"); }
 
 TEST_F(Unchanged, ProgramUnderAddressSanitizer) {

@@ -283,5 +283,29 @@ TEST(Ring, RingOfAnEarlierReleaseIsStillRead) {
   EXPECT_EQ(shared.end().samples, 700);
 }
 
+TEST(Ring, PendingRecordCountsOnlyIfItStandsAtTheEnd) {
+  constexpr Event<std::uint64_t> open_call{65, "open_call", unfiltered, "number"};
+  SharedRing shared;
+  Writer writer(shared.ring);
+  const auto events_in_copy = [&] {
+    const std::string packet = snapshot(shared.ring, ClockKind::monotonic, Depth::open_packets);
+    EXPECT_TRUE(starts_with_intact_packet(packet));
+    return load<PacketHeader>(packet.data()).events;
+  };
+  writer.write(2);
+  writer.set_pending(Ticks{100}, open_call, 7);
+  writer.write(1);
+  EXPECT_EQ(events_in_copy(), 4);
+  writer.clear_pending();
+  EXPECT_EQ(events_in_copy(), 3);
+
+  writer.set_pending(Ticks{200}, open_call, 8);
+  shared.reader.close();
+  const std::string_view last = shared.reader.take();
+  EXPECT_TRUE(starts_with_intact_packet(last));
+  EXPECT_EQ(load<std::uint64_t>(last.data() + last.size() - sizeof(std::uint64_t)), 8);
+  EXPECT_EQ(load<PacketHeader>(shared.reader.take().data()).first_event, 4);
+}
+
 }  // namespace
 }  // namespace hpctrace

@@ -34,7 +34,11 @@ __attribute__((destructor)) static void end(void) {
   FILE* out = name != NULL && getpid() == first_process ? fopen(name, "a") : NULL;
   if (out == NULL) return;
   copy_lines("/proc/self/status", "Threads:", out);
-  copy_lines("/proc/self/status", "SigIgn:", out);
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+      fprintf(out, "signal %d is ignored\n", number);
+  }
   copy_lines("/proc/self/status", "SigBlk:", out);
   DIR* threads = opendir("/proc/self/task");
   for (struct dirent* thread; threads != NULL && (thread = readdir(threads)) != NULL;) {
