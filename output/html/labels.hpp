@@ -35,7 +35,8 @@ class Labels {
     explicit Finder(Labels& labels) : labels_(labels) {}
 
     LabelId find(std::string_view name, trace::SiteId site, Colour colour) {
-      auto& [label, id] = recent_[(31 * std::size_t{site} + name.size()) % recent_.size()];
+      const std::size_t ending = name.empty() ? 0 : 7 * static_cast<unsigned char>(name.back());
+      auto& [label, id] = recent_[(31 * std::size_t{site} + name.size() + ending) % recent_.size()];
       if (label == nullptr || label->site != site || label->colour != colour || label->name != name) [[unlikely]]
         std::tie(label, id) = labels_.find({std::string(name), site, colour});
       return id;

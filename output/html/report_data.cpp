@@ -8,6 +8,7 @@
 #include "output/common/warnings.hpp"
 #include "output/html/page_data.hpp"
 #include "output/html/table_data.hpp"
+#include "output/steps/steps.hpp"
 #include "trace/model/time_text.hpp"
 
 namespace hpctrace::output::html {
@@ -158,6 +159,28 @@ Json faults_data(const Report& report) {
   return faults;
 }
 
+Json steps_data(const Report& report) {
+  if (report.summary) return {};
+  Json data{{"lines", step_lines(report, report)}, {"median", 0}, {"points", Json::array()}};
+  const std::vector<int> ranks = report.selection.ranks_of(report.integrity);
+  if (!report.main_loop || ranks.empty()) return data;
+  const analysis::MainLoop& loop = *report.main_loop;
+  data["median"] = loop.median.count();
+  for (const analysis::MainLoop::Point& point : loop.points) {
+    const auto slow = std::ranges::find(loop.longest, point.longest, &analysis::MainLoop::Step::index);
+    const bool has_reason = slow != loop.longest.end() && slow->reason;
+    const analysis::Span slowest{has_reason ? slow->reason->thread : ThreadId{ranks.front()}, point.longest_begin,
+                                 point.longest_end};
+    data["points"].push_back({{"index", point.first},
+                              {"count", point.count},
+                              {"shortest", point.shortest.count()},
+                              {"longest", slowest.length().count()},
+                              {"which", point.longest},
+                              {"slowest", span_data(slowest)}});
+  }
+  return data;
+}
+
 Json course_data(const Report& report) {
   if (!report.summary) return {};
   Json bins = Json::array();
@@ -186,7 +209,7 @@ Json report_data(const Report& report) {
                {"profile", profile_data(report)},
                {"matrix", matrix_data(report)},
                {"course", course_data(report)},
-               {"steps", nullptr},
+               {"steps", steps_data(report)},
                {"criticalPath", critical_path_data(report)}});
   data["openCalls"] = table(report.open_calls, [](const analysis::OpenCall& call) -> Json {
     return {{"name", call.name},

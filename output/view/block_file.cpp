@@ -129,7 +129,15 @@ std::string BlockFile::read(Block block) const {
 void BlockFile::write_at(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t written = pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written <= 0) fail_on("write", path_);
+    if (written <= 0) {
+      const std::string reason = describe_errno(errno);
+      // It would only keep the disk full.
+      unlink(path_.c_str());
+      throw Error(
+          fmt::format("cannot write the index {}: {}. Make room there. If the trace's folder is read-only, "
+                      "the index goes under $XDG_CACHE_HOME.",
+                      path_.string(), reason));
+    }
     offset += written;
     bytes.remove_prefix(written);
   }

@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "trace/open/open_trace.hpp"
+#include "trace/packed/packed_trace.hpp"
+#include "trace/packed/write_packed.hpp"
 
 namespace hpctrace::output::view {
 
@@ -17,16 +19,18 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-Seekable::Seekable(fs::path folder, const fs::path& /*scratch*/) : folder_(std::move(folder)), trace_(open_trace(folder_)) {
+Seekable::Seekable(fs::path folder, const fs::path& scratch) : folder_(std::move(folder)), trace_(open_trace(folder_)) {
   if (trace_->can_seek()) {
     place_ = IndexPlace(folder_, *trace_);
     return;
   }
-  throw Error(folder_.string() + " is not finished. Run hpctrace finish on it first.");
+  trace::Alone alone;
+  packed::write_packed(packed::Original::of(*trace_), copy_.emplace(scratch).path(), alone);
+  trace_ = open_again();
 }
 
 std::unique_ptr<trace::Trace> Seekable::open_again() const {
-  return open_trace(folder_);
+  return copy_ ? std::make_unique<packed::PackedTrace>(copy_->path()) : open_trace(folder_);
 }
 
 }  // namespace hpctrace::output::view

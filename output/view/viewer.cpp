@@ -36,15 +36,18 @@ std::set<LabelId> labels_in(const Question& question) {
   return labels;
 }
 
+// A program's names need not be UTF-8.
+std::string answer_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 Json found_data(const std::optional<Instance>& found) { return found ? instance_data(*found) : Json(); }
 
 std::string overview_text(const Index& index) {
   const trace::Integrity& integrity = index.integrity;
-  const std::string size = fmt::format("{}, {}, {}", counted(integrity.ranks.size(), "rank"),
-                                       time_text(integrity.end), counted(integrity.events, "event"));
-  return embedded({{"heading", heading_data(integrity, size, caveats({}, integrity))},
-                   {"outline", outline_data(index.outline, index.trace.catalog())},
-                   {"isRunning", integrity.is_running}});
+  const std::string size = fmt::format("{}, {}, {}", counted(integrity.ranks.size(), "rank"), time_text(integrity.end),
+                                       counted(integrity.events, "event"));
+  return answer_text({{"heading", heading_data(integrity, size, caveats({}, integrity))},
+                      {"outline", outline_data(index.outline, index.trace.catalog())},
+                      {"isRunning", integrity.is_running}});
 }
 
 Json whereabouts_data(const fs::path& folder) {
@@ -94,27 +97,27 @@ std::optional<std::string> Viewer::answer(const Question& question) {
     const Viewport viewport{
         from, to, thread_in(question), thread_in(question, "lastRank", "lastThread"),
         static_cast<std::size_t>(std::max<std::int64_t>(question.number("columns", 1, 16'384), 16))};
-    return embedded(stretch_data(draw(index, viewport), catalog));
+    return answer_text(stretch_data(draw(index, viewport), catalog));
   }
   if (topic == "slice") {
     const auto [from, to] = period_in(question);
     const auto level = static_cast<std::uint32_t>(question.number("level", 0, INT32_MAX));
     if (!index.trees.contains(thread_in(question).rank)) throw Error("the trace has no such rank.");
-    return embedded(particulars_data(index, current->analyses, {thread_in(question), level, {from, to}}));
+    return answer_text(particulars_data(index, current->analyses, {thread_in(question), level, {from, to}}));
   }
   if (topic == "source")
-    return embedded(source_data(catalog, static_cast<trace::SiteId>(question.number("site", 0, UINT32_MAX))));
-  if (topic == "longest" && question.body) return embedded(found_data(find_longest(index, labels_in(question))));
+    return answer_text(source_data(catalog, static_cast<trace::SiteId>(question.number("site", 0, UINT32_MAX))));
+  if (topic == "longest" && question.body) return answer_text(found_data(find_longest(index, labels_in(question))));
   if (topic == "next" && question.body) {
     const ThreadId thread = thread_in(question);
     const SearchStart after{
         thread.rank,
         {Time(question.number("time", -1, latest_moment)), thread.thread, question.number("level", -1, INT32_MAX)}};
-    return embedded(found_data(find_next(index, labels_in(question), after)));
+    return answer_text(found_data(find_next(index, labels_in(question), after)));
   }
   if (topic == "where") {
     const std::lock_guard guard(reading_job_);
-    return embedded(whereabouts_data(folder_));
+    return answer_text(whereabouts_data(folder_));
   }
   if (topic == "reload" && question.body) {
     const std::lock_guard guard(reading_job_);

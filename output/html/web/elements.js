@@ -82,6 +82,9 @@ export function sizeCanvas(canvas, width, height) {
 export function fitted(context, text, room) {
   const { width } = context.measureText(text);
   if (width <= room) return text;
-  const kept = Math.floor(text.length * room / width) - 2;
-  return kept < 2 ? '' : `${text.slice(0, Math.ceil(kept / 2))}…${text.slice(text.length - Math.floor(kept / 2))}`;
+  for (let kept = Math.floor(text.length * room / width) - 1; kept >= 2; kept -= 1 + (kept >> 3)) {
+    const cut = `${text.slice(0, Math.floor(kept / 2))}…${text.slice(-Math.ceil(kept / 2))}`;
+    if (context.measureText(cut).width <= room) return cut;
+  }
+  return '';
 }

@@ -30,9 +30,10 @@ async function connect(timeline, analysis) {
     'g': () => details.follow(),
     'r': analyse,
   });
-  await new Address(timeline, analysis).restore();
+  const address = new Address(timeline, analysis);
+  await address.restore();
   if (location.hash) byId('timeline').scrollIntoView({ block: 'nearest' });
-  return { timeline, heat, details, analysis };
+  return { timeline, heat, details, analysis, address };
 }
 
 /** @param {StandingPage} data */

@@ -3,7 +3,7 @@ import { fitted } from './elements.js';
 import { ownerColour } from './flame.js';
 import { formatMoment } from './format.js';
 import { firstEndingAfter, sampleLevel } from './stretch.js';
-import { colours, ink, unrecordedColour } from './theme.js';
+import { colours, ink, mix, unrecordedColour } from './theme.js';
 import { sizes } from './timeline_layout.js';
 import { counterValue, sampleName } from './timeline_words.js';
 
@@ -137,7 +137,7 @@ export class TimelinePainter {
     for (const { begin, end, low, high } of steps) {
       const left = layout.clippedX(begin);
       const width = Math.max(layout.clippedX(end) - left, 1);
-      this.fill(ink.line, left, y(0), width, y(low) - y(0));
+      this.fill(mix(ink.paper, ink.text, 0.15), left, y(0), width, y(low) - y(0));
       this.fill(ink.faint, left, y(high), width, y(low) - y(high) + 2);
     }
     if (steps.length === 0) return;
