@@ -2,8 +2,12 @@ traced_program(showcase programs/showcase.c MPIS mpich FLAGS -fopenmp)
 traced_program(crowded programs/crowded.c PLAIN FLAGS -fopenmp)
 set(stubs ${PROJECT_SOURCE_DIR}/user/include)
 traced_program(named programs/named.c MPIS mpich DEPENDS ${stubs}/hpctrace.h FLAGS -I${stubs})
+traced_program(stepping programs/stepping.c MPIS mpich DEPENDS ${stubs}/hpctrace.h FLAGS -I${stubs})
 
-hpctrace_tests(pictures_test browser.cpp export_test.cpp page_test.cpp report_test.cpp)
+add_library(hpctrace_test_browser STATIC browser.cpp)
+target_link_libraries(hpctrace_test_browser PRIVATE hpctrace_test_support)
+hpctrace_tests(pictures_test export_test.cpp page_test.cpp report_test.cpp)
+target_link_libraries(pictures_test PRIVATE hpctrace_test_browser)
 # A build without OTF2 promises a clear refusal instead.
 get_target_property(export_sources hpctrace_output_export_otf2 SOURCES)
 if(export_sources MATCHES writer)

@@ -33,6 +33,7 @@ Browser::Browser(const Sandbox& sandbox)
   sandbox.must("command -v ${CHROMIUM:-chromium}");
   const json tab = call("Target.createTarget", {{"url", "about:blank"}});
   session_ = call("Target.attachToTarget", {{"targetId", tab.at("targetId")}, {"flatten", true}}).at("sessionId");
+  call("Emulation.setFocusEmulationEnabled", {{"enabled", true}});
   for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) call(domain + ".enable");
 }
 
@@ -42,12 +43,16 @@ Browser::~Browser() {
   chromium_.wait(60s);
 }
 
-void Browser::open(const std::string& file) {
-  address_ = "file://" + (sandbox_.path() / file).string();
-  evaluate("0");
-  is_loaded_ = false;
-  call("Page.navigate", {{"url", address_}});
-  while (!is_loaded_) receive();
+void Browser::open(const std::string& address) {
+  // By way of an empty page, so that a change after the # loads it anew.
+  for (const std::string& next : {std::string("about:blank"), address}) {
+    evaluate("0");
+    is_loaded_ = false;
+    if (next == address) address_ = address.substr(0, address.find('#'));
+    call("Page.navigate", {{"url", next}});
+    while (!is_loaded_) receive();
+  }
+  settle();
 }
 
 json Browser::evaluate(const std::string& script) {
@@ -95,8 +100,39 @@ void Browser::turn_wheel(Point point, double distance, Keys keys) {
 void Browser::use_mouse(const std::string& type, Point point, json details) {
   details.update({{"type", type}, {"x", point.x}, {"y", point.y}});
   call("Input.dispatchMouseEvent", details);
-  evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+  settle();
 }
+
+void Browser::press(const std::string& key) {
+  const std::map<std::string, int> codes{{"Tab", 9}, {"Enter", 13}};
+  json details{{"key", key}, {"windowsVirtualKeyCode", codes.contains(key) ? codes.at(key) : 0}};
+  if (key == "Enter") details["text"] = "\r";
+  for (const char* type : {"keyDown", "keyUp"}) {
+    details["type"] = type;
+    call("Input.dispatchKeyEvent", details);
+  }
+  if (key != "Tab") settle();
+}
+
+void Browser::type(const std::string& text) { call("Input.insertText", {{"text", text}}); }
+
+void Browser::go_back() {
+  // A user is slower than the page's delay in noting its view.
+  evaluate("address.write()");
+  evaluate("new Promise(done => (addEventListener('popstate', () => done()), history.back()))");
+  settle();
+}
+
+void Browser::emulate(int width, const std::map<std::string, std::string>& features) {
+  json list = json::array();
+  for (const auto& [name, value] : features) list.push_back({{"name", name}, {"value", value}});
+  call("Emulation.setEmulatedMedia", {{"features", list}});
+  call("Emulation.setDeviceMetricsOverride",
+       {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}});
+  settle();
+}
+
+void Browser::settle() { evaluate(settling_script); }
 
 json Browser::call(const std::string& method, const json& parameters) {
   json command{{"id", ++last_call_}, {"method", method}, {"params", parameters}};
@@ -123,10 +159,12 @@ json Browser::receive() {
   unread_.erase(0, unread_.find('\0') + 1);
 
   const std::string event = message.value("method", "");
+  // The browser's own controls have pictures as data.
+  const auto is_own = [&](const std::string& url) { return url.starts_with(address_) || url.starts_with("data:"); };
   if (event == "Page.loadEventFired") is_loaded_ = true;
   if (event == "Runtime.exceptionThrown" ||
       (event == "Log.entryAdded" && message["params"]["entry"]["level"] == "error") ||
-      (event == "Network.requestWillBeSent" && message["params"]["request"]["url"] != address_)) {
+      (event == "Network.requestWillBeSent" && !is_own(message["params"]["request"]["url"]))) {
     complaints_.push_back(message.dump());
   }
   return message;

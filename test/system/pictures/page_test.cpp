@@ -8,11 +8,6 @@
 namespace hpctrace::test {
 namespace {
 
-const std::string full_detail = "Full detail: every slice and message of this window.";
-
-double middle(const ShownSlice& slice) { return (slice.begin + slice.end) / 2; }
-double length(std::pair<double, double> window) { return window.second - window.first; }
-
 // The page must use those of the Trace Compass analysis.
 std::string colour_named(const Sandbox& job, const std::string& name) {
   return job
@@ -55,7 +50,8 @@ TEST(Page, LeadsFromAFindingToItsLineInTheTimeline) {
     EXPECT_THAT(page.window(), testing::Pair(testing::Lt(middle(receive)), Gt(send.begin - 1000)));
   }
 
-  page.evaluate(fmt::format("timeline.show({0} - 1000, {0} + 1000), timeline.draw()", 1000 * send.begin));
+  page.evaluate(
+      fmt::format("timeline.show({{begin: {0} - 1000, end: {0} + 1000}}), timeline.draw()", 1000 * send.begin));
   EXPECT_THAT(page.tooltip(page.at(0, send.begin)), HasSubstr("Message from rank 0 to rank 1\n100 B, tag 7"));
 }
 
@@ -83,7 +79,7 @@ TEST(Page, ZoomsMovesSortsAndShowsTheMatrix) {
   page.click(page.find("#profile th:nth-child(1) button"));
   EXPECT_EQ(page.column("#profile", 1).front(), "MPI_Waitall");
 
-  const Browser::Point matrix = page.find("#matrix-cells");
+  const Browser::Point matrix = page.find("#matrix canvas");
   EXPECT_EQ(page.tooltip({matrix.x + 50, matrix.y - 10}), "From rank 0 to rank 1\n1 message, 100 B");
   EXPECT_EQ(page.tooltip({matrix.x - 20, matrix.y + 60}), "From rank 1 to rank 0\n3 messages, 24 B");
 
@@ -99,9 +95,9 @@ TEST(Page, ZoomsMovesSortsAndShowsTheMatrix) {
 
   // The cause of that wait lies on the rank that this page leaves out.
   const auto narrow = page.window();
-  EXPECT_EQ(page.text("#outside"), "");
+  EXPECT_EQ(page.text("#notice"), "");
   page.click(page.find("#causes tbody tr"));
-  EXPECT_THAT(page.text("#outside"), AllOf(StartsWith("That lies outside this page."), HasSubstr("--ranks 0 --from")));
+  EXPECT_THAT(page.text("#notice"), AllOf(StartsWith("That lies outside this page."), HasSubstr("--ranks 0 --from")));
   EXPECT_EQ(page.window(), narrow);
 }
 
@@ -112,12 +108,11 @@ TEST(Page, OfALargeTraceIsSmallAndSaysWhereItIsASummary) {
   EXPECT_THAT(page.text("#detail"), AllOf(StartsWith("Summary: strips are averaged"), HasSubstr("--from")));
   EXPECT_THAT(page.column("#profile", 4), Contains("600,000"));
   const json wait =
-      page.evaluate("timeline.layout.whole.tracks.flatMap(t => t.slices).find(s => s.label.name === 'MPI_Recv')");
+      page.evaluate("timeline.source.longest.find(slice => timeline.source.labels[slice.label].name === 'MPI_Recv')");
   const double begin = wait.at("begin").get<double>() / 1000;
   const Browser::Point waiting = page.at(1, (begin + wait.at("end").get<double>() / 1000) / 2);
   EXPECT_EQ(page.colour(waiting), colour_named(job, "MPI"));
-  EXPECT_THAT(page.tooltip(waiting),
-              AllOf(StartsWith("Summary of"), HasSubstr("MPI 100%"), HasSubstr(line_with(showcase, "/* waits */"))));
+  EXPECT_THAT(page.tooltip(waiting), AllOf(StartsWith("MPI_Recv"), HasSubstr(line_with(showcase, "/* waits */"))));
 
   // Around a finding, the page has more than it has of the whole.
   page.click(page.finding_about(line_with(showcase, "/* late */")));
@@ -127,22 +122,129 @@ TEST(Page, OfALargeTraceIsSmallAndSaysWhereItIsASummary) {
 }
 
 // From 1 ms on, each step's loop takes at least 500 us, and 800 on rank 341. Then the first threads are in MPI.
-TEST(Page, OfAThousandRanksAddsThemUpInGroups) {
+TEST(Page, OfAThousandRanksShowsTheLateOneInTheHeatMap) {
   const Sandbox job;
   job.must("$PLAIN/made_up_job trace 1024 2 2 && hpctrace finish trace");
   Page page(job);
-  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 16 + 128);
-  EXPECT_THAT(page.text("#detail"), HasSubstr("the first 16 strips add up all ranks"));
-  EXPECT_THAT(page.tooltip(page.in_row("groups[0]", 1250)),
-              AllOf(HasSubstr("\nWork 100%\n"), HasSubstr("ranks 0-63, 128 threads")));
-  EXPECT_THAT(page.tooltip(page.in_row("groups[15]", 1900)),
-              AllOf(HasSubstr("MPI 50%"), HasSubstr("ranks 960-1023, 128 threads")));
+  EXPECT_EQ(page.evaluate("timeline.layout.threads.length"), 128);
+  EXPECT_THAT(page.text("#detail"), HasSubstr("only 128 threads have rows"));
+  EXPECT_THAT(page.text("#heat-legend"), HasSubstr("the busiest of 4 ranks"));
+  EXPECT_THAT(page.tooltip(page.in_heat_map(900, 1250)), HasSubstr(": 100% work"));
+  EXPECT_THAT(page.tooltip(page.in_heat_map(900, 1700)), HasSubstr(": 0% work"));
+  const Browser::Point late = page.in_heat_map(341, 1700);
+  EXPECT_THAT(page.tooltip(late), StartsWith("Rank 341: 50% work"));
+  EXPECT_NE(page.colour(late), page.colour({late.x, late.y + 3}));
+  page.click(late);
+  EXPECT_EQ(page.evaluate("timeline.mark.rank"), 341);
+  page.click(page.in_heat_map(900, 1700));
+  EXPECT_THAT(page.text("#notice"), AllOf(StartsWith("That lies outside this page."), HasSubstr("--ranks 89")));
 
   page.click(page.finding_about("rank 341"));
   EXPECT_THAT(page.tooltip(page.in_row("rowOf(timeline.mark)", page.window().first + length(page.window()) / 2)),
               HasSubstr("rank 341 thread 1"));
   page.load("--ranks 512-515");
-  EXPECT_EQ(page.evaluate("timeline.layout.strips.length"), 8);
+  EXPECT_EQ(page.evaluate("timeline.layout.threads.length"), 8);
+}
+
+TEST(Page, WorksByKeyboardAloneAndKeepsItsViewInTheAddress) {
+  const Job job("showcase", {.options = "--sample off", .arguments = "late_sender"});
+  const TraceEvents events(job);
+  Page page(job);
+  const auto whole = page.window();
+  EXPECT_THAT(page.text("#keys"), HasSubstr("? lists all"));
+  page.tab_to("#findings button");
+  page.press("Enter");
+  EXPECT_TRUE(page.has_focus("#scroller"));
+  page.press("?");
+  EXPECT_THAT(page.text("#keys"), HasSubstr("Page Up"));
+
+  page.press("/");
+  page.type("mpi_recv");
+  page.press("Enter");
+  const ShownSlice receive = events.slices(1, "MPI_Recv").at(0);
+  EXPECT_THAT(page.text("#selected"), AllOf(StartsWith("MPI_Recv"), HasSubstr(line_with(showcase, "/* waits */")),
+                                            HasSubstr(exact_start(receive)), HasSubstr("100 B, tag 7")));
+  for (const ShownSlice& send : events.slices(1, "MPI_Isend")) {
+    page.press("ArrowRight");
+    EXPECT_THAT(page.text("#selected"), AllOf(StartsWith("MPI_Isend"), HasSubstr(exact_start(send))));
+  }
+  page.press("g");
+  EXPECT_THAT(page.text("#selected"), HasSubstr(exact_start(events.slices(0, "MPI_Waitall").at(0))));
+  page.go_back();
+  EXPECT_THAT(page.text("#selected"), HasSubstr(exact_start(events.slices(1, "MPI_Isend").back())));
+  page.press("ArrowUp");
+  EXPECT_THAT(page.text("#selected-what"), HasSubstr("on rank 0"));
+
+  page.press("/");
+  page.type("MPI_Send");
+  page.press("Enter");
+  const auto narrow = page.window();
+  ASSERT_LT(length(narrow), length(whole) / 2);
+  ASSERT_TRUE(eventually([&] {
+    return page.evaluate("location.hash.startsWith(`#time=${timeline.layout.begin},`) && /slice=0/.test(location.hash)")
+        .get<bool>();
+  }));
+  page.open(page.evaluate("location.href"));
+  EXPECT_EQ(page.window(), narrow);
+  EXPECT_THAT(page.text("#selected"), HasSubstr(exact_start(events.slices(0, "MPI_Send").at(0))));
+
+  page.tab_to("#matrix canvas");
+  page.press("ArrowRight");
+  EXPECT_EQ(page.text("#matrix .readout"), "From rank 0 to rank 1. 1 message, 100 B");
+}
+
+TEST(Page, FitsAPhoneAndFollowsTheColourScheme) {
+  const Job job("showcase", {.arguments = "late_sender"});
+  const ShownSlice receive = TraceEvents(job).slices(1, "MPI_Recv").at(0);
+  Page page(job);
+  // Of the canvas's paper, and of the page's text.
+  const auto brightness = [&] {
+    const Browser::Point strip = page.at(1, middle(receive));
+    EXPECT_EQ(page.colour(strip), colour_named(job, "MPI"));
+    const int text = page.evaluate("Number(getComputedStyle(document.body).color.match(/[0-9]+/)[0])");
+    return std::pair(std::stoi(page.colour({strip.x, page.find("#scroller").y -
+                                                         page.evaluate("timeline.layout.height / 2 - 1").get<double>()})
+                                   .substr(1, 2),
+                               nullptr, 16),
+                     text);
+  };
+  EXPECT_THAT(brightness(), testing::Pair(Gt(200), testing::Lt(60)));
+  page.emulate(375, {{"prefers-color-scheme", "dark"}});
+  EXPECT_THAT(brightness(), testing::Pair(testing::Lt(60), Gt(200)));
+  EXPECT_LE(page.evaluate("document.documentElement.scrollWidth"), 375);
+  EXPECT_LT(page.evaluate("Math.max(...[...document.querySelectorAll('tr')].map(row => row.offsetHeight))"), 30);
+  page.emulate(640, {{"prefers-color-scheme", "dark"}, {"forced-colors", "active"}});
+  EXPECT_THAT(brightness(), testing::Pair(0, 255));
+  EXPECT_EQ(page.evaluate("getComputedStyle(document.querySelector('#legend i')).backgroundColor"), "rgb(0, 158, 115)");
+}
+
+TEST(Page, ShowsDeepSlicesFunctionsAndSteps) {
+  const Job job("stepping", {.ranks = 1});
+  const TraceEvents events(job);
+  Page page(job);
+  EXPECT_THAT(page.column("#functions", 1).at(0), "crunch");
+  EXPECT_THAT(page.column("#call-paths", 2), Contains(testing::ContainsRegex("^exchange .* main ")));
+  page.tab_to("#flame canvas");
+  for (int depth = 0; depth < 3; ++depth) page.press("ArrowDown");
+  EXPECT_THAT(page.text("#flame .readout"), StartsWith("crunch"));
+
+  const ShownSlice slow = events.slices(0, "MPI_Barrier").at(29);
+  page.click(page.find("#zoom-all"));
+  page.evaluate("document.querySelector('#steps canvas').focus()");
+  EXPECT_THAT(page.text("#steps .readout"), testing::ContainsRegex("^Step (29|30):"));
+  page.press("Enter");
+  EXPECT_THAT(page.window(), testing::Pair(testing::Lt(slow.end), Gt(slow.end + 100'000)));
+
+  const ShownSlice deepest = events.slices(0, "innermost").at(0);
+  page.press("/");
+  page.type("innermost");
+  page.press("Enter");
+  const Browser::Point strip = page.at(0, middle(deepest));
+  const Browser::Point level{strip.x, strip.y + 9 + 20 * 14 + 7};
+  EXPECT_THAT(page.tooltip(level), StartsWith("innermost"));
+  // The pointer stays where it is, and something else comes under it.
+  page.press("0");
+  EXPECT_THAT(page.text("#tooltip"), Not(HasSubstr("innermost")));
 }
 
 TEST(Page, ShowsTheProgramsNamesAsText) {
@@ -171,10 +273,10 @@ TEST(Page, CarriesTheWarningsOfTheTextAndTheJson) {
   EXPECT_THAT(job.must("hpctrace report trace").out, StartsWith(warning + "\n\n"));
   Page page(job);
   EXPECT_EQ(page.text("#missing"), warning);
-  const Browser::Point matrix = page.find("#matrix-cells");
+  const Browser::Point matrix = page.find("#matrix canvas");
   EXPECT_EQ(page.tooltip({matrix.x - 20, matrix.y + 60}),
             "From rank 1 to rank 0\n20 messages, 1.95 KiB\nOf these, 20 found no receive (1.95 KiB)");
-  EXPECT_THAT(page.text("#matrix-note"), HasSubstr("The darkest cell holds 1.95 KiB"));
+  EXPECT_THAT(page.text("#matrix-note"), HasSubstr("The strongest cell holds 1.95 KiB"));
 }
 
 TEST(Page, DrawsOverwrittenAndUnseenTimeAsAGap) {
