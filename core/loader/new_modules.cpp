@@ -13,7 +13,7 @@
 #include "core/support/uninterrupted.hpp"
 
 namespace hpctrace::gomp {
-[[gnu::weak]] void on_new_modules() {}  // gomp/ has the real one.
+void on_new_modules();  // In gomp/loader/.
 }  // namespace hpctrace::gomp
 
 namespace hpctrace::loader {
