@@ -139,7 +139,7 @@ TEST(Campaign, NoSilentLossNoHangNoLeftovers) {
   const Environment environment = Environment::current();
   const std::size_t rounds = std::stoul(environment.get("CAMPAIGN_ROUNDS").value_or("14"));
   std::mt19937 random(std::stoul(environment.get("CAMPAIGN_SEED").value_or("1")));
-  const std::string listed = environment.get("CAMPAIGN_STORES").value_or("ctf");
+  const std::string listed = environment.get("CAMPAIGN_STORES").value_or("ctf,packed,summary");
   const std::vector<std::string_view> stores = split(listed, ",");
   // The two lists' lengths share no factor, so 35 rounds try every pair.
   for (std::size_t round = 0; round < rounds; ++round) {
