@@ -46,7 +46,7 @@ ctf::Widths Magnitudes::widths(const trace::Catalog& catalog, std::uint64_t high
 
   ctf::Widths widths{.number = width_for(highest_number), .depth = 1, .site = 2, .parallel = 1, .scalars = {}};
   widths.site = std::max(widths.site, width_for(catalog.site_count()));
-  widths.path = width_for(catalog.paths().size() - 1);
+  if (catalog.paths().size() > 1) widths.path = width_for(catalog.paths().size() - 1);
   for (const trace::Type& type : catalog.types()) {
     if (type.is_core()) continue;
     Scalars bits = all.of(type);

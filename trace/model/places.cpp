@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
-#include <utility>
 
 namespace hpctrace::trace {
 namespace {
@@ -81,35 +79,48 @@ class WrapperSearch {
       positions[function] = functions.size();
       functions.push_back(function);
     }
-    std::vector<std::pair<std::size_t, std::size_t>> calls;  // The positions of caller and callee.
-    // For the border before each function: by how many calls it differs from the border before.
-    std::vector<std::ptrdiff_t> forward(functions.size() + 1);
-    std::vector<std::ptrdiff_t> backward(functions.size() + 1);
+    // What crosses the border before each function.
+    struct Crossing {
+      int calls = 0;
+      int calls_back = 0;
+      int users = 0;
+      int entries = 0;
+    };
+    std::vector<Crossing> changes(functions.size() + 1);  // From the border before.
+    const auto count = [&](int Crossing::* what, std::size_t from, std::size_t to) {
+      if (from >= to) return;
+      ++(changes[from + 1].*what);
+      --(changes[to + 1].*what);
+    };
+    std::vector<std::size_t> last_callees(functions.size());
     for (std::size_t to = 0; to < functions.size(); ++to) {
+      std::size_t first_caller = to;
       for (const SiteId call : functions[to]->calls) {
         const auto caller = positions.find(by_site_[call]);
         if (caller == positions.end()) continue;
-        const std::size_t from = calls.emplace_back(caller->second, to).first;
-        ++(from < to ? forward : backward)[std::min(from, to) + 1];
-        --(from < to ? forward : backward)[std::max(from, to) + 1];
+        count(&Crossing::calls, caller->second, to);
+        count(&Crossing::calls_back, to, caller->second);
+        first_caller = std::min(first_caller, caller->second);
+        last_callees[caller->second] = to;
       }
+      count(&Crossing::entries, first_caller, to);
     }
-    std::partial_sum(forward.begin(), forward.end(), forward.begin());
-    std::partial_sum(backward.begin(), backward.end(), backward.begin());
-    std::size_t border = 0;
+    for (std::size_t from = 0; from < functions.size(); ++from) count(&Crossing::users, from, last_callees[from]);
+
+    constexpr int fewest_users = 16;
+    constexpr int calls_of_entry = 4;
+    std::size_t border = functions.size();
+    int most_calls = 0;
+    Crossing here;
     for (std::size_t at = 0; at < functions.size(); ++at) {
-      if (backward[at] == 0 && forward[at] > forward[border]) border = at;
+      for (const auto what : {&Crossing::calls, &Crossing::calls_back, &Crossing::users, &Crossing::entries})
+        here.*what += changes[at].*what;
+      if (here.calls_back != 0 || here.users < fewest_users || here.calls < calls_of_entry * here.entries ||
+          here.calls <= most_calls)
+        continue;
+      border = at;
+      most_calls = here.calls;
     }
-    std::set<std::size_t> users;
-    std::set<std::size_t> entries;
-    for (const auto& [from, to] : calls) {
-      if (from >= border || to < border) continue;
-      users.insert(from);
-      entries.insert(to);
-    }
-    constexpr std::size_t fewest_users = 16;
-    constexpr std::size_t calls_of_entry = 4;
-    if (users.size() < fewest_users || std::cmp_less(forward[border], calls_of_entry * entries.size())) return;
     for (std::size_t at = border; at < functions.size(); ++at) functions[at]->is_layer = true;
   }
 

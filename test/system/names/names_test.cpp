@@ -131,6 +131,11 @@ TEST(Names, OfPluginsThatShareAnAddressStayApart) {
   }
 }
 
+TEST(Names, ATraceWithoutPathsOrSamplesKeepsTheOlderFormat) {
+  const Job job("wrappers", {.ranks = 1, .options = "--sample off --call-paths off"});
+  EXPECT_THAT(job.must("head -n 2 trace/ctf/metadata").out, HasSubstr("hpctrace format 2 "));
+}
+
 void expect_source_lines(const Sandbox& sandbox) {
   EXPECT_THAT(Events::read(sandbox).named("MPI_Bcast_enter").texts("site"),
               AllOf(SizeIs(2), Each(AllOf(StartsWith("share at /"), ends_at("wrappers.c", "void share")))));
