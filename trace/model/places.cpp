@@ -9,6 +9,7 @@ namespace {
 struct CalledFunction {
   std::set<SiteId> calls;  // The sites that call it.
   std::set<const CalledFunction*> callers;
+  std::string_view folder;  // Of its source; empty if that is not known.
   std::uint32_t traits = 0;
   bool is_users = true;
   bool is_layer = false;
@@ -24,6 +25,7 @@ class WrapperSearch {
       const SourceLine& site = catalog.site(id);
       CalledFunction& function = functions_[{site.function, site.file}];
       function.is_users = site.owner == Owner::program && !site.file.empty();
+      if (site.line != 0) function.folder = std::string_view(site.file).substr(0, site.file.rfind('/') + 1);
       by_site_.push_back(&function);
       if (site.is_unnamed && function.is_users) {
         const std::string start = site.function.substr(site.function.rfind('+') + 1);
@@ -31,6 +33,7 @@ class WrapperSearch {
       }
     }
     link_calls();
+    extend_known_layers();
     constexpr std::size_t many_callers = 8;
     for (auto& [name, function] : functions_)
       function.is_layer = (function.traits & Frame::is_layer) != 0 || function.callers.size() >= many_callers;
@@ -67,6 +70,18 @@ class WrapperSearch {
       if (&caller == &function || !caller.is_users) continue;
       function.calls.insert(paths_[frame.caller].site);
       function.callers.insert(&caller);
+    }
+  }
+
+  // Their helpers have other names. Unlike a kernel that they are given, those come from the same folder.
+  void extend_known_layers() {
+    for (PathId path = 1; path < paths_.size(); ++path) {
+      CalledFunction& function = function_of(path);
+      const CalledFunction& caller = function_of(paths_[path].caller);
+      const auto is_known = [](const CalledFunction* one) { return (one->traits & Frame::is_layer) != 0; };
+      if (is_known(&caller) && !function.folder.empty() && function.folder == caller.folder &&
+          std::ranges::all_of(function.callers, is_known))
+        function.traits |= Frame::is_layer;
     }
   }
 

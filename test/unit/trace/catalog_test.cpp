@@ -22,8 +22,9 @@ trace::PathId add_call(trace::Catalog& catalog, std::string_view frames, Frame::
     const int line = parse_number<int>(word.substr(word.find(':') + 1)).value_or(0);
     frame = {.caller = path,
              .site = catalog.add_site(
-                 {.function = function, .file = "a.c", .line = line, .is_unnamed = function.starts_with("app+")})};
+                 {.function = function, .file = "/a.c", .line = line, .is_unnamed = function.starts_with("app+")})};
     if (function.starts_with("stub")) frame.traits = Frame::is_short;
+    if (function.starts_with("known")) frame.traits = Frame::is_layer;
     if (function.starts_with("each")) frame.traits = Frame::takes_code;
     path = catalog.paths().add(frame);
   }
@@ -46,6 +47,7 @@ TEST(Catalog, APlaceLiesOutsideWhatIsShortAndShared) {
   using testing::Each;
   EXPECT_THAT(places_of({"main:1 stub:9", "main:2 stub:9"}), Each("main"));
   EXPECT_THAT(places_of({"main:1 stub:9 stub2:8", "main:2 stub:9 stub2:8"}), Each("main"));
+  EXPECT_THAT(places_of({"main:1 known:5 helper:7 inner:9"}), Each("main"));
   EXPECT_THAT(places_of({"main:1 stub:9"}), Each("stub"));
   EXPECT_THAT(places_of({"main:1 halo:9", "main:2 halo:9"}), Each("halo"));
   EXPECT_THAT(places_of({"main:1 halo:9 stub:8", "main:2 halo:9 stub:8"}), Each("stub"));
@@ -57,9 +59,9 @@ TEST(Catalog, APlaceLiesOutsideWhatIsShortAndShared) {
 TEST(Catalog, ALayerInAStrippedBinaryLiesAfterItsUsers) {
   std::vector<std::string> calls;
   std::vector<std::string> users;
-  for (int user = 0; user < 20; ++user) {
-    users.push_back("app+0x" + std::to_string(1000 + user));
-    calls.push_back("app+0x100 " + users.back() + " app+0x" + std::to_string(9000 + user % 4) + " app+0x9100");
+  for (int call = 0; call < 40; ++call) {
+    users.push_back("app+0x" + std::to_string(1000 + call / 2));
+    calls.push_back("app+0x100 " + users.back() + " app+0x" + std::to_string(9000 + call % 4) + " app+0x9100");
   }
   EXPECT_EQ(places_of(calls), users);
   calls.emplace_back("app+0x100 app+0x9100 app+0x1000");
