@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "core/support/text.hpp"
-#include "trace/model/places.hpp"
 
 namespace hpctrace::ctf {
 namespace {
@@ -134,7 +133,7 @@ std::string tsdl(const Contents& contents, const trace::Catalog& catalog) {
                           const std::string& function = catalog.site(id).function;
                           return function.empty() ? "unknown" : function;
                         }));
-    text += enumeration("sample_path", widths.path, path_mappings(catalog, trace::ends_sample));
+    text += enumeration("sample_path", widths.path, path_mappings(catalog, trace::Frame::ends_sample));
     // babeltrace2 tries every label for every event.
     constexpr std::size_t most_labels = 1000;
     const auto of_calls = path_mappings(catalog, trace::Frame::ends_call | trace::Frame::ends_construct);

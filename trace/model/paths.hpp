@@ -13,13 +13,14 @@
 namespace hpctrace::trace {
 
 struct Frame {
-  // What tells a wrapper from its user.
+  // What happened here, and what tells a wrapper from its user.
   enum Trait : std::uint8_t {
     ends_call = 1,       // A recorded call was made here.
     ends_construct = 2,  // An OpenMP region or task was made here.
     is_short = 4,        // Its function has little code of its own.
     takes_code = 8,      // Its function is given a lambda or the like to run.
     is_layer = 16,       // Its function is one of a library that is known to wrap MPI or OpenMP.
+    ends_sample = 32,    // A sample was taken here.
   };
 
   PathId caller = no_path;

@@ -5,9 +5,6 @@
 
 namespace hpctrace::trace {
 
-// One more of Frame's traits: a sample was taken here.
-inline constexpr std::uint32_t ends_sample = 32;
-
 // Sets that of every path. Only the paths of calls and constructs decide what is a wrapper: samples vary by chance.
 void find_places(Catalog& catalog);
 

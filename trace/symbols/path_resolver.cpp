@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "trace/model/places.hpp"
 #include "trace/symbols/callee_test.hpp"
 #include "trace/symbols/owners.hpp"
 
@@ -42,7 +41,7 @@ PathId PathResolver::resolve(std::uint32_t path, const Type& type) {
   if (found == no_path) return found;
   Frame innermost = catalog_.paths()[found];
   innermost.traits = type.is_openmp() ? Frame::ends_construct : Frame::ends_call;
-  if (is_sample) innermost.traits = ends_sample;
+  if (is_sample) innermost.traits = Frame::ends_sample;
   return catalog_.paths().add(innermost);
 }
 
