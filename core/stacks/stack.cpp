@@ -121,12 +121,15 @@ std::pair<PathId, std::optional<Missing>> Stack::path(Memory& memory) noexcept {
   const auto add_python_down_to = [&](Word sp) {
     for (; python != python_.rend() && python->sp >= sp; ++python) {
       const PythonNames names(*python, memory);
+      // As in Python's own tracebacks.
+      if (names.file().starts_with("<frozen importlib")) continue;
       builder.add_python(names.function(), names.file(), python->line, inside);
     }
   };
   for (auto native = native_.rbegin(); native != native_.rend(); ++native) {
     if (native->role == Role::mpi || native->role == Role::back_end) inside = Inside::mpi;
-    if (shows(native->role)) {
+    const bool only_starts_python = native->role == Role::system && !python_.empty() && python == python_.rbegin();
+    if (shows(native->role) && !only_starts_python) {
       Frame frame = frame_of(*native);
       frame.inside = inside;
       builder.add(frame);

@@ -89,6 +89,13 @@ TEST(CallPath, AWrappedCallHasOne) {
   EXPECT_THAT(RecordedPaths(sandbox).of("getppid_enter"), Contains(Pair("main > ask_parent", 6)));
 }
 
+TEST(CallPath, ItSurvivesAKillAndTheFlightRecorder) {
+  const Sandbox sandbox;
+  EXPECT_NE(sandbox.run(tracing("callers", {.ranks = 1, .options = "--flight-recorder 128K"})).status, 0);
+  EXPECT_THAT(RecordedPaths(sandbox).of("MPI_Barrier_enter"),
+              ElementsAre(Pair("main > left > shared", Lt(50'000)), Pair("main > right > shared", 1)));
+}
+
 TEST(CallPath, TheSettingLeavesTheSites) {
   const Job job("callers", {.ranks = 1, .options = "--call-paths off", .arguments = "$MPICH"});
   EXPECT_THAT(RecordedPaths(job).of("MPI_Barrier_enter"), ElementsAre(Pair(Not(HasSubstr("main")), 9)));
@@ -98,7 +105,8 @@ TEST(CallPath, TheSettingLeavesTheSites) {
 
 class OpenMpPaths : public TestWithParam<std::pair<const char*, const char*>> {};
 INSTANTIATE_TEST_SUITE_P(, OpenMpPaths,
-                         testing::Values(std::pair{"libomp", "$MPICH/makers"}, std::pair{"libgomp", "$MPICH/makers_gcc"}),
+                         testing::Values(std::pair{"libomp", "$MPICH/makers"},
+                                         std::pair{"libgomp", "$MPICH/makers_gcc"}),
                          [](const auto& instance) { return instance.param.first; });
 
 TEST_P(OpenMpPaths, ABodyGoesOnFromWhereItWasMade) {
@@ -132,6 +140,7 @@ TEST(CallPath, PythonsFunctionsStandForTheInterpreter) {
             (Counts{{"<module> > synchronise", 3},
                     {"<module> > Solver.step > Solver.step.<locals>.<lambda> > synchronise", 1},
                     {"synchronise", 1}}));
+  EXPECT_EQ(paths.of("MPI_Init_thread_enter"), (Counts{{"<module>", 1}}));
   EXPECT_THAT(paths.samples_in("größe"), ElementsAre("<module> > Solver.step > größe"));
   EXPECT_THAT(Events::read(sandbox).named("MPI_Barrier_enter").texts("site"),
               Each(EndsWith(line_with("paths/programs/script.py", "# the barrier"))));

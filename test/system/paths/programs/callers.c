@@ -1,4 +1,5 @@
-/* callers FOLDER. Each MPI function is reached in a way of its own. FOLDER holds the two plug-ins. */
+/* callers FOLDER. Each MPI function is reached in a way of its own. FOLDER holds the two plug-ins.
+ * Without it, the program makes many calls and is killed. */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <mpi.h>
@@ -74,6 +75,11 @@ FRAME ask_parent(void) { KEEP(getppid()); }
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  if (argc < 2) {
+    for (int round = 0; round < 50000; round++) left();
+    right();
+    raise(SIGKILL);
+  }
   signal(SIGUSR1, handler);
   static volatile size_t sizes[] = {1024, 3072};
   static const char* volatile plugins[] = {"first_step", "other_step"};
