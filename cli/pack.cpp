@@ -12,6 +12,7 @@
 #include "trace/finish/finish.hpp"
 #include "trace/finish/raw_pass.hpp"
 #include "trace/open/open_trace.hpp"
+#include "trace/packed/packed_trace.hpp"
 
 namespace hpctrace::cli {
 namespace {
@@ -33,7 +34,8 @@ StoredAs stored_as(const TraceFolder& folder) {
   if (fs::exists(folder.summary()) || std::ranges::any_of(folder.nodes(), is_summary))
     throw Error(folder.path().string() + " is a summary, and has no events to pack. Record with --store packed.");
   if (own_ctf(folder)) return StoredAs::ctf;
-  if (finished_events(folder) == folder.packed()) return StoredAs::packed;
+  if (finished_events(folder) == folder.packed() || packed::PackedTrace::lies_in(folder.path()))
+    return StoredAs::packed;
   return !is_finished(folder) && has_raw_data(folder) ? StoredAs::raw : StoredAs::other;
 }
 
