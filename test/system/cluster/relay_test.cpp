@@ -35,9 +35,10 @@ class Relay : public testing::Test {
   void go() { write_file(sandbox.path() / "go", ""); }
   pid_t relay_daemon() { return sandbox.processes("lttng-relayd").at(0); }
 
-  void expect_whole_busy_ring(const Result& result, const std::string& transport) {
+  void expect_whole_busy_ring(const Result& result, const std::string& transport,
+                              const std::string& files = "ctf\nhpctrace.xml\n") {
     ASSERT_EQ(result.status, 0) << result.err;
-    EXPECT_EQ(sandbox.must("ls -A trace").out, "ctf\nhpctrace.xml\n") << result.err;
+    EXPECT_EQ(sandbox.must("ls -A trace").out, files) << result.err;
     const json report = sandbox.report();
     EXPECT_THAT(report["flaws"], IsEmpty());
     EXPECT_EQ(report["transport"], transport) << result.err;
@@ -62,6 +63,20 @@ TEST_F(Relay, TheTraceIsWholeAndNothingStaysOnTheNodes) {
   kill(relay_daemon(), SIGCONT);
   const Result result = job.wait();
   expect_whole_busy_ring(result, "lttng");
+  EXPECT_EQ(result.out, "");
+}
+
+TEST_F(Relay, APackedJobIsReadWhileItRunsAndFinishedPackedThoughTheRelayWasNotTold) {
+  Running job = start(start_relay + held + open_mpi + "hpctrace run --store packed --relay login -- " + busy_ring +
+                      "\nwait" + list_leftovers);
+  const auto has_calls_of_all = [&] {
+    const Result running = sandbox.run("hpctrace report --json --profile trace");
+    return running.status == 0 && rows(json::parse(running.out)["calls"], {{"name", "MPI_Comm_rank"}}).size() >= 3;
+  };
+  ASSERT_TRUE(eventually(has_calls_of_all));
+  go();
+  const Result result = job.wait();
+  expect_whole_busy_ring(result, "lttng", "packed\n");
   EXPECT_EQ(result.out, "");
 }
 

@@ -119,6 +119,35 @@ TEST_F(Store, NoThreadWaitsForTheSinkToStart) {
   EXPECT_EQ(sandbox.must("ls").out, "notes\nsealed\n");
 }
 
+TEST_F(Store, WhenPackingAFullRingWaitsForNoSinkAndItsPacketsAreStillOnDisk) {
+  store.start_packing();
+  store.settle(true);
+  put(3);
+  EXPECT_TRUE(store.settle(true));
+  EXPECT_EQ(released(), 3);
+  EXPECT_THAT(packets_in("backlog-*"), ElementsAre(0, 1, 2));
+  sink.stored = 2;
+  store.settle(true);
+  EXPECT_THAT(packets_in("backlog-*"), SizeIs(3));
+  EXPECT_TRUE(store.is_busy());
+  sink.stored = 1;
+  store.settle(true);
+  EXPECT_EQ(released(), 3);
+  store.seal();
+  EXPECT_EQ(sandbox.must("ls").out, "notes\npacked\nsealed\n");
+}
+
+TEST_F(Store, WhenPackingWhatLeftItsRingEarlyOutlastsAFailedSink) {
+  store.start_packing();
+  store.settle(true);
+  put(3);
+  store.settle(true);
+  sink.has_failed = true;
+  store.settle(true);
+  store.seal();
+  EXPECT_THAT(packets_in("backlog-*"), ElementsAre(0, 1, 2));
+}
+
 TEST(FileSink, AFullDiskStillTakesTheCountOfWhatIsMissing) {
   const Sandbox sandbox;
   const NodeFolder node(sandbox.path());

@@ -1,0 +1,3 @@
+hpctrace_folder_sources(sources)
+hpctrace_tests(packed_format_test ${sources})
+target_link_libraries(packed_format_test PRIVATE hpctrace_trace_packed)

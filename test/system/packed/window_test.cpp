@@ -1,0 +1,115 @@
+// A window of a packed trace against the same window of its CTF, which is read whole.
+#include <fmt/core.h>
+
+#include "test/support/job.hpp"
+#include "trace/open/open_trace.hpp"
+#include "trace/packed/write_packed.hpp"
+
+namespace hpctrace::test {
+namespace {
+
+using trace::Time;
+
+// In blocks so small that a short run has several levels of digests.
+void pack_finely(const Sandbox& job) {
+  const auto trace = open_trace(job.path() / "trace");
+  packed::Original original = packed::Original::of(*trace);
+  original.blocking = {200, true};
+  trace::Alone alone;
+  fs::create_directories(job.path() / "fine/packed");
+  packed::write_packed(original, job.path() / "fine/packed", alone);
+}
+
+struct Counter final : trace::EventSink {
+  void add(const trace::Event& event) override {
+    ++events;
+    if (event.rank == 0 && event.type->name == "MPI_Allreduce_exit") step_ends.push_back(event.time);
+  }
+
+  std::uint64_t events = 0;
+  std::vector<Time> step_ends;
+};
+
+std::string window_of(Time from, Time to) {
+  return fmt::format(" --from {:.9f} --to {:.9f}", trace::to_seconds(from), trace::to_seconds(to));
+}
+
+// Without what depends on the order in which rows were first met.
+json sorted(json table) {
+  std::sort(table.begin(), table.end());
+  return table;
+}
+
+// Of two traces of `habits steps`. Returns the least share of its events that `indexed` gave for a window.
+double expect_same_windows(const Sandbox& sandbox, const std::string& indexed, const std::string& plain) {
+  const auto trace = open_trace(sandbox.path() / indexed);
+  Counter whole;
+  trace->read(whole);
+  std::uint64_t fewest = whole.events;
+  for (const auto& [first, last] : {std::pair(1, 3), {24, 26}, {57, 63}, {113, 119}}) {
+    const auto middle_of = [&](int step) { return (whole.step_ends.at(step - 1) + whole.step_ends.at(step)) / 2; };
+    const std::string window = window_of(middle_of(first), middle_of(last));
+    SCOPED_TRACE(window);
+    const json expected = json::parse(sandbox.must("hpctrace report --json " + plain + window).out);
+    const json found = json::parse(sandbox.must("hpctrace report --json " + indexed + window).out);
+    for (const char* key : {"calls", "constructs", "messages", "collectives", "waits", "communicators"})
+      EXPECT_EQ(sorted(found.at(key)), sorted(expected.at(key))) << key;
+    for (const char* key : {"events", "efficiency", "unknown_messages", "flaws"})
+      EXPECT_EQ(found.at(key), expected.at(key)) << key;
+    EXPECT_EQ(found["unmatched_messages"], 3);
+
+    const auto exported = [&](const std::string& name) {
+      const std::string without_ids = R"( | sed -E 's/"id": ?[0-9]+//; s/,$//' | sort)";
+      return sandbox.must("hpctrace export --format json -o - " + name + window + without_ids).out;
+    };
+    EXPECT_TRUE(exported(indexed) == exported(plain));
+
+    Counter part;
+    trace->narrow(middle_of(first), middle_of(last));
+    trace->read(part);
+    fewest = std::min(fewest, part.events);
+  }
+  return static_cast<double>(fewest) / static_cast<double>(whole.events);
+}
+
+TEST(Window, OfAPackedTraceHasWhatThatOfItsCtfHas) {
+  const Job job("habits", {.ranks = 3, .arguments = "steps"});
+  pack_finely(job);
+  expect_same_windows(job, "fine", "trace");
+}
+
+// A trace of `habits steps` on two ranks: packed in small blocks, and raw.
+TEST(Format5, TheStoredTraceOpensWholeAndInWindows) {
+  const Sandbox sandbox;
+  sandbox.must("tar -xf $SOURCE/test/formats/5.tar.gz && hpctrace export trace --format ctf -o plain");
+  EXPECT_THAT(sandbox.report()["call_paths"].dump(), HasSubstr("exchange"));
+  EXPECT_LT(expect_same_windows(sandbox, "trace", "plain"), 0.25);
+  for (const char* step : {"true", "rm -r trace/packed && hpctrace finish trace && test -d trace/packed"}) {
+    sandbox.must(step);
+    const json report = sandbox.report();
+    EXPECT_THAT(report["flaws"], IsEmpty());
+    EXPECT_THAT(messages_in(report), AllOf(SizeIs(2), Each(testing::Field(&Traffic::count, 4 * 120 + 110 + 1))));
+    EXPECT_THAT(rows(report["calls"], {{"name", "MPI_Allreduce"}, {"count", 120}}), SizeIs(2));
+    EXPECT_EQ(report["unmatched_messages"], 3);
+  }
+}
+
+TEST(Window, LeavesMostOfALongTraceUnread) {
+  const Sandbox sandbox;
+  sandbox.must("$PLAIN/made_up_job trace 2 2 1000 && hpctrace finish trace");
+  pack_finely(sandbox);
+  const auto trace = open_trace(sandbox.path() / "fine");
+  trace->narrow(Time(500ms), Time(510ms));
+  Counter read;
+  const std::uint64_t events = trace->read(read).events;
+  EXPECT_EQ(events, 2 * (7 + 1000 * (18 + 6 * 2)));
+  EXPECT_LT(read.events, events / 20);
+
+  sandbox.must("hpctrace export fine --from 500ms --to 510ms --ranks 1 --format ctf -o part");
+  const Events part = Events::read(sandbox, "part/ctf");
+  part.expect_proper_nesting();
+  EXPECT_THAT(part.named("MPI_Allreduce_enter").numbers("rank"), AllOf(SizeIs(10), Each(1)));
+}
+
+}  // namespace
+}  // namespace hpctrace::test
