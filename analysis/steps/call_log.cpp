@@ -95,6 +95,7 @@ void CallLog::enter(Writer& writer, const Event& event, Kind kind) {
                            .site = pass_.work.trace.catalog().place_of(event),
                            .path = event.path,
                            .is_mpi = kind == Kind::mpi,
+                           .is_query = kind == Kind::query,
                            .is_region = kind == Kind::region,
                            .first = log.calls.size()});
     number = static_cast<std::uint32_t>(log.callees.size());

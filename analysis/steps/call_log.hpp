@@ -19,6 +19,7 @@ struct Callee {
   SiteId site = unknown_site;
   PathId path = no_path;
   bool is_mpi = false;
+  bool is_query = false;
   bool is_region = false;
 
   std::uint64_t count = 0;

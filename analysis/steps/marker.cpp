@@ -53,6 +53,8 @@ std::vector<Candidate> repeating_calls(const ThreadLog& log, Time least_cover) {
     const Spacing& spacing = spacings[slots[id]];
     if (slots[id] == 0 || spacing.cover(callee.count) < least_cover) continue;
     Candidate candidate{.callee = id, .count = callee.count, .cover = spacing.cover(callee.count)};
+    candidate.is_mpi = callee.is_mpi;
+    candidate.is_barrier = callee.name.ends_with("barrier");
     found.push_back(candidate);
     for (std::size_t distance = 1, bursts = 0; distance <= widest_burst && bursts < 2; ++distance) {
       const std::uint64_t close = spacing.by_distance[distance];

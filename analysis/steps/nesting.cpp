@@ -94,13 +94,16 @@ bool is_inside(const Candidate& frequent, const Candidate& rare, std::span<const
   const Rounds rounds(frequent, rare);
   if (!rounds.is_nested()) return false;
   // It is the same loop, and set-up makes a few such calls too.
-  if (rounds.longest == 1) return rare.support > frequent.support && 4 * frequent.count <= 5 * rare.count;
+  const auto trust = [](const Candidate& one) { return std::pair(one.support, one.burst == 0); };
+  if (rounds.longest == 1) return trust(rare) > trust(frequent) && 4 * frequent.count <= 5 * rare.count;
   if (rounds.encloses && rare.count >= 5) return true;
   // A step makes about the same calls each time.
   if (2 * frequent.calls < rare.calls) return true;
 
   // An inner loop runs in whole rounds. A main loop begins or ends anywhere in the period of its rare calls.
-  const bool is_open = frequent.first() < rare.first() && frequent.last > rare.last && has_ended;
+  // GCC gives the barriers before and after a construct one line.
+  const bool surrounds = frequent.is_barrier && !rare.is_mpi && rounds.is_fixed();
+  const bool is_open = frequent.first() < rare.first() && frequent.last > rare.last && has_ended && !surrounds;
   const bool has_period = rounds.is_fixed() && rounds.usual > 1;
   const bool is_whole = !is_open && (!has_period || !has_ended || frequent.count == rounds.usual * rare.count);
   const int contrast = rounds.usual == 1 ? 30 : is_whole && has_period ? 3 : 10;

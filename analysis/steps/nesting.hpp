@@ -27,7 +27,9 @@ struct Candidate {
   std::uint64_t support = 0;  // How many callees have this count.
   std::uint64_t calls = 0;    // Of all that are about as frequent, or more.
   std::vector<Beat> beats{};  // The first of them.
-  std::uint64_t last = 0;     // The place of its last call.
+  bool is_mpi = false;
+  bool is_barrier = false;  // Of OpenMP.
+  std::uint64_t last = 0;   // The place of its last call.
 
   [[nodiscard]] std::uint64_t first() const { return beats.front().place; }
   [[nodiscard]] bool overlaps(const Candidate& other) const { return first() <= other.last && other.first() <= last; }

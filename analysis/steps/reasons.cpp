@@ -1,5 +1,7 @@
 #include "analysis/steps/reasons.hpp"
 
+#include <cmath>
+
 #include "analysis/functions/origin_sums.hpp"
 #include "analysis/waits/timelines.hpp"
 
@@ -77,7 +79,7 @@ void add_functions(const ThreadLog& log, Stacks& stacks, const Windows& slower, 
   struct Sum {
     FunctionSum function;
     Time excess{};
-    std::uint64_t evidence = 0;  // One sample may fall anywhere by chance. Blocked time is measured.
+    double variance = 0;  // Of the sampling. Blocked time is measured.
   };
   std::map<FunctionId, Sum> sums;
   const auto add = [&](const Windows& windows, Time::rep sign) {
@@ -93,16 +95,18 @@ void add_functions(const ThreadLog& log, Stacks& stacks, const Windows& slower, 
         Sum& sum = sums[function_of(stacks.catalog.site(origin.line))];
         sum.function.add(origin, (sample.cpu + sample.blocked) / divisor, sample.blocked / divisor);
         sum.excess += (sample.cpu + sample.blocked) / divisor;
-        if (sign < 0) continue;
-        sum.evidence += sample.blocked > Time{} ? 2 : 1;
-        ++culprit.samples;
+        sum.variance += std::pow(to_seconds(sample.cpu / divisor), 2);
+        if (sign > 0 && sample.cpu > Time{}) ++culprit.samples;
       }
     }
   };
   add(slower, 1);
   add(usual, -1);
   for (const auto& [id, sum] : sums) {
-    if (sum.evidence >= 2 && 20 * sum.excess > culprit.excess) culprit.functions.push_back(sum.function.result());
+    // In one step, two samples are enough.
+    const double chance = (slower.size() == 1 ? 1.2 : 2) * std::sqrt(sum.variance);
+    if (to_seconds(sum.excess) > chance && 20 * sum.excess > culprit.excess - culprit.without_core)
+      culprit.functions.push_back(sum.function.result());
   }
   culprit.without_core = std::clamp(culprit.without_core, Time{}, culprit.excess);
 }

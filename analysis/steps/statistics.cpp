@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_longest = 10;
 constexpr std::size_t most_variants = 3;
-constexpr std::size_t most_looked_into = 32;
+constexpr std::size_t most_looked_into = 256;
 // A median is exact up to this many steps.
 constexpr std::uint64_t most_sorted = 1 << 14;
 
@@ -138,7 +138,11 @@ std::vector<OccasionalCall> occasional_calls(const ThreadLog& log, const Interva
   }
   std::vector<OccasionalCall> found;
   std::set<std::uint64_t> seen;
-  for (std::size_t id = 0; id < memberships.size(); ++id) {
+  std::vector<std::size_t> order(memberships.size());
+  std::iota(order.begin(), order.end(), 0);
+  // Reading the clock says nothing of what a step does.
+  std::ranges::stable_partition(order, [&](std::size_t id) { return !log.callees[id].is_query; });
+  for (const std::size_t id : order) {
     const Membership& in = memberships[id];
     if (in.count < 3 || 2 * in.count > steps.size() || !seen.insert(in.hash).second) continue;
     const bool has_period = in.count > 3 && in.breaks <= (in.count > 5 ? 1 : 0);
@@ -170,15 +174,16 @@ std::vector<Question> measure(const Intervals& steps, const std::vector<Occasion
     by_cost.emplace(cost, std::pair(&call, std::move(lengths)));
   }
   loop.variants.reserve(most_variants);
-  Indices taken;
+  std::set<std::uint64_t> taken;
   for (const auto& [cost, variant] : by_cost) {
     const auto& [call, lengths] = variant;
-    const auto known = std::ranges::count_if(
-        call->some, [&](std::uint64_t index) { return std::ranges::find(taken, index) != taken.end(); });
+    const auto known = std::ranges::count_if(call->some, [&](std::uint64_t index) { return taken.contains(index); });
     if (loop.variants.size() == most_variants || 4 * known > 3 * std::ssize(call->some)) continue;
-    taken.insert(taken.end(), call->some.begin(), call->some.end());
+    taken.insert(call->some.begin(), call->some.end());
     loop.variants.push_back({call->name, call->site, call->count, call->some.front(), call->period, lengths.middle});
-    questions.push_back({lengths.typical(few), usual, &loop.variants.back().reason});
+    Indices members = spread(0, call->some.size(), few);
+    for (std::uint64_t& member : members) member = call->some[member];
+    questions.push_back({std::move(members), usual, &loop.variants.back().reason});
   }
 
   if (const std::uint64_t fifth = loop.count / 5; fifth >= 4) {
