@@ -1,10 +1,8 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "analysis/summary/summary_report.hpp"
 #include "cli/commands.hpp"
-#include "cli/staged_output.hpp"
+#include "cli/staged_page.hpp"
 #include "cli/together.hpp"
 #include "cli/trace_choice.hpp"
 #include "output/html/page.hpp"
@@ -15,17 +13,9 @@
 namespace hpctrace::cli {
 namespace {
 
-// `file` may be an earlier page. Anything else there is kept.
 void write_page(const analysis::Report& report, const fs::path& trace, const fs::path& file) {
-  std::error_code ignored;
-  const bool is_earlier = fs::is_regular_file(file, ignored) &&
-                          output::html::is_page(Mapping(try_open(file, O_RDONLY), Mapping::Access::read).bytes());
-  StagedOutput staged(file, StagedOutput::Kind::file,
-                      is_earlier ? StagedOutput::Existing::replace : StagedOutput::Existing::keep);
-  const std::string page = report.summary ? output::html::page(report) : output::html::page(report, *open_trace(trace));
-  if (!write_all(file == "-" ? Descriptor(dup(STDOUT_FILENO)) : open_file(staged.path(), O_WRONLY), page))
-    fail_on("write", file);
-  staged.publish();
+  StagedPage page(file);
+  page.publish(report.summary ? output::html::page(report) : output::html::page(report, *open_trace(trace)));
 }
 
 // Only the root gets it.
