@@ -120,6 +120,8 @@ function showComparison(data) {
     numberColumn('Time', (run) => run.seconds, formatSeconds),
     numberColumn('Parallel efficiency', (run) => run.efficiency.parallel, formatShare),
   ]);
+  return { data };
 }
 
-showComparison(JSON.parse(String(byId('data').textContent)));
+// As in the report, for whoever drives the page from outside.
+export const page = showComparison(JSON.parse(String(byId('data').textContent)));

@@ -47,7 +47,7 @@ TEST(Compare, SlowerFunctionIsNamedAfterARebuildInEveryFormOfTrace) {
 TEST(Compare, SaysThatProgramsDifferOrARunIsIncomplete) {
   const Sandbox sandbox;
   record(sandbox, "one", "versions_old 10");
-  sandbox.must("hpctrace run -o other -- $MPICH/stepping one_region");
+  sandbox.must("hpctrace run -o other -- $MPICH/main_loops one_region");
   EXPECT_THAT(sandbox.must("hpctrace compare one other").out, HasSubstr("look like different programs"));
   (void)sandbox.run("hpctrace run -o killed -- $MPICH/mpiexec -n 1 $MPICH/versions_old 10 5 killed");
   EXPECT_THAT(sandbox.must("hpctrace compare one killed").out, HasSubstr("killed is incomplete"));

@@ -1,11 +1,11 @@
-// The main loops of real programs. Their counts stand in programs/stepping.c.
+// The main loops of real programs. Their counts stand in programs/main_loops.c.
 #include "test/support/job.hpp"
 
 namespace hpctrace::test {
 namespace {
 
 TEST(MainLoop, SlowStepHasItsRankAndFunction) {
-  const Job job("stepping", {.arguments = "checkpoint"});
+  const Job job("main_loops", {.arguments = "checkpoint"});
   const json report = job.report();
   EXPECT_EQ(report["steps"]["count"], 30);
   const json slowest = report["steps"]["slowest"];
@@ -17,7 +17,7 @@ TEST(MainLoop, SlowStepHasItsRankAndFunction) {
 }
 
 TEST(MainLoop, InsideOneParallelRegion) {
-  for (const char* program : {"stepping", "stepping_gcc"}) {
+  for (const char* program : {"main_loops", "main_loops_gcc"}) {
     const Sandbox sandbox;
     sandbox.must(std::string("hpctrace run -o trace -- $MPICH/") + program + " one_region");
     EXPECT_EQ(sandbox.report()["steps"]["count"], 25) << program;
@@ -26,7 +26,7 @@ TEST(MainLoop, InsideOneParallelRegion) {
 
 TEST(MainLoop, ProgramWithoutOneIsToldSo) {
   const Sandbox sandbox;
-  sandbox.must("hpctrace run -o trace -- $MPICH/stepping straight");
+  sandbox.must("hpctrace run -o trace -- $MPICH/main_loops straight");
   EXPECT_TRUE(sandbox.report().at("steps").is_null());
   EXPECT_THAT(sandbox.must("hpctrace report trace").out, HasSubstr("No main loop"));
   const Result refused = sandbox.run("hpctrace report trace --step cycle");

@@ -1,4 +1,4 @@
-/* stepping SCENARIO. Main loops of several shapes. */
+/* main_loops SCENARIO. Main loops of several shapes. */
 #include <mpi.h>
 #include <unistd.h>
 
