@@ -123,5 +123,5 @@ function showComparison(data) {
   return { data };
 }
 
-// As in the report, for whoever drives the page from outside.
-export const page = showComparison(JSON.parse(String(byId('data').textContent)));
+// For the browser's console, and for tests.
+Object.assign(window, { page: showComparison(JSON.parse(String(byId('data').textContent))) });

@@ -61,13 +61,13 @@ TEST(Compare, PageHasPlotsAndKeepsNamesAsText) {
   EXPECT_EQ(compared(sandbox, "2 '<i>1' --scaling weak")["scaling"]["sizes"].at(1)["ranks"], 2);
   sandbox.must("hpctrace compare '<i>1' 2 --html scaling.html && hpctrace compare 2 2 2 --html history.html");
   Browser browser(sandbox);
-  browser.open("scaling.html");
+  browser.open("file://" + (sandbox.path() / "scaling.html").string());
   EXPECT_THAT(browser.text("#verdict"), AllOf(HasSubstr("<i>1"), HasSubstr("scaling from 1 to 2 threads")));
   EXPECT_THAT(browser.text("#scaling-table"), HasSubstr("Computation scaling"));
   EXPECT_EQ(browser.evaluate("document.querySelectorAll('#scaling svg').length"), 2);
   browser.click(browser.find("#flame canvas"));
   EXPECT_THAT(browser.text("#flame .readout"), HasSubstr(", then "));
-  browser.open("history.html");
+  browser.open("file://" + (sandbox.path() / "history.html").string());
   EXPECT_THAT(browser.text("#history-table"), HasSubstr("within noise"));
 }
 
