@@ -18,7 +18,8 @@ std::string command_line() {
   return fmt::format(
       "HOME=$PWD exec ${{CHROMIUM:-chromium}} --headless --disable-gpu --disable-quic --no-first-run "
       "--disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage "
-      "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=1280,900 --remote-debugging-pipe "
+      "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=profile --window-size=1280,900 "
+      "--remote-debugging-pipe "
       "{} about:blank 3<commands 4>replies",
       geteuid() == 0 ? "--no-sandbox" : "");
 }
