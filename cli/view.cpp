@@ -5,10 +5,12 @@
 #include <csignal>
 #include <thread>
 
+#include "analysis/summary/summary_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/trace_choice.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
+#include "output/html/page.hpp"
 #include "output/view/seekable.hpp"
 #include "output/view/viewer.hpp"
 
@@ -51,16 +53,25 @@ void end_at_signal(const fs::path& scratch) {
   }).detach();
 }
 
+output::view::Answerer answerer_for(const fs::path& trace, const fs::path& scratch) {
+  if (!analysis::is_summary(trace))
+    return std::bind_front(&output::view::Viewer::answer, std::make_shared<output::view::Viewer>(trace, scratch));
+  // It has no detail to fetch.
+  return [page = output::html::page(analysis::summary_report(trace))](const output::view::Question& question) {
+    return question.topic.empty() ? std::optional(page) : std::nullopt;
+  };
+}
+
 int view(const Arguments& arguments) {
   const fs::path trace = chosen_trace(arguments);
   // Before the index, which may take minutes.
   output::view::Server server(chosen_port(arguments));
   const output::view::TemporaryFolder scratch(fs::temp_directory_path());
   end_at_signal(scratch.path());
-  output::view::Viewer viewer(trace, scratch.path());
+  const output::view::Answerer answerer = answerer_for(trace, scratch.path());
   mention_choice(arguments, trace);
   print_way_in(server);
-  server.serve([&](const output::view::Question& question) { return viewer.answer(question); });
+  server.serve(answerer);
   throw Error(fmt::format("cannot go on listening on port {}: {}.", server.port(), describe_errno(errno)));
 }
 

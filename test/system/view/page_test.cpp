@@ -154,6 +154,16 @@ TEST(ViewPage, OfARunningJobShowsWhereEachRankIs) {
   EXPECT_FALSE(fs::exists(job.path() / "trace/view"));
 }
 
+TEST(ViewPage, OfASummaryShowsTheCourseOfTheRun) {
+  const Job job("showcase", {.options = "--store summary", .arguments = "late_sender"});
+  const Served served(job);
+  Page page(job, served.address());
+  EXPECT_EQ(page.text("#timeline"), "");
+  EXPECT_THAT(page.text("#course"), HasSubstr(job.report()["summary"]["limits"].at(0).get<std::string>()));
+  EXPECT_THAT(page.tooltip(page.find("#course canvas")), testing::ContainsRegex("Work .*%, OpenMP 0%, MPI .*%"));
+  EXPECT_THAT(page.column("#profile", 1), Contains("MPI_Recv"));
+}
+
 TEST(ViewPage, BothPagesWorkInFirefox) {
   const Job job("showcase", {.arguments = "late_sender"});
   const TraceEvents events(job);
