@@ -15,7 +15,7 @@ std::uint64_t ticks_in(std::chrono::nanoseconds duration) { return static_cast<s
 }  // namespace
 
 void Fold::define(const Form& form, Ticks time, Values values) {
-  if (form.is_mpi() && !form.is(pmpi::constants)) return totals.traffic.define(form, values);
+  if (form.is_mpi() && !form.is(pmpi::constants)) return totals.traffic.define(form, time, values);
   switch (form.declared) {
     case core::schema.id: return;
     case core::process_start.id: {

@@ -5,7 +5,7 @@
 namespace hpctrace::summary {
 namespace {
 
-constexpr std::size_t most_rows = 1 << 14;
+constexpr std::size_t most_rows = 1 << 16;
 constexpr std::uint32_t deepest = 1024;
 
 bool is_task(const Form* form) { return form != nullptr && form->is(omp::task_enter, omp::implicit_task_enter); }

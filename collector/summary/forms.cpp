@@ -67,7 +67,7 @@ Form::Form(EventType type)
   if (shape != Shape::enter || is_core()) return;
   part = part_of(*this);
   is_plain_call = !is_openmp() && !is_user_region() && variable_count == 0 && !meaning.begins_world &&
-                  !meaning.ends_world && !meaning.aborts;
+                  !meaning.ends_world && !meaning.aborts && meaning.role != mpi::Role::complete;
 }
 
 Forms::Forms() { schema_ = "\n" + schema_line(core::schema) + "\n" + schema_text(core::provider, core::events); }
@@ -75,7 +75,7 @@ Forms::Forms() { schema_ = "\n" + schema_line(core::schema) + "\n" + schema_text
 void Forms::add_schema_text(std::string_view text) { schema_ += text; }
 
 const Form* Forms::parse(EventId id) {
-  const std::size_t begin = id < event_id_limit ? schema_.rfind(fmt::format("\n{} ", id)) : std::string::npos;
+  const std::size_t begin = id < event_id_limit ? schema_.find(fmt::format("\n{} ", id)) : std::string::npos;
   const std::size_t end = begin != std::string::npos ? schema_.find('\n', begin + 1) : begin;
   if (end == std::string::npos) return nullptr;
   try {

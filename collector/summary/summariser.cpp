@@ -178,8 +178,12 @@ std::unique_ptr<Fold> Summariser::take_over(std::uint64_t id) const {
   std::vector<std::string_view> packets;
   for (std::string_view left = bytes; starts_with_intact_packet(left); left.remove_prefix(packets.back().size()))
     packets.push_back(left.substr(0, Packet{left}.header().size));
-  const auto saved = latest_saving(packets);
-  return saved ? std::make_unique<Fold>(*saved) : std::make_unique<Fold>();
+  try {
+    if (const auto saved = latest_saving(packets)) return std::make_unique<Fold>(*saved);
+  } catch (const Error& error) {
+    tell(node_, std::string("the totals that the last collector saved cannot be read, as ") + error.what() + ".");
+  }
+  return std::make_unique<Fold>();
 }
 
 fs::path Summariser::spare_file(std::uint64_t id) const { return node_.path() / shm_.totals_file(id).filename(); }

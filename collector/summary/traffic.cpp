@@ -36,13 +36,13 @@ int Group::world_rank(int member) const {
   return -1;
 }
 
-void Traffic::define(const Form& form, Values values) {
+void Traffic::define(const Form& form, Ticks time, Values values) {
   switch (form.declared) {
     case pmpi::comm_members.id: {
       const auto [remote, first, stride, count] = values.as<pmpi::comm_members>();
       return next_groups.at(remote != 0 ? 1 : 0).runs.push_back({first, stride, count});
     }
-    case pmpi::comm_defined.id: return add_communicator(values.as<pmpi::comm_defined>());
+    case pmpi::comm_defined.id: return add_communicator(values.as<pmpi::comm_defined>(), time);
     case pmpi::comm_named.id: {
       const auto [handle, name] = values.as<pmpi::comm_named>();
       Communicator* named = communicators.find(handle);
@@ -84,7 +84,7 @@ void Traffic::define(const Form& form, Values values) {
 }
 
 // As in trace/matching/, its identity follows from its parent, its members and its order of creation.
-void Traffic::add_communicator(const pmpi::comm_defined_fields& defined) {
+void Traffic::add_communicator(const pmpi::comm_defined_fields& defined, Ticks time) {
   const auto [local, remote] = std::exchange(next_groups, {});
   const Communicator* parent = communicators.find(defined.parent);
   const std::uint64_t origin = hash_of(parent != nullptr ? parent->identity : 0, defined.key,
@@ -92,9 +92,9 @@ void Traffic::add_communicator(const pmpi::comm_defined_fields& defined) {
   if (forget_if_full(made)) has_lost_order = true;
   const std::uint64_t identity = hash_of(origin, made[origin]++);
   if (totals.size() < most_communicators) {
-    totals.push_back({identity, "", local.size() + remote.size(), !remote.runs.empty()});
+    totals.push_back({identity, "", time, local.size() + remote.size(), !remote.runs.empty()});
   } else if (totals.size() == most_communicators) {
-    totals.push_back({0, "(other communicators)"});
+    totals.push_back({0, "(other communicators)", time});
   }
   Communicator& communicator = communicators[defined.comm];
   add_up(communicator);

@@ -32,13 +32,14 @@ struct Group {
 struct CommunicatorTotals {
   std::uint64_t identity = 0;  // The same on all members. 0 for all those that found no room.
   std::string name;
+  Ticks defined{};
   std::int64_t size = 0;
   bool is_inter = false;
   Amount messages{};
   std::map<std::string, Amount, std::less<>> collectives{};
 
   static auto members(auto& self) {
-    return std::tie(self.identity, self.name, self.size, self.is_inter, self.messages, self.collectives);
+    return std::tie(self.identity, self.name, self.defined, self.size, self.is_inter, self.messages, self.collectives);
   }
 };
 
@@ -106,7 +107,7 @@ struct Traffic {
     Ticks since;
   };
 
-  void define(const Form& form, Values values);
+  void define(const Form& form, Ticks time, Values values);
   void conclude(const Call& call, const Form& exit, Ticks time, const std::uint64_t* results) {
     // MPI_PROC_NULL.
     if (call.form.meaning.role == mpi::Role::send && call.form.dest.number(call.arguments) < 0) return;
@@ -149,7 +150,7 @@ struct Traffic {
  private:
   void add(const Call& call, const Form& exit, Ticks time, const std::uint64_t* results);
   void add_access(const Call& call, const Amount& amount);
-  void add_communicator(const pmpi::comm_defined_fields& defined);
+  void add_communicator(const pmpi::comm_defined_fields& defined, Ticks time);
   void add_collective(Request& request, std::string_view operation, std::uint64_t received_bytes);
   void add_message(std::uint64_t comm, Channel channel, const Amount& amount);
   void add_receipt(std::uint64_t comm, int source, int tag, std::uint64_t bytes);

@@ -207,7 +207,7 @@ class Transcript {
       if (form.is(core::lost_enter)) {
         if (stream < sample_stream) writer(stream).skip(reader.values().scalars[0]);
       } else if (form.is(pmpi::comm_members, pmpi::comm_defined)) {
-        totals_.traffic.define(form, reader.values());
+        totals_.traffic.define(form, reader.time(), reader.values());
         const std::uint64_t handle = reader.scalars()[0];
         if (form.is(pmpi::comm_defined))
           restate_communicator(handle, totals_.traffic.communicators[handle], reader.time());

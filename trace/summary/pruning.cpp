@@ -3,6 +3,7 @@
 namespace hpctrace::summary {
 namespace {
 
+constexpr std::size_t most_call_paths = 1000;
 // Shares of a rank's sampled time.
 constexpr double heavy_path = 0.005;
 constexpr double heavy_function = 0.002;
@@ -49,6 +50,32 @@ PathId answering_frame(PathId path, const trace::Catalog& catalog) {
 
 }  // namespace
 
+SiteId left_out_site(trace::Catalog& catalog, Owner owner) {
+  return catalog.add_site({.function = std::string(left_out_frames), .file = {}, .owner = owner});
+}
+
+void add_to(Row& sum, const Row& more) {
+  sum.count += more.count;
+  sum.ticks += more.ticks;
+  sum.longest = std::max(sum.longest, more.longest);
+  sum.durations += more.durations;
+}
+
+void prune_calls(Calls& calls, trace::Catalog& catalog) {
+  std::vector<Calls::iterator> by_time;
+  for (auto call = calls.begin(); call != calls.end(); ++call) {
+    if (std::get<3>(call->first) != trace::no_path) by_time.push_back(call);
+  }
+  std::ranges::stable_sort(by_time, std::greater{}, [](Calls::iterator call) { return call->second.ticks; });
+  trace::Paths& paths = catalog.paths();
+  for (std::size_t at = most_call_paths; at < by_time.size(); ++at) {
+    auto light = calls.extract(by_time[at]);
+    PathId& path = std::get<3>(light.key());
+    path = paths.add({.caller = paths.add({.site = left_out_site(catalog)}), .site = paths[path].site});
+    add_to(calls[light.key()], light.mapped());
+  }
+}
+
 void prune_samples(std::vector<Summary::Sample>& samples, trace::Catalog& catalog) {
   trace::Paths& paths = catalog.paths();
   Weights weights(catalog);
@@ -79,9 +106,7 @@ void prune_samples(std::vector<Summary::Sample>& samples, trace::Catalog& catalo
         is_leaving_out = false;
       } else if (!std::exchange(is_leaving_out, true)) {
         const Owner owner = frame > *ends.begin() ? Owner::system : catalog.site(paths[*ends.begin()].site).owner;
-        path = paths.add(
-            {.caller = path,
-             .site = catalog.add_site({.function = std::string(left_out_frames), .file = {}, .owner = owner})});
+        path = paths.add({.caller = path, .site = left_out_site(catalog, owner)});
       }
     }
     auto& [count, time] = kept[{path, sample.traits}];

@@ -86,12 +86,14 @@ class Builder {
     trace::SiteResolver resolver(catalog_, symbolizer_);
     add_calls(process, description, resolve_rows(process, resolver), rank);
     add_samples(process, resolver, rank);
-    add_traffic(totals.traffic, description.rank, rank);
+    add_traffic(totals.traffic, rank);
     rank.records += totals.events + 2 * totals.failed_polls;
     rank.held_up += static_cast<Seconds>(static_cast<double>(totals.held_up) * totals.tick_length() * 1e-9);
     hosts_.try_emplace(description.rank, process.node.path().filename());
-    times_[description.rank].emplace_back(totals, description.wall_time, process.last_seen().ticks,
-                                          description.is_left_out);
+    const ProcessTimes& times = times_[description.rank].emplace_back(
+        totals, description.wall_time, process.last_seen().ticks, description.is_left_out);
+    for (const CommunicatorTotals& one : totals.traffic.totals)
+      communicators_.insert({{times.wall_time + to_time(times.time(one.defined)).count(), description.rank}, one});
   }
 
   Description describe(RawProcess& process) {
@@ -169,17 +171,13 @@ class Builder {
   void add_calls(RawProcess& process, const Description& description, const std::vector<Resolved>& places,
                  Summary::Rank& rank) {
     const Totals& totals = process.fold.totals;
-    std::map<std::tuple<Source, std::string, SiteId, PathId>, Row> calls;
+    Calls calls;
     for (RowId id = 1; id < totals.rows.size(); ++id) {
       const Row& row = totals.rows[id];
-      const trace::Type* type = process.type_of(row.type, catalog_);
-      if (type == nullptr) continue;
-      Row& sum = calls[{type->source, name_of(row, *type, description), places[id].site, places[id].path}];
-      sum.count += row.count;
-      sum.ticks += row.ticks;
-      sum.longest = std::max(sum.longest, row.longest);
-      sum.durations += row.durations;
+      if (const trace::Type* type = process.type_of(row.type, catalog_))
+        add_to(calls[{type->source, name_of(row, *type, description), places[id].site, places[id].path}], row);
     }
+    prune_calls(calls, catalog_);
     const auto seconds = [tick = totals.tick_length() * 1e-9](std::uint64_t ticks) {
       return tick * static_cast<double>(ticks);
     };
@@ -196,14 +194,14 @@ class Builder {
     const trace::Type& type = catalog_.add_type(sampling::sample);
     totals.samples.for_each([&](std::uint64_t /*key*/, const SampleRow& row) {
       auto [site, path] = resolver.resolve(row.site, type);
-      if (row.site == 0) site = catalog_.add_site({.function = std::string(left_out_frames), .file = {}});
+      if (row.site == 0) site = left_out_site(catalog_);
       if (path == trace::no_path) path = catalog_.paths().add({.site = site});
       rank.samples.push_back({path, row.traits, Coarse::of(static_cast<double>(row.count)),
                               static_cast<Seconds>(static_cast<double>(row.ticks) * totals.tick_length() * 1e-9)});
     });
   }
 
-  void add_traffic(const Traffic& traffic, int number, Summary::Rank& rank) {
+  void add_traffic(const Traffic& traffic, Summary::Rank& rank) {
     const auto add_by_rank = [](std::map<int, Amount>& all, const std::map<int, Amount>& more) {
       for (const auto& [peer, amount] : more) {
         if (peer >= 0 && peer < trace::largest_job && amount.count != 0) all[peer] += amount;
@@ -216,22 +214,19 @@ class Builder {
     for (std::uint32_t bits = 0; bits < traffic.sizes.size(); ++bits) {
       if (traffic.sizes.at(bits) != 0) rank.sizes[bits] += traffic.sizes.at(bits);
     }
-    std::ranges::copy(traffic.totals, std::back_inserter(communicators_[number]));
   }
 
-  // In the order in which the ranks, from the lowest on, have defined them.
+  // In the order of their first definitions.
   void add_communicators() {
     std::map<std::uint64_t, std::uint32_t> ids;
-    for (const auto& [number, all] : communicators_) {
-      Summary::Rank& rank = summary_.ranks[number];
-      for (const CommunicatorTotals& one : all) {
-        const auto [entry, is_new] = ids.try_emplace(one.identity, summary_.communicators.size());
-        const std::uint32_t id = entry->second;
-        if (is_new) summary_.communicators.push_back({"", static_cast<int>(one.size), one.is_inter});
-        if (!one.name.empty()) summary_.communicators[id].name = one.name;
-        if (one.messages.count != 0) rank.messages[id] += one.messages;
-        for (const auto& [operation, amount] : one.collectives) rank.collectives[{id, operation}] += amount;
-      }
+    for (const auto& [when, one] : communicators_) {
+      Summary::Rank& rank = summary_.ranks[when.second];
+      const auto [entry, is_new] = ids.try_emplace(one.identity, summary_.communicators.size());
+      const std::uint32_t id = entry->second;
+      if (is_new) summary_.communicators.push_back({"", static_cast<int>(one.size), one.is_inter});
+      if (!one.name.empty()) summary_.communicators[id].name = one.name;
+      if (one.messages.count != 0) rank.messages[id] += one.messages;
+      for (const auto& [operation, amount] : one.collectives) rank.collectives[{id, operation}] += amount;
     }
   }
 
@@ -280,8 +275,9 @@ class Builder {
   Symbolizer symbolizer_;
   // By rank.
   std::map<int, std::vector<ProcessTimes>> times_;
-  std::map<int, std::vector<CommunicatorTotals>> communicators_;
   std::map<int, std::string> hosts_;
+  // By the time of their definition, and rank.
+  std::multimap<std::pair<std::int64_t, int>, CommunicatorTotals> communicators_;
 };
 
 }  // namespace
