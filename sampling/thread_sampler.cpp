@@ -133,13 +133,13 @@ bool ThreadSampler::open_stream() noexcept {
 
 void ThreadSampler::on_signal(const siginfo_t& signal, ucontext_t& context) noexcept {
   static_cast<void>(stack_.offer(context));
-  triggers_.renew(signal, thread_, period_);
   if (is_paused()) {
     has_paused_ = true;
     if (!may_record_again()) triggers_.stop();
-    return;
+  } else {
+    stack_.run([&] { take_sample(signal, context); });
   }
-  stack_.run([&] { take_sample(signal, context); });
+  triggers_.renew(signal, thread_, period_);
 }
 
 // In ticks; 0 if this signal is to give no sample.

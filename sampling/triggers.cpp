@@ -55,7 +55,9 @@ void* map_task_clock(pid_t thread, nanoseconds period) {
 
 bool Triggers::start(pid_t thread, nanoseconds period) noexcept {
   if (plan.timer) timer_ = make_timer(thread, for_samples);
-  if (plan.uses_task_clock) task_clock_ = map_task_clock(thread, period);
+  // A task clock costs more than a short thread, so it waits for the timer's first signal.
+  awaits_task_clock_ = plan.uses_task_clock && has_timer();
+  if (plan.uses_task_clock && !has_timer()) task_clock_ = map_task_clock(thread, period);
   slow_down(period);
   return has_timer() || has_task_clock();
 }
@@ -66,6 +68,7 @@ void Triggers::stop() noexcept {
 }
 
 void Triggers::renew(const siginfo_t& signal, pid_t thread, nanoseconds period) noexcept {
+  if (std::exchange(awaits_task_clock_, false) && has_timer()) task_clock_ = map_task_clock(thread, period);
   if (signal.si_code == POLL_HUP && has_task_clock())
     syscall(SYS_munmap, std::exchange(task_clock_, map_task_clock(thread, period)), long{getpagesize()});
 }

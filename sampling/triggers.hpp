@@ -14,7 +14,7 @@ class Triggers {
   // False if the kernel gives none.
   bool start(pid_t thread, nanoseconds period) noexcept;
   void stop() noexcept;
-  // For every signal.
+  // After every signal.
   void renew(const siginfo_t& signal, pid_t thread, nanoseconds period) noexcept;
   // The timer. A task clock follows when it is renewed.
   void slow_down(nanoseconds period) const noexcept;
@@ -25,6 +25,7 @@ class Triggers {
  private:
   int timer_ = -1;
   void* task_clock_ = nullptr;
+  bool awaits_task_clock_ = false;
 };
 
 // Has another thread get one signal once it runs, so that it can set itself up.
