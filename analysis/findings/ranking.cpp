@@ -114,6 +114,10 @@ std::string coverage_text(const Facts& facts, const Findings& result) {
                      100 * to_seconds(result.covered) / to_seconds(result.loss));
 }
 
+bool only_sleeps(const Finding& finding) {
+  return finding.kind == Kind::hot_function && 2 * finding.breakdown.functions.front().blocked > finding.cost;
+}
+
 // Findings with the run time by which they are ranked.
 class Ranking {
  public:
@@ -138,6 +142,12 @@ class Ranking {
     }
     if (auto memory = on_memory(facts_)) add(Time(1), std::move(*memory));
     if (auto hot = on_hot_function(facts_)) {
+      // That a function which makes others wait is asleep is no further news.
+      const auto names_it = [&](const auto& entry) {
+        const std::vector<FunctionTime>& functions = entry.second.breakdown.functions;
+        return !functions.empty() && functions.front().site == hot->site;
+      };
+      if (only_sleeps(*hot) && std::ranges::any_of(by_weight_, names_it)) return;
       // Making it a tenth faster may gain more than a small problem's fix. A clear fault still comes first.
       const bool has_fault = std::ranges::any_of(by_weight_, [](const auto& entry) {
         return entry.second.kind != Kind::communication && entry.second.kind != Kind::startup;
@@ -181,9 +191,6 @@ void add_the_whole(const Facts& facts, std::vector<Finding>& list) {
   std::optional<Finding> whole = on_the_whole(facts, list);
   if (!whole || list.size() == most_findings) return;
   whole->breakdown = facts.diagnosis.critical_path.breakdown;
-  const auto only_sleeps = [](const Finding& one) {
-    return one.kind == Kind::hot_function && 2 * one.breakdown.functions.front().blocked > one.cost;
-  };
   list.insert(!list.empty() && only_sleeps(list.back()) ? list.end() - 1 : list.end(), std::move(*whole));
 }
 

@@ -53,9 +53,10 @@ class Writer {
     is_spread_ = 10 * problem.top().cost() < 9 * problem.cost() && places_ > 1;
     const std::vector<FunctionTime>& functions = problem.breakdown.functions;
     const Time in_code = problem.cost() - problem.breakdown.without_core;
-    if (problem.is_in_code() && problem.kind != Kind::lock && !functions.empty() &&
-        2 * functions.front().time >= in_code)
-      culprit_ = &functions.front();
+    if (!problem.is_in_code() || problem.kind == Kind::lock || functions.empty()) return;
+    const Time first = functions.front().time;
+    const Time second = functions.size() > 1 ? functions[1].time : Time{};
+    if (2 * first >= in_code || (3 * first >= in_code && first >= 3 * second)) culprit_ = &functions.front();
   }
 
   [[nodiscard]] std::string text(const Advice& advice) const {
@@ -86,7 +87,7 @@ class Writer {
   const Problem& problem_;
   std::size_t places_ = 0;
   bool is_spread_ = false;
-  const FunctionTime* culprit_ = nullptr;  // It has most of the cost, and so leads the text.
+  const FunctionTime* culprit_ = nullptr;  // It stands out, and so leads the text.
 };
 
 // A stretch of the program's own code is named by both its ends.

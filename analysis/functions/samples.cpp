@@ -33,7 +33,10 @@ Sample read_sample(const Event& event, const Profile& profile, Stacks& stacks) {
   Sample sample{.thread = {event.rank, event.thread}, .time = event.time, .origin = stack.origin};
   const Profile::Thread* thread = profile.threads().find(sample.thread);
   const Inside inside = thread != nullptr ? inside_of(*thread) : Inside::program;
-  const bool is_query = stack.reads_clock || inside == Inside::local_query;
+  // A loop around MPI_Wtime is recorded as a run of polls, none of which is a true one.
+  const bool records_clock = stack.owner == Owner::tracer && stack.origin.callee == unknown_site && thread != nullptr &&
+                             thread->poll_count > 0 && thread->polls.empty();
+  const bool is_query = stack.reads_clock || records_clock || inside == Inside::local_query;
   // MPI's own threads have no frame of the program.
   const bool is_own_code = stack.owner == Owner::program || (stack.owner == Owner::system && thread != nullptr);
   sample.is_programs = inside != Inside::runtime && event.path != no_path && (is_own_code || is_query);

@@ -25,6 +25,11 @@ bool is_io_function(std::string_view name) {
   return calls.contains(name) || std::ranges::any_of(starts, [&](const char* one) { return name.starts_with(one); });
 }
 
+bool is_clock(std::string_view name) {
+  const auto parts = {"vdso", "gettimeofday", "clock_gettime"};
+  return std::ranges::any_of(parts, [&](const char* part) { return name.find(part) != std::string_view::npos; });
+}
+
 }  // namespace
 
 FunctionId function_of(const SourceLine& site) {
@@ -42,14 +47,19 @@ Stack Stacks::make(PathId path) const {
   const Paths& paths = catalog.paths();
   Stack stack;
   Origin& origin = stack.origin;
+  bool is_in_clock = false;
   for (; path != no_path; path = paths[path].caller) {
     const SourceLine& site = catalog.site(paths[path].site);
+    if (site.function.ends_with("@plt")) continue;
     if (stack.owner == Owner::system || site.owner == Owner::mpi) stack.owner = site.owner;
     if (site.owner == Owner::program) break;
     if (!site.is_unnamed && site.owner != Owner::tracer) origin.callee = paths[path].site;
     if (is_io_function(site.function)) origin.is_io = 1;
     if (lower_case(site.function).find("_wtime") != std::string::npos) stack.reads_clock = true;
+    is_in_clock = is_in_clock || is_clock(site.function);
   }
+  // Of the OpenMP runtime's frames, a sample keeps only the innermost.
+  if (stack.owner == Owner::openmp && is_in_clock) stack.reads_clock = true;
   stack.in_program = path;
   origin.line = paths[path].site;
   origin.named_caller = named_caller(catalog, path);

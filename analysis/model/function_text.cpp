@@ -31,7 +31,7 @@ std::string function_phrase(const FunctionTime& function, std::span<const Source
   std::string text = function_name(function, sites);
   if (site.line != 0) text += " at " + site.place();
   const bool is_blocked = 2 * function.blocked > function.time;
-  if (function.callee == unknown_site) return is_blocked ? text + " (blocked)" : text;
+  if (function.callee == unknown_site) return is_blocked ? text + " (asleep or blocked)" : text;
   return fmt::format("{} ({}in {})", text, is_blocked ? "blocked " : "", library_name(site_in(sites, function.callee)));
 }
 
