@@ -4,13 +4,8 @@ add_subdirectory(shepherd)
 
 hpctrace_folder_sources(sources)
 add_executable(hpctrace ${sources})
-hpctrace_uses(hpctrace cli/doctor collector/relay output/export output/html output/json output/text trace/finish trace/open)
-foreach(folder analysis/summary output/compare output/view trace/packed trace/summary)
-  get_property(is_known GLOBAL PROPERTY reach_of_${folder} SET)
-  if(is_known)
-    hpctrace_uses(hpctrace ${folder})
-  endif()
-endforeach()
+hpctrace_uses(hpctrace cli/doctor collector/relay output/compare output/export output/html output/json output/text
+  output/view analysis/summary trace/finish trace/open trace/packed trace/summary)
 target_compile_definitions(hpctrace PRIVATE HPCTRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hpctrace PRIVATE CLI11::CLI11)
 # CLI11 takes long to optimise, and parses one short line.
