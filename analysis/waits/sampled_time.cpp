@@ -23,7 +23,7 @@ std::uint32_t SampledTime::number_of(const Origin& origin) {
 
 void SampledTime::add(const Sample& sample) {
   Entry entry{.time = sample.time, .length = sample.weight(), .run_queue = sample.run_queue};
-  entry.origin = number_of(sample.origin);
+  entry.origin = number_of(sample.origin) & INT32_MAX;
   entry.is_blocked = sample.blocked > Time{} ? 1 : 0;
   PagedVector<Entry>& entries = threads_.try_emplace(sample.thread, run_.pool).first->second.entries;
   // Blocked time without a place lies anywhere since the last sample.
@@ -41,7 +41,7 @@ SumsByActivity SampledTime::place(const Selection& selection) {
       const Rewind piece(run_, *timeline, entry.time);
       if (piece->end != entry.time || piece->is_wait) continue;
       entry.activity = piece->activity;
-      if (run_.activities[entry.activity].part != Part::work) entry.origin = nowhere;
+      if (run_.activities[entry.activity].part != Part::work) entry.origin = nowhere & INT32_MAX;
       if (entry.is_blocked != 0) entry.length = std::min(entry.length, entry.time - timeline->begin());
       thread.entries.edit(index) = entry;
       if (entry.is_blocked == 0) ++thread.counts[entry.activity][*origins_[entry.origin]];

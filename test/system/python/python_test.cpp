@@ -25,7 +25,7 @@ TEST(Python, WarnsOfATraceThatIsNotWhole) {
       "PYTHONPATH=$SOURCE/python /usr/bin/python3 -B -c \"import hpctrace; "
       "print(len(hpctrace.open('trace').messages()))\"");
   EXPECT_EQ(result.out, "100\n");
-  EXPECT_THAT(result.err, ContainsRegex("TraceWarning: .*did not end normally"));
+  EXPECT_THAT(result.err, testing::ContainsRegex("TraceWarning: .*did not end normally"));
 }
 
 TEST(SampleExports, EachHasTheSampledFunction) {
@@ -59,7 +59,7 @@ TEST(Progress, ShowsOnATerminalOnly) {
   const Job job("tabled");
   const std::string slow = "hpctrace export trace --format json -o - | (sleep 1.5; cat >/dev/null)";
   EXPECT_THAT(job.must("script -qec '" + slow + "' /dev/null </dev/null").out,
-              ContainsRegex("\rhpctrace: reading: [0-9]+%"));
+              testing::ContainsRegex("\rhpctrace: reading: [0-9]+%"));
   EXPECT_EQ(job.must(slow).err, "");
 }
 
