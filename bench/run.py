@@ -11,7 +11,7 @@ from lab import Lab
 BENCH = Path(__file__).resolve().parent
 PARTS = [
     "calls", "openmp", "threads", "footprint", "node", "direct", "instructions", "user_calls", "reading", "scale",
-    "applications", "sampling", "paths", "packed", "summary", "steps", "frames", "view",
+    "applications", "sampling", "paths", "packed", "summary", "steps", "frames", "view", "labels",
 ]
 
 

@@ -1,6 +1,6 @@
 # Each folder is one target, and includes only what it uses. docs/architecture.md has the table that these rows follow.
 
-set(layout_rows core "ompt|gomp|pmpi|user|sampling" collector trace analysis output cli)
+set(layout_rows core "ompt|gomp|pmpi|user|sampling|gpu" collector trace analysis output cli)
 
 function(row_of folder result)
   set(row 0)

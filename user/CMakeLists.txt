@@ -2,7 +2,14 @@ hpctrace_folder_sources(sources)
 hpctrace_in_process_library(hpctrace-user lib/hpctrace ${sources})
 hpctrace_uses(hpctrace-user core/stacks core/loader)
 
-target_sources(hpctrace_loader PRIVATE loader/entry.cpp loader/perfstubs.cpp loader/plugins.cpp loader/tau.cpp)
+# Each is a library of its own, since a runtime may put its tool's names in the global scope.
+foreach(tool kokkos nvtx roctx)
+  hpctrace_in_process_library(hpctrace-${tool} lib/hpctrace tools/${tool}.cpp)
+  target_link_libraries(hpctrace-${tool} PRIVATE hpctrace-user)
+endforeach()
+
+target_sources(hpctrace_loader PRIVATE loader/attach.cpp loader/entry.cpp loader/perfstubs.cpp loader/plugins.cpp
+  loader/tau.cpp)
 
 # The stubs, and how other projects find them.
 include(CMakePackageConfigHelpers)

@@ -10,10 +10,6 @@ namespace hpctrace::user {
 // Whether the address lies in a part of the executable that cannot change. A library's may be unloaded.
 bool is_constant(const void* address) noexcept;
 
-// Replaces each byte that is no part of a UTF-8 character with '?', for the sake of the trace's readers.
-void make_valid(std::span<char> text) noexcept;
-std::string valid_text(std::string_view text);
-
 // Copies up to the first null, the first byte that cannot be read, or the end of `buffer`. It never faults.
 std::string_view read_text(const char* text, std::span<char> buffer) noexcept;
 

@@ -4,10 +4,11 @@
 #include <dlfcn.h>
 
 #include "core/recorder/control.hpp"
+#include "core/recorder/misuse.hpp"
+#include "core/recorder/name_table.hpp"
 #include "core/support/text.hpp"
-#include "user/misuse.hpp"
-#include "user/name_table.hpp"
-#include "user/program_text.hpp"
+#include "core/support/utf8.hpp"
+#include "user/ranges.hpp"
 #include "user/regions.hpp"
 
 namespace hpctrace::user {
@@ -21,22 +22,8 @@ void sample_counter(const char* text, double value) noexcept {
   if (const Name& name = counter_names().find(text); name.is_selected) record(counter, name.shown, value);
 }
 
-void add_metadata(const char* key, const char* value) noexcept {
-  if (!start_timers()) return;
-  const Uninterrupted guard;
-  const std::string valid_key = valid_text(bounded(key));
-  const std::string valid_value = valid_text(bounded(value));
-  Definitions().add(metadata, valid_key, valid_value);
-}
-
 void register_thread() noexcept {
   if (start_timers()) this_thread();
-}
-
-void name_thread(const char* name) noexcept {
-  if (!start_timers()) return;
-  const KeepErrno kept;
-  this_thread().add_during_pause(thread_name, valid_text(bounded(name)));
 }
 
 template <bool paused>
@@ -106,6 +93,21 @@ constexpr Timers timers{.api = {.begin = begin_region,
                         .pop_if_open = pop_if_open};
 
 }  // namespace
+
+void add_metadata(const char* key, const char* value) noexcept {
+  if (!start_timers()) return;
+  const Uninterrupted guard;
+  const std::string valid_key = valid_text(bounded(key));
+  const std::string valid_value = valid_text(bounded(value));
+  Definitions().add(metadata, valid_key, valid_value);
+}
+
+void name_thread(const char* name) noexcept {
+  if (!start_timers()) return;
+  const KeepErrno kept;
+  this_thread().add_during_pause(thread_name, valid_text(bounded(name)));
+}
+
 }  // namespace hpctrace::user
 
 extern "C" [[gnu::visibility("default")]] const hpctrace::user::Timers* hpctrace_open_timers() {

@@ -9,8 +9,8 @@
 #include "core/format/plugin.h"
 #include "core/format/schema.hpp"
 #include "core/recorder/control.hpp"
+#include "core/recorder/misuse.hpp"
 #include "core/stacks/calls.hpp"
-#include "user/misuse.hpp"
 #include "user/program_text.hpp"
 #include "user/runtime_fields.hpp"
 

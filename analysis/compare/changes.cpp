@@ -137,10 +137,12 @@ class Parts {
     add_other("not recorded", run.unrecorded);
     if (basis_ == Basis::causes) {
       add_other("OpenMP runtime", run.openmp);
-      return add_rows(run.causes, run.mpi_wait + run.openmp_wait + run.idle, "other waiting and idling",
+      return add_rows(run.causes, run.mpi_wait + run.openmp_wait + run.device_wait + run.idle,
+                      "other waiting and idling",
                       [this](const Run::Row& cause, double seconds) { add_activity(cause, seconds, true); });
     }
     add_other("idle threads", run.idle);
+    if (run.device_wait > 0) add_other("waiting for a device", run.device_wait);
     std::vector<Run::Row> meetings;
     std::ranges::copy_if(run.constructs, back_inserter(meetings), [](const Run::Row& row) {
       return row.name.ends_with("barrier") || row.name.ends_with("wait");
@@ -204,7 +206,8 @@ class Parts {
       left -= share;
     }
     // A loop keeps its name when its schedule changes, and GCC's static loops show as their region.
-    const bool is_loop = !row.activity.starts_with("code ") && (row.name.ends_with("loop") || row.name == "parallel");
+    const bool is_loop = !row.activity.starts_with("code ") && !row.activity.ends_with('\'') &&
+                         (row.name.ends_with("loop") || row.name == "parallel");
     const std::string function = function_at(row.site);
     const std::string text =
         "the " + (is_loop ? "parallel loop" : row.activity) + (function.empty() ? "" : " in ") + function;

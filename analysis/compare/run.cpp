@@ -52,12 +52,14 @@ void read_threads(const Json& json, Run& run) {
     run.mpi_wait += seconds_in(parts, "mpi_wait");
     run.openmp += seconds_in(parts, "openmp");
     run.openmp_wait += seconds_in(parts, "openmp_wait");
+    if (parts.contains("device_wait")) run.device_wait += seconds_in(parts, "device_wait");
     run.idle += seconds_in(parts, "idle");
     run.unrecorded += seconds_in(parts, "unrecorded");
   }
   for (const Json& thread : member(json, "thread_use"))
     run.without_core += seconds_in(thread, "work_run_queue_seconds");
-  const double all = run.work + run.mpi + run.mpi_wait + run.openmp + run.openmp_wait + run.idle + run.unrecorded;
+  const double all =
+      run.work + run.mpi + run.mpi_wait + run.openmp + run.openmp_wait + run.device_wait + run.idle + run.unrecorded;
   if (run.seconds <= 0 || all <= 0) throw Error(printable(run.folder) + " has recorded no time to compare.");
   run.threads = all / run.seconds;
 }

@@ -53,6 +53,7 @@ struct Run {
   double mpi_wait = 0;
   double openmp = 0;
   double openmp_wait = 0;
+  double device_wait = 0;
   double idle = 0;
   double unrecorded = 0;
 

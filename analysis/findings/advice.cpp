@@ -82,15 +82,31 @@ Advice on_late_threads(const Problem& problem) {
       {"masked", "One thread works here while its team waits. Share the work, as a loop or as tasks."},
       {"parallel", "Share the region's work more evenly. If it is a loop, use schedule(dynamic)."}};
   const Activity& top = problem.top().activity;
+  if (top.kind == Activity::Kind::kernel) return only("Give this kernel's policy Kokkos::Schedule<Kokkos::Dynamic>.");
   const auto found = top.kind == Activity::Kind::construct ? by_construct.find(top.name) : by_construct.end();
   return only(found != by_construct.end() ? found->second : "Share this work more evenly among the threads.");
 }
 
 Advice on_serial_code(const Problem& problem) {
   const Activity& top = problem.top().activity;
+  if (top.kind == Activity::Kind::kernel) return only("This kernel runs on one thread. Check its execution space.");
   if (top.kind == Activity::Kind::construct && (top.name == "parallel" || shares_work(top) || top.name == "task"))
     return only("This runs on fewer threads than its rank has. Check the region's num_threads and if clauses.");
   return only("Put this code in a parallel region, or run more ranks with fewer threads each.");
+}
+
+Advice on_device(const Problem& problem) {
+  switch (problem.top().activity.kind) {
+    case Activity::Kind::device_wait:
+      return only("The trace does not show what the device ran meanwhile. Give the host other work before it waits.");
+    case Activity::Kind::device_start:
+      return only("The device idles between short operations. Merge them, launch them as a graph, or wait less often.");
+    case Activity::Kind::device_copy:
+      return only("Keep the data on the device, or copy it from pinned memory on a stream of its own.");
+    default:
+      return only(problem.is_on_all_ranks ? "Speed this kernel up, or give the host other work while it runs."
+                                          : "Share this kernel's work more evenly among the ranks.");
+  }
 }
 
 Advice on_lock(const Problem& problem) {
@@ -225,6 +241,7 @@ Advice advice_on(const Facts& facts, const Problem& problem) {
   switch (problem.kind) {
     case Kind::imbalance: return problem.is_among_ranks ? on_late_ranks(facts, problem) : on_late_threads(problem);
     case Kind::serial: return on_serial_code(problem);
+    case Kind::device: return on_device(problem);
     case Kind::lock: return on_lock(problem);
     case Kind::runtime: return on_runtime(facts, problem);
     case Kind::communication: return facts.hides_waits || problem.is_polling() ? Advice{} : on_calls(facts, problem);

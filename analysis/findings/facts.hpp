@@ -31,9 +31,7 @@ struct Facts {
   [[nodiscard]] const SourceLine& site(SiteId id) const { return sites[id < sites.size() ? id : trace::unknown_site]; }
   [[nodiscard]] Time run_time() const { return diagnosis.end - diagnosis.begin; }
   [[nodiscard]] Time loss() const { return diagnosis.parts.recorded() - diagnosis.parts.work; }
-  [[nodiscard]] Time waiting() const {
-    return diagnosis.parts.mpi_wait + diagnosis.parts.openmp_wait + diagnosis.parts.idle;
-  }
+  [[nodiscard]] Time waiting() const { return diagnosis.parts.waits() + diagnosis.parts.idle; }
   [[nodiscard]] double share_of(Time time) const {
     const Time all = diagnosis.parts.recorded();
     return all > Time{} ? to_seconds(time) / to_seconds(all) : 0;

@@ -80,6 +80,9 @@ void Gains::plan(std::size_t index) {
       return;
     case Kind::serial:
       return add({Fix::Kind::shorten, {}, {}, 1 / team}, &Problem::shared_gain, scaled(on_path, 1 - 1 / team));
+    case Kind::device:
+      if (facts_.activities[problem.top().id].part != waits::Part::work) return;
+      return add({Fix::Kind::shorten, {}, problem.ranks, 0.5}, &Problem::removed_gain, problem.estimate / 2);
     case Kind::lock: return add({Fix::Kind::unlock, {}}, &Problem::removed_gain, problem.estimate);
     case Kind::runtime: {
       // The work in tiny constructs stays.

@@ -75,6 +75,12 @@ Class of_call(const Suspect& suspect) {
   return {Kind::communication, false, stands_alone ? meaning.operation : std::string(meaning.group)};
 }
 
+// A kernel is one problem wherever it is launched. So are all starts, and all waits for work that is not seen.
+Class of_device(const Activity& activity) {
+  const bool is_work = activity.kind == Activity::Kind::device_kernel || activity.kind == Activity::Kind::device_copy;
+  return {Kind::device, false, is_work ? "work " + activity.name : std::to_string(static_cast<int>(activity.kind))};
+}
+
 class Classifier {
  public:
   explicit Classifier(const Facts& facts)
@@ -90,6 +96,7 @@ class Classifier {
 
   [[nodiscard]] Class operator()(const Suspect& suspect) const {
     if (suspect.activity.kind == Activity::Kind::unknown) return {Kind::unseen};
+    if (suspect.activity.concerns_device()) return of_device(suspect.activity);
     if (suspect.activity.kind != Activity::Kind::call)
       return 2 * suspect.starved > suspect.caused ? Class{Kind::shared_core} : of_work(suspect);
     if (is_stuck(suspect)) return {Kind::stopped};
@@ -126,7 +133,8 @@ class Classifier {
     if (of_team > 0 && 2 * of_team >= of_ranks && of_team >= idling) {
       if (is_locked) return of_lock(suspect);
       if (is_tiny(suspect)) return {Kind::runtime};
-      return {Kind::imbalance, false, std::to_string(suspect.activity.site)};
+      const bool is_kernel = suspect.activity.kind == Activity::Kind::kernel;
+      return {Kind::imbalance, false, std::to_string(suspect.activity.site) + (is_kernel ? suspect.activity.name : "")};
     }
     // What looks like the program's own code may be MPI calls or parallel regions that passed us by.
     const int rank = suspect.worst.thread.rank;
@@ -166,7 +174,8 @@ class Likeness {
       : blame_(blame_by_rank({&suspect, 1})),
         cost_(suspect.cost()),
         is_construct_(suspect.activity.kind == Activity::Kind::construct),
-        is_whole_stretch_(suspect.activity.name.starts_with("MPI_")) {
+        is_whole_stretch_(suspect.activity.name.starts_with("MPI_") ||
+                          suspect.activity.kind == Activity::Kind::kernel) {
     const int worst = std::ranges::max_element(blame_, {}, [](const auto& entry) { return entry.second; })->first;
     Time own{};
     Time others{};
@@ -261,6 +270,7 @@ bool makes_window(const mpi::Meaning& meaning) {
 }
 
 bool shares_work(const Activity& activity) {
+  if (activity.kind == Activity::Kind::kernel) return true;
   static const std::set<std::string_view> others{"sections", "workshare", "distribute", "single", "masked"};
   return activity.kind == Activity::Kind::construct &&
          (activity.name.ends_with("loop") || others.contains(activity.name));

@@ -39,6 +39,7 @@ std::string_view where_they_wait(WaitKind kind) {
     case WaitKind::omp_barrier: return "at barriers";
     case WaitKind::omp_lock: return "for the lock";
     case WaitKind::omp_taskwait: return "for tasks";
+    case WaitKind::device: return "for a device";
   }
   return {};
 }
@@ -53,7 +54,9 @@ class Writer {
     is_spread_ = 10 * problem.top().cost() < 9 * problem.cost() && places_ > 1;
     const std::vector<FunctionTime>& functions = problem.breakdown.functions;
     const Time in_code = problem.cost() - problem.breakdown.without_core;
-    if (!problem.is_in_code() || problem.kind == Kind::lock || functions.empty()) return;
+    // A kernel's label says more than the name of its lambda.
+    const bool has_label = problem.top().activity.kind == Activity::Kind::kernel;
+    if (!problem.is_in_code() || problem.kind == Kind::lock || has_label || functions.empty()) return;
     const Time first = functions.front().time;
     const Time second = functions.size() > 1 ? functions[1].time : Time{};
     if (2 * first >= in_code || (3 * first >= in_code && first >= 3 * second)) culprit_ = &functions.front();
@@ -158,6 +161,12 @@ std::string Writer::cause() const {
     }
     case Kind::serial:
       return fmt::format("{} runs on {} while the other threads idle for {}.", subject(), threads(), cost);
+    case Kind::device:
+      if (problem_.top().activity.kind == Activity::Kind::device_wait)
+        return fmt::format("{} costs {} on {}.", subject(), cost, ranks());
+      if (problem_.is_on_all_ranks) return fmt::format("{} keeps {} waiting. That costs {}.", subject(), ranks(), cost);
+      return fmt::format("{} takes longer on {}, whose host waits for it, and so holds others up. That costs {}.",
+                         subject(), ranks(), cost);
     case Kind::lock:
       return fmt::format("Threads of {} take turns in {}. That costs {}.", ranks(), place(problem_.top()), cost);
     case Kind::unseen:
@@ -207,6 +216,7 @@ std::string Writer::gain() const {
       if (4 * *problem_.shared_gain < gain) return "Removing the extra work " + saves + ".";
       return fmt::format("Removing the extra work {}; sharing it evenly, {}.", saves, roughly(*problem_.shared_gain));
     case Kind::serial: return "Sharing it among the threads " + saves + ".";
+    case Kind::device: return "Halving its time " + saves + ".";
     case Kind::lock: return "Doing without the lock " + saves + ".";
     default: return "Removing all of that cost " + saves + ".";
   }

@@ -13,6 +13,7 @@ enum class Inside : std::uint8_t { program, local_query, runtime };
 Inside inside_of(const Profile::Thread& thread) {
   for (const Profile::OpenSlice& slice : std::views::reverse(thread.slices)) {
     const std::string& name = slice.row->name;
+    if (slice.row->waits_for_device) return Inside::runtime;
     if (slice.row->source == Source::mpi)
       return mpi::meaning_of(name).is_local_query ? Inside::local_query : Inside::runtime;
     if (slice.row->source == Source::openmp) {

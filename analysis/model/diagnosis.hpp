@@ -39,14 +39,15 @@ enum class WaitKind : std::uint8_t {
   late_progress,
   one_sided,
   file,
-  communicator
+  communicator,
+  device
 };
-inline constexpr std::size_t wait_kinds = 10;
+inline constexpr std::size_t wait_kinds = 11;
 
 inline std::string_view name_of(WaitKind kind) {
   constexpr std::array<std::string_view, wait_kinds> names{
-      "late_sender",  "late_receiver", "collective", "omp_barrier", "omp_lock",
-      "omp_taskwait", "late_progress", "one_sided",  "file",        "communicator"};
+      "late_sender",   "late_receiver", "collective", "omp_barrier",  "omp_lock", "omp_taskwait",
+      "late_progress", "one_sided",     "file",       "communicator", "device"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -75,7 +76,14 @@ struct Activity {
     construct,    // The program's own code, inside the OpenMP construct.
     call,         // Inside the MPI call or OpenMP synchronisation, but not waiting.
     unknown,      // The trace does not show it.
+    kernel,       // The program's own code, inside the Kokkos kernel of this label.
+    device_wait,  // Inside the call that blocks for a device, where the trace shows no work that it waits for.
+    device_kernel,
+    device_copy,   // Or a fill.
+    device_start,  // The device is idle, though the kernel or copy has been launched.
   };
+
+  [[nodiscard]] bool concerns_device() const { return kind >= Kind::device_wait; }
 
   Kind kind = Kind::unknown;
   std::string name;
@@ -118,14 +126,16 @@ struct TimeParts {
   Time mpi_wait{};
   Time openmp{};  // In the runtime, without its waits.
   Time openmp_wait{};
+  Time device_wait{};
   Time idle{};  // A worker outside any parallel region.
   Time unrecorded{};
 
-  [[nodiscard]] Time recorded() const { return work + mpi + mpi_wait + openmp + openmp_wait + idle; }
+  [[nodiscard]] Time waits() const { return mpi_wait + openmp_wait + device_wait; }
+  [[nodiscard]] Time recorded() const { return work + mpi + openmp + waits() + idle; }
   [[nodiscard]] Time total() const { return recorded() + unrecorded; }
   void operator+=(const TimeParts& more) {
     for (const auto part : {&TimeParts::work, &TimeParts::mpi, &TimeParts::mpi_wait, &TimeParts::openmp,
-                            &TimeParts::openmp_wait, &TimeParts::idle, &TimeParts::unrecorded})
+                            &TimeParts::openmp_wait, &TimeParts::device_wait, &TimeParts::idle, &TimeParts::unrecorded})
       this->*part += more.*part;
   }
 };
@@ -163,6 +173,19 @@ struct Phase {
   Breakdown breakdown{};         // Of its work.
 };
 
+// A device as one rank has used it.
+struct DeviceUse {
+  struct HostTime {
+    Activity activity;
+    Time time{};
+  };
+
+  int rank = 0;
+  std::uint32_t device = 0;
+  Time busy{};                       // On at least one stream.
+  std::vector<HostTime> while_idle;  // Of the thread that launched what came next. Longest first.
+};
+
 struct Diagnosis {
   // The time that was looked at.
   Time begin{};
@@ -172,13 +195,15 @@ struct Diagnosis {
   std::vector<Cause> causes;        // Costliest first. They add up to the waits.
   std::vector<Cause> idle_causes;   // The same for the time in which workers have no region.
   std::vector<Overhead> overheads;  // Longest first.
-  // parallel = mpi_parallel x omp_parallel, and each of these = its load balance x its communication.
+  // parallel = mpi_parallel x omp_parallel, and x device_parallel if a thread has waited for a device. Each of
+  // these = its load balance x its communication.
   Efficiency efficiency;
   // The same root, split the other way: parallel = load_balance x communication.
   std::optional<double> load_balance;
   std::optional<double> communication;
   CriticalPath critical_path;
   std::vector<Phase> phases;  // None without user regions.
+  std::vector<DeviceUse> devices;
   std::vector<ThreadTime> threads;
   TimeParts parts;  // Of those threads.
   // They do none of the job's work, and count in no wait, part or efficiency.

@@ -29,6 +29,7 @@ struct Finding {
     shared_core,
     memory,
     slow_step,
+    device,
   };
   struct Place {
     Activity activity;
@@ -54,10 +55,10 @@ struct Finding {
 };
 
 inline std::string_view name_of(Finding::Kind kind) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"deadlock", "died", "stopped", "imbalance", "serial", "lock", "fine_grained",
-                                       "runtime", "communication", "io", "startup", "unseen", "tracer", "balanced",
-                                       "inconclusive", "hot_function", "shared_core", "memory", "slow_step"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"deadlock",     "died",          "stopped",     "imbalance", "serial",    "lock",   "fine_grained",
+       "runtime",      "communication", "io",          "startup",   "unseen",    "tracer", "balanced",
+       "inconclusive", "hot_function",  "shared_core", "memory",    "slow_step", "device"});
   return names.at(static_cast<std::size_t>(kind));
 }
 

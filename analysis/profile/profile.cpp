@@ -88,7 +88,11 @@ inline void Profile::end_slice(const OpenSlice& slice, Time end) const {
 
 Profile::Row& Profile::row_entered(const Event& event, Handling& handling) {
   const Source source = event.type->source;
-  if (source == Source::other) return row(event.rank, source, event.label, event.site);
+  if (source == Source::other) {
+    Row& named = row(event.rank, source, event.label, event.site);
+    named.waits_for_device = event.type->waits_for_device;
+    return named;
+  }
   const std::uint64_t key = bits_of(event.rank) << 36 ^ std::uint64_t{event.site} << 8 ^ event.variant();
   Row*& known = handling.rows[key];
   if (known == nullptr) [[unlikely]]

@@ -20,8 +20,9 @@ class Profile final : public trace::EventSink {
     std::string name;
     SiteId site = trace::unknown_site;
     std::uint64_t count = 0;
-    Time time{};            // With all that is nested in it.
-    Durations durations{};  // Of those that are counted, each in full. Failed polls count with their mean.
+    Time time{};                    // With all that is nested in it.
+    Durations durations{};          // Of those that are counted, each in full. Failed polls count with their mean.
+    bool waits_for_device = false;  // Known only while the trace is read.
 
     static auto members(auto& self) {
       return std::tie(self.rank, self.source, self.name, self.site, self.count, self.time, self.durations);

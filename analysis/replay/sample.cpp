@@ -91,7 +91,7 @@ Track Sample::track_of(const waits::Timeline& timeline, waits::Window window, st
   for (; piece->end > window.begin; piece.step()) {
     const Time begin = std::max(piece->begin, window.begin);
     const Part part = run_.activities[piece->activity].part;
-    if (piece->is_wait || part == Part::idle) {
+    if (piece->is_wait || part == Part::idle || part == Part::device) {
       track.loss.waiting += piece->end - begin;
     } else if (part == Part::mpi || part == Part::openmp) {
       track.loss.in_calls += piece->end - begin;

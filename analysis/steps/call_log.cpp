@@ -23,7 +23,8 @@ std::size_t ThreadLog::samples_until(Time time) const {
 CallLog::Form::Form(const trace::Type& type) {
   if (type.is(omp::thread_begin)) kind = Kind::thread_begin;
   if (type.is(core::lost_enter)) kind = Kind::gap;
-  if (type.shape == Shape::instant || type.is_core() || type.is_slice(pmpi::polling_enter)) return;
+  if (type.shape == Shape::instant || type.is_core() || type.is_slice(pmpi::polling_enter, gpu::operation_enter))
+    return;
   if (type.is_mpi()) {
     kind = mpi::meaning_of(type.stem).is_local_query ? Kind::query : Kind::mpi;
   } else if (!type.is_openmp()) {

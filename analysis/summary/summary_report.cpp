@@ -93,6 +93,7 @@ TimeParts parts_of(const Summary::Thread& thread) {
   return {.work = part(Part::work),
           .mpi = part(Part::mpi),
           .openmp = part(Part::openmp),
+          .device_wait = part(Part::device),
           .idle = part(Part::idle),
           .unrecorded = part(Part::unrecorded)};
 }
@@ -118,7 +119,7 @@ void add_shares(const Summary::Rank& rank, std::vector<waits::ThreadShare>& shar
                   1, 4096);
     shares.insert(shares.end(), static_cast<std::size_t>(pieces),
                   {to_seconds(parts.recorded() / pieces) / to_seconds(longest), parts.work / pieces, outside_mpi,
-                   parts.recorded() / pieces, parts.unrecorded / pieces});
+                   parts.recorded() / pieces, parts.unrecorded / pieces, parts.device_wait / pieces});
   }
 }
 
@@ -257,7 +258,8 @@ SummaryExtras extras_of(const Summary& summary, const Selection& selection) {
   SummaryExtras extras{
       .course = std::vector<SummaryExtras::Bin>(Summary::bins),
       .limits = {"This is a summary, which keeps no events. Its time in MPI and OpenMP includes the waiting there.",
-                 "It cannot say who waited for whom, or give a critical path, phases, steps or a timeline.",
+                 "It cannot say who waited for whom, or give a critical path, phases, steps, a device's busy share or "
+                 "a timeline.",
                  "For those, run the job again with 'hpctrace run --store packed -o DIR -- COMMAND'."}};
   const Time length = summary.integrity.end / Time::rep{Summary::bins};
   for (std::size_t at = 0; at < Summary::bins; ++at) {

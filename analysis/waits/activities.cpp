@@ -28,11 +28,12 @@ ActivityId Activities::add(Activity::Kind kind, Part part, const std::string& na
                       .is_poll = meaning.is_poll(),
                       .is_probe = meaning.role == mpi::Role::probe});
   if (entries_.back().is_poll || entries_.back().is_probe) has_polls_or_probes_ = true;
+  if (kind == Activity::Kind::kernel) has_kernels_ = true;
   return known->second;
 }
 
 ActivityId Activities::id_of(const Activity& activity) const {
-  for (const Part part : {Part::work, Part::mpi, Part::openmp, Part::idle}) {
+  for (const Part part : {Part::work, Part::mpi, Part::openmp, Part::idle, Part::device}) {
     if (const auto found = ids_.find({activity.kind, part, activity.name, activity.site}); found != ids_.end())
       return found->second;
   }

@@ -13,7 +13,7 @@ namespace hpctrace::analysis::waits {
 using ActivityId = std::uint32_t;
 
 // Where an activity's time belongs, unless it is a wait.
-enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded };
+enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded, device };
 
 class Activities {
  public:
@@ -45,6 +45,7 @@ class Activities {
   // Outside any phase.
   [[nodiscard]] ActivityId id_of(const Activity& activity) const;
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool has_kernels() const { return has_kernels_; }
   [[nodiscard]] bool has_polls_or_probes() const { return has_polls_or_probes_; }
   [[nodiscard]] const std::vector<std::string>& phase_names() const { return phase_names_; }
 
@@ -59,6 +60,7 @@ class Activities {
   std::vector<Time> phase_starts_{Time{}};
   std::map<std::string, PhaseId, std::less<>> phase_ids_;
   bool has_polls_or_probes_ = false;
+  bool has_kernels_ = false;
 };
 
 }  // namespace hpctrace::analysis::waits

@@ -22,6 +22,8 @@ class ActivityNames {
       names = make(event, site);
     return names;
   }
+  // For a slice that its label names, or that waits for a device. On a device, `before` is the time until it starts.
+  Names of_labelled(const Event& event);
   Names of_call(const std::string& function, SiteId site);
 
   const Catalog& catalog;
@@ -31,6 +33,7 @@ class ActivityNames {
 
   Activities& activities_;
   NumberMap<Names> known_;
+  NumberMap<Names> labelled_;
 };
 
 }  // namespace hpctrace::analysis::waits

@@ -122,7 +122,8 @@ std::vector<ThreadShare> shares_of(const Subject& run, const PartsByThread& part
                       .useful = own.work,
                       .outside_mpi = first.recorded() - first.mpi - first.mpi_wait,
                       .total = own.recorded(),
-                      .unrecorded = own.unrecorded});
+                      .unrecorded = own.unrecorded,
+                      .device_wait = own.device_wait});
   }
   return shares;
 }
@@ -209,7 +210,8 @@ Diagnosis diagnose(const Evidence& evidence, const Run& timelines, const Selecti
     diagnosis.parts += own;
   }
   for (const Lifeline& thread : threads) {
-    if (thread.is_helper && selection.has_rank(thread.thread.rank)) diagnosis.helpers.push_back(thread.thread);
+    if (thread.is_helper && thread.thread.location().is_thread() && selection.has_rank(thread.thread.rank))
+      diagnosis.helpers.push_back(thread.thread);
   }
   return diagnosis;
 }

@@ -43,6 +43,8 @@ Efficiencies efficiencies(std::span<const ThreadShare> threads, Unseen unseen) {
   double runtime = 0;
   double useful = 0;
   double most_useful = 0;
+  double served = 0;  // Useful, or waiting for a device.
+  double most_served = 0;
   double outside = 0;
   double most_outside = 0;
   for (const ThreadShare& thread : threads) {
@@ -50,6 +52,8 @@ Efficiencies efficiencies(std::span<const ThreadShare> threads, Unseen unseen) {
     runtime = std::max(runtime, trace::to_seconds(thread.total));
     useful += trace::to_seconds(thread.useful);
     most_useful = std::max(most_useful, trace::to_seconds(thread.useful));
+    served += trace::to_seconds(thread.useful + thread.device_wait);
+    most_served = std::max(most_served, trace::to_seconds(thread.useful + thread.device_wait));
     outside += thread.weight * trace::to_seconds(thread.outside_mpi);
     most_outside = std::max(most_outside, trace::to_seconds(thread.outside_mpi));
   }
@@ -58,13 +62,18 @@ Efficiencies efficiencies(std::span<const ThreadShare> threads, Unseen unseen) {
   const Value communication = knows_all ? ratio(most_useful, runtime) : std::nullopt;
   const Value mpi_balance = !unseen.mpi ? ratio(outside, cores * most_outside) : std::nullopt;
   const Value mpi_communication = !unseen.mpi ? ratio(most_outside, runtime) : std::nullopt;
-  return {{"parallel",
-           "Parallel efficiency",
-           product(balance, communication),
-           {level("mpi", "MPI", mpi_balance, mpi_communication),
-            level("omp", "OpenMP", ratio(balance, mpi_balance), ratio(communication, mpi_communication))}},
-          balance,
-          communication};
+  const Value host_balance = knows_all ? ratio(served, cores * most_served) : std::nullopt;
+  const Value host_communication = knows_all ? ratio(most_served, runtime) : std::nullopt;
+  Efficiency tree{
+      "parallel",
+      "Parallel efficiency",
+      product(balance, communication),
+      {level("mpi", "MPI", mpi_balance, mpi_communication),
+       level("omp", "OpenMP", ratio(host_balance, mpi_balance), ratio(host_communication, mpi_communication))}};
+  if (served > useful)
+    tree.factors.push_back(
+        level("device", "Offload", ratio(balance, host_balance), ratio(communication, host_communication)));
+  return {tree, balance, communication};
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -11,6 +11,7 @@ struct ThreadShare {
   Time outside_mpi{};  // That of its rank's first thread.
   Time total{};        // Without the next.
   Time unrecorded{};
+  Time device_wait{};
 };
 
 struct Efficiencies {

@@ -28,7 +28,8 @@ void OpenMpSegments::add(const Event& event, Construct kind, TimelineWriter& wri
 
 inline void OpenMpSegments::enter(const Event& event, Construct kind, TimelineWriter& writer) {
   if (kind == Construct::taskgroup) return;
-  const Names names = names_.of(event);
+  Names names = names_.of(event);
+  if (activities_.has_kernels()) name_after_kernel(event, kind, writer, names);
   const bool wakes = kind == Construct::member && event.depth == 1 && openmp::member_of(event).place != 0;
   if (wakes) {
     if (!writer.timeline.is_worker) writer.make_worker();
@@ -40,6 +41,22 @@ inline void OpenMpSegments::enter(const Event& event, Construct kind, TimelineWr
   // It may be running tasks that the trace does not show.
   if (hides_tasks && synchronises(kind) && kind != Construct::lock_wait)
     writer.innermost().activity = Activities::unrecorded;
+}
+
+// Kokkos runs a kernel as a parallel region, whose work keeps the kernel's label on every thread.
+void OpenMpSegments::name_after_kernel(const Event& event, Construct kind, TimelineWriter& writer, Names& names) {
+  constexpr std::size_t most_teams = 256;
+  const ActivityId around = writer.innermost().activity;
+  const bool is_in_kernel = activities_[around].activity.kind == Activity::Kind::kernel;
+  if (kind == Construct::region && is_in_kernel) {
+    if (kernels_.size() == most_teams) kernels_.erase(kernels_.begin());
+    kernels_[event.values.scalars[0]] = around;
+  } else if (kind == Construct::member) {
+    if (const auto kernel = kernels_.find(openmp::member_of(event).team); kernel != kernels_.end())
+      names.inside = kernel->second;
+  } else if (is_in_kernel && activities_[names.inside].part == Part::work) {
+    names.inside = around;
+  }
 }
 
 // Work under a lock is named after the line that took it.

@@ -27,12 +27,14 @@ class OpenMpSegments {
 
  private:
   void enter(const Event& event, openmp::Construct kind, TimelineWriter& writer);
+  void name_after_kernel(const Event& event, openmp::Construct kind, TimelineWriter& writer, Names& names);
   void add_lock(const Event& event, TimelineWriter& writer, Thread& thread);
 
   const Activities& activities_;
   ActivityNames& names_;
   openmp::Synchronisation synchronisation_;
   std::uint64_t gaps_ = 0;
+  std::map<std::uint64_t, ActivityId> kernels_;  // Of the latest teams.
 };
 
 }  // namespace hpctrace::analysis::waits

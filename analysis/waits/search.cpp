@@ -1,6 +1,7 @@
 #include "analysis/waits/search.hpp"
 
 #include "analysis/waits/breakdowns.hpp"
+#include "analysis/waits/device_use.hpp"
 #include "analysis/waits/diagnose.hpp"
 #include "analysis/waits/mpi_waits.hpp"
 #include "analysis/waits/wait_states.hpp"
@@ -58,6 +59,24 @@ Waits joined(std::vector<Waits> parts) {
   return all;
 }
 
+// All the time in a call that blocks for a device is waiting. Where no work on the device explains it, it is its own
+// cause.
+void add_unexplained_device_waits(Evidence& evidence, const Activities& activities) {
+  std::map<std::pair<ThreadId, ActivityId>, Tally*> explained;
+  for (Tally& one : evidence.tallies) {
+    if (one.wait == WaitKind::device) explained[{one.worst.thread, one.activity}] = &one;
+  }
+  for (Tally& one : evidence.tallies) {
+    if (one.wait || activities[one.activity].part != Part::device) continue;
+    one.wait = WaitKind::device;
+    if (const Tally* same_calls = explained[{one.worst.thread, one.activity}])
+      one.count -= std::min(one.count, same_calls->count);
+    Delay& delay =
+        evidence.delays.emplace_back(Delay{.activity = one.activity, .worst = {one.worst.length(), one.worst}});
+    delay.costs.at(static_cast<std::size_t>(WaitKind::device)).waiting = one.time;
+  }
+}
+
 }  // namespace
 
 CauseSearch::CauseSearch(Pass& pass) : run(pass.need<MpiWaits>().run), excess(run, samples, pass.work), pass_(pass) {
@@ -74,6 +93,7 @@ void CauseSearch::finish() {
   search(within);
   Diagnosis& diagnosis = pass_.result<WaitStates>().diagnosis;
   if (pass_.workers.is_root()) diagnosis = diagnose(evidence, run, within);
+  diagnosis.devices = device_use(run, within, pass_.workers);
   if (is_sampled)
     add_breakdowns(diagnosis, run.activities, pass_.work.trace.catalog(), excess, selected, evidence.path.samples);
 }
@@ -107,6 +127,7 @@ void CauseSearch::search(const Selection& selection) {
               workers.gather_rows(costs.delays()), path.finish()};
   std::ranges::sort(evidence.threads, {}, &Lifeline::thread);
   std::ranges::stable_sort(evidence.tallies, {}, [](const Tally& one) { return one.worst.thread; });
+  add_unexplained_device_waits(evidence, run.activities);
 }
 
 }  // namespace hpctrace::analysis::waits

@@ -90,6 +90,18 @@ struct Unseen {
   }
 };
 
+// One device, as one rank has used it.
+struct Device {
+  struct Busy {
+    Time begin{};
+    Time end{};
+    ThreadId launcher;  // Of the work that it begins with.
+  };
+
+  PagedVector<Busy> busy;
+  std::size_t streams_at_work = 0;
+};
+
 // The timelines of one worker's ranks.
 struct Run {
   explicit Run(std::size_t memory_bytes) : pool(memory_bytes) {}
@@ -105,7 +117,8 @@ struct Run {
   // Once all is read: for each activity in the segments, its number in `activities`, on which all workers agree.
   std::vector<ActivityId> agreed;
   std::map<ThreadId, Timeline> timelines;
-  PagedVector<Dependency> dependencies{pool};  // Of the calls that this worker matched, on whichever rank.
+  std::map<std::pair<int, std::uint32_t>, Device> devices;  // By rank and number.
+  PagedVector<Dependency> dependencies{pool};               // Of the calls that this worker matched, on whichever rank.
   // Of the whole job. Without MPI's start and end, unless the program does recorded work outside them.
   Time begin{};
   Time end{};

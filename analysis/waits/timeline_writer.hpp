@@ -21,6 +21,7 @@ class TimelineWriter {
   Frame& innermost() { return frames_.back(); }
   Frame& outermost() { return frames_.front(); }
   [[nodiscard]] bool is_in_mpi() const { return activities_[frames_.back().activity].part == Part::mpi; }
+  [[nodiscard]] bool is_in_device_wait() const { return activities_[frames_.back().activity].part == Part::device; }
   [[nodiscard]] bool is_in_any() const { return frames_.size() > 1; }
   void forget_frames() { frames_.resize(1); }
 

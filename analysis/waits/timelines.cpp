@@ -16,8 +16,12 @@ Timelines::Form::Form(const trace::Type& type) : construct(openmp::construct_of(
   } else if (!is_slice) {
     if (type.is(pmpi::failed_polls)) kind = Kind::failed_polls;
     if (type.is(pmpi::unrecorded)) kind = Kind::hidden_call;
+  } else if (type.is_slice(gpu::operation_enter)) {
+    kind = Kind::device_operation;
+  } else if (type.is_user_region()) {
+    kind = Kind::user_region;
   } else if (!type.is_mpi()) {
-    kind = type.rules.is_user_region ? Kind::user_region : Kind::library_call;
+    kind = type.rules.is_named || type.waits_for_device ? Kind::labelled : Kind::library_call;
   } else if (type.is_slice(pmpi::polling_enter)) {
     kind = Kind::polling;
   } else if (const mpi::Meaning& meaning = mpi::meaning_of(type.stem); !meaning.is_local_query) {
@@ -28,6 +32,8 @@ Timelines::Form::Form(const trace::Type& type) : construct(openmp::construct_of(
 
 void Timelines::add(const Event& event) {
   const Form& form = forms_[*event.type];
+  if (form.kind == Kind::device_operation) [[unlikely]]
+    return devices_of(event.rank).add_operation(event);
   Thread* known = threads_[ThreadId{event.rank, event.thread}.key()];
   Thread& thread = known != nullptr ? *known : start_thread(event);
   TimelineWriter& writer = thread.writer;
@@ -37,6 +43,7 @@ void Timelines::add(const Event& event) {
     return;
   const bool enters = event.type->shape == Shape::enter;
   if (form.kind == Kind::library_call) return add_library_call(thread, event);
+  if (form.kind == Kind::labelled) return add_labelled(thread, event);
   thread.is_known_to_program = true;
   switch (form.kind) {
     case Kind::mpi_init:
@@ -92,15 +99,33 @@ void Timelines::add_mpi_limit(Thread& thread, const Event& event, Kind kind) {
   if (kind == Kind::mpi_finalize && call.type != nullptr) finalizations_[event.rank] = call;
 }
 
-// What MPI itself calls is part of its call.
+// What MPI itself calls is part of its call, and the same goes for a wait for a device.
 void Timelines::add_library_call(Thread& thread, const Event& event) {
-  if (thread.writer.is_in_mpi()) return;
+  if (thread.writer.is_in_mpi() || thread.writer.is_in_device_wait()) return;
   const Process& process = thread.process;
   const bool is_outside = process.initialization.exit == trace::never || process.finalization.enter != trace::never;
   (is_outside ? thread.wrapped_limits : thread.limits).note_work(event.time);
   if (event.type->shape == Shape::enter) return thread.writer.enter_construct(event, names_.of(event));
   if (is_outside) thread.wrapped_outside += event.time - thread.writer.timeline.end;
   thread.writer.leave(event);
+}
+
+// What a wait for a device calls in turn is part of it, and so keeps the program's label.
+void Timelines::add_labelled(Thread& thread, const Event& event) {
+  TimelineWriter& writer = thread.writer;
+  if (event.is(gpu::launch_enter, gpu::sync_enter)) devices_of(event.rank).add_launch(event);
+  if (writer.is_in_mpi()) return;
+  thread.limits.note_work(event.time);
+  if (event.is(kokkos::kernel_enter, gpu::launch_enter)) thread.is_known_to_program = true;
+  const bool was_waiting = writer.is_in_device_wait();
+  if (event.type->shape == Shape::enter) {
+    if (!was_waiting) writer.enter_construct(event, names_.of_labelled(event));
+    return;
+  }
+  const std::size_t segment = writer.timeline.segments.size();
+  writer.leave(event);
+  if (was_waiting && segment < writer.timeline.segments.size())
+    devices_of(event.rank).add_wait(writer.timeline, segment);
 }
 
 void Timelines::finish_rank(Processes& processes, RunLimits& limits) {
@@ -128,6 +153,7 @@ void Timelines::finish_rank(Processes& processes, RunLimits& limits) {
 }
 
 void Timelines::finish() {
+  for (auto& [rank, devices] : devices_) devices.finish(pass_.overview.integrity.end);
   RunLimits limits;
   for (auto& [number, processes] : ranks_) finish_rank(processes, limits);
   limits = pass_.workers.all_reduce(limits, std::mem_fn(&RunLimits::include));

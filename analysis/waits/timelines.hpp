@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/pass.hpp"
+#include "analysis/waits/device_streams.hpp"
 #include "analysis/waits/process.hpp"
 
 namespace hpctrace::analysis::waits {
@@ -38,7 +39,9 @@ class Timelines final : public Analysis {
     hidden_call,
     openmp,
     user_region,
-    library_call
+    library_call,
+    labelled,
+    device_operation
   };
   struct Form {
     explicit Form(const trace::Type& type);
@@ -51,6 +54,8 @@ class Timelines final : public Analysis {
   Thread& start_thread(const Event& event);
   void add_mpi_limit(Thread& thread, const Event& event, Kind kind);
   void add_library_call(Thread& thread, const Event& event);
+  void add_labelled(Thread& thread, const Event& event);
+  DeviceStreams& devices_of(int rank) { return devices_.try_emplace(rank, run, names_).first->second; }
   void finish_rank(Processes& processes, RunLimits& limits);
 
   Pass& pass_;
@@ -58,6 +63,7 @@ class Timelines final : public Analysis {
   trace::PerType<Form> forms_;
   NumberMap<Thread*> threads_;
   std::map<int, Processes> ranks_;
+  std::map<int, DeviceStreams> devices_;
   std::map<int, const Timeline*> main_threads_;
   std::map<int, Call> finalizations_;
 };

@@ -18,6 +18,7 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 Findings check_machine(const Installation& installation, const Environment& environment);
+Finding check_cuda(const Installation& installation, const Environment& environment);
 Findings check_program(const std::string& name, const Installation& installation, const Environment& environment);
 
 }  // namespace hpctrace::doctor

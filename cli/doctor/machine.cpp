@@ -139,7 +139,8 @@ Findings check_machine(const Installation& installation, const Environment& envi
                     check_lttng(installation, settings, environment),
                     check_clock(),
                     check_sampling(),
-                    check_counters()};
+                    check_counters(),
+                    check_cuda(installation, environment)};
   check_shared_memory(settings, findings);
   for (const std::string& problem : settings.problems) findings.push_back({fault, "settings", problem});
   return findings;

@@ -56,6 +56,10 @@ void load_libraries(const std::vector<std::string>& command, const Settings& set
   const fs::path loader = Installation::of_command().loader();
   if (!fs::exists(loader)) throw Error(loader.string() + " is missing. Install hpctrace again.");
   load_plugins(settings, environment);
+  // The loader answers for this variable too, but nothing says that CUDA's driver must ask through getenv.
+  const fs::path cuda = Installation::of_command().cuda_back_end();
+  if (fs::exists(cuda) && !environment.get("CUDA_INJECTION64_PATH") && std::ranges::count(settings.exclude, "gpu") == 0)
+    environment.set("CUDA_INJECTION64_PATH", cuda.native());
   preload(loader, environment);
 }
 

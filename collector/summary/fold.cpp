@@ -103,8 +103,9 @@ void Fold::add_event(Cursor& cursor) {
   const Values values = cursor.reader.values();
   Ticks time = cursor.reader.time();
   const bool is_gap = form.is(core::lost_enter);
-  if (cursor.stream == definitions_thread || is_sample_stream(cursor.stream)) {
+  if (cursor.stream == definitions_thread || cursor.stream == device_log || is_sample_stream(cursor.stream)) {
     if (is_gap) return lose(cursor.stream, nullptr, time, values.scalars[0]);
+    if (cursor.stream == device_log) return add_device_work(form, values);
     return cursor.stream == definitions_thread ? define(form, time, values) : add_sample(cursor.stream, form, values);
   }
   const std::uint32_t number = thread_of_stream(cursor.stream);
@@ -113,7 +114,7 @@ void Fold::add_event(Cursor& cursor) {
   if (!thread.is_seen) start_thread(thread, time);
   time = std::max(time, thread.last);
   if (is_gap) return lose(cursor.stream, &thread, time, values.scalars[0]);
-  if (form.is_mpi() || form.is_openmp() || form.is_user_region()) thread.is_of_program = true;
+  if (form.is_mpi() || form.is_openmp() || form.is_named()) thread.is_of_program = true;
   if (form.shape == Shape::enter) return enter(number, thread, form, time, values);
   if (form.shape == Shape::exit) return leave(thread, form, time, values.scalars);
   add_instant(cursor, form, time);

@@ -52,6 +52,7 @@ class Fold {
   RowId row_of(const Form& form, std::uint32_t variant, std::uint64_t site, RowId parent);
   RowId row_of_instant(const Form& form, Values values, RowId parent);
   RowId add_row(Row row, std::uint64_t key);
+  void add_device_work(const Form& form, Values values);
   void add_polls(Thread& thread, const Form& form, Ticks time, Values values, std::uint64_t position);
   void make_worker(Thread& thread);
   void note_work(Ticks time);

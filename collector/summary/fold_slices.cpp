@@ -54,7 +54,9 @@ RowId Fold::row_of_instant(const Form& form, Values values, RowId parent) {
   const Slice& outer = thread.slices[thread.depth];
   Slice& slice = thread.slices[++thread.depth];
   slice.type = form.id;
-  slice.part = form.part != Part::unchanged ? form.part : outer.part;
+  // What MPI itself waits for is part of its call.
+  const bool inherits = form.part == Part::unchanged || (form.part == Part::device && outer.part == Part::mpi);
+  slice.part = inherits ? outer.part : form.part;
   slice.row = row;
   slice.construct = outer.construct;
   slice.since = time;
@@ -172,7 +174,7 @@ void Fold::enter(std::uint32_t number, Thread& thread, const Form& form, Ticks t
   } else if (form.is(omp::task_enter)) {
     const RowId* made = totals.tasks.find(subject);
     parent = made != nullptr ? *made : no_row;
-  } else if (form.is_user_region()) {
+  } else if (form.is_named()) {
     variant = std::min(variant, Totals::most_regions + 1);
     note_work(time);
   } else if (form.is(omp::parallel_enter, omp::teams_enter)) {
@@ -202,7 +204,7 @@ void Fold::leave(Thread& thread, const Form& form, Ticks time, const std::uint64
   std::uint32_t depth = thread.depth;
   for (; depth > 0; --depth) {
     const Slice& open = thread.slices[depth];
-    if (open.type + 1 == form.id && (!form.is_user_region() || open.arguments[0] == scalars[0])) break;
+    if (open.type + 1 == form.id && (!form.is_named() || open.arguments[0] == scalars[0])) break;
     if (is_task(forms(open.type))) return;
   }
   if (depth == 0) return;
@@ -212,7 +214,7 @@ void Fold::leave(Thread& thread, const Form& form, Ticks time, const std::uint64
     end_slices(thread, depth - 1, time);
   }
   if (form.moves_data) conclude(thread.slices[depth], form, time, scalars);
-  if (form.is_user_region() || form.is(omp::parallel_exit, omp::teams_exit)) note_work(time);
+  if (form.is_named() || form.is(omp::parallel_exit, omp::teams_exit)) note_work(time);
   if (form.is(omp::task_exit)) {
     const auto [task, status] = Values{scalars}.as<omp::task_exit>();
     if (status != omp::TaskStatus::suspended && status != omp::TaskStatus::yielded) totals.tasks.erase(task);
@@ -248,6 +250,15 @@ void Fold::make_worker(Thread& thread) {
 void Fold::note_work(Ticks time) {
   if (totals.first_work == Ticks{}) mark(totals.first_work = time);
   totals.last_work = std::max(totals.last_work, time);
+}
+
+void Fold::add_device_work(const Form& form, Values values) {
+  if (!form.is(gpu::activity)) return;
+  const auto activity = values.as<gpu::activity>();
+  const RowId row = row_of(form, std::min(activity.region, Totals::most_regions + 1), activity.site, no_row);
+  const auto length = static_cast<double>(activity.end - activity.begin);
+  ++totals.rows[row].count;
+  totals.rows[row].add(static_cast<std::uint64_t>(length / totals.tick_length()));
 }
 
 // A run of polls counts as time in MPI as a whole, unless there is work between them.

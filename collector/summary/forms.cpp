@@ -23,6 +23,7 @@ Form::Slot slot_of(const EventType& type, std::initializer_list<std::string_view
 }
 
 Part part_of(const Form& form) {
+  if (form.waits_for_device) return Part::device;
   if (form.is_mpi()) return form.meaning.is_local_query ? Part::unchanged : Part::mpi;
   if (!form.is_openmp() || form.is(omp::taskgroup_enter)) return Part::unchanged;
   const bool is_runtime = form.is(omp::parallel_enter, omp::teams_enter, omp::barrier_enter, omp::taskwait_enter,
@@ -62,11 +63,11 @@ Form::Form(EventType type)
   for (const Field& field : fields) {
     if (field.kind == FieldKind::site) site = {field.slot, UINT64_MAX};
   }
-  if (is_user_region() || (is_openmp() && !fields.empty() && fields.front().kind == FieldKind::enumeration))
+  if (is_named() || (is_openmp() && !fields.empty() && fields.front().kind == FieldKind::enumeration))
     variant = {0, UINT32_MAX};
   if (shape != Shape::enter || is_core()) return;
   part = part_of(*this);
-  is_plain_call = !is_openmp() && !is_user_region() && variable_count == 0 && !meaning.begins_world &&
+  is_plain_call = !is_openmp() && !is_named() && !waits_for_device && variable_count == 0 && !meaning.begins_world &&
                   !meaning.ends_world && !meaning.aborts && meaning.role != mpi::Role::complete;
 }
 

@@ -11,8 +11,8 @@
 namespace hpctrace::summary {
 
 // Where a thread's time goes. Waiting counts with the runtime in which it happens.
-enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded, unchanged };
-inline constexpr std::size_t part_count = 5;
+enum class Part : std::uint8_t { work, mpi, openmp, idle, unrecorded, device, unchanged };
+inline constexpr std::size_t part_count = 6;
 
 struct Form : EventType {
   // A scalar that only some types have. In the others it reads as 0.

@@ -72,7 +72,7 @@ class TracepointStream final : public DirectStream {
       }
       values = with_correlation(values, *tracepoint.correlation, call_ids_[depth], correlated);
     }
-    const std::string* name = tracepoint.rules.is_user_region ? region_names.at(values.scalars[0]) : nullptr;
+    const std::string* name = tracepoint.rules.is_named ? region_names.at(values.scalars[0]) : nullptr;
     tracepoint.fire({.rank = rank_.load(std::memory_order_relaxed),
                      .thread = thread_,
                      .depth = static_cast<std::uint32_t>(depth),

@@ -17,8 +17,10 @@ struct IdRange {
 
 inline constexpr IdRange core_ids{0, 56};
 inline constexpr IdRange user_ids = core_ids.next(8);
-inline constexpr IdRange omp_ids = user_ids.next(160);
-inline constexpr IdRange sampling_ids = omp_ids.next(16);
+inline constexpr IdRange omp_ids = user_ids.next(128);
+inline constexpr IdRange kokkos_ids = omp_ids.next(16);
+inline constexpr IdRange gpu_ids = kokkos_ids.next(16);
+inline constexpr IdRange sampling_ids = gpu_ids.next(16);
 inline constexpr IdRange stacks_ids = sampling_ids.next(16);
 inline constexpr IdRange mpi_ids = stacks_ids.next(32);
 inline constexpr IdRange mpi_call_ids = mpi_ids.next(2016);      // Two for each function of mpi.h.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/events/core.hpp"
+#include "core/events/gpu.hpp"
+#include "core/events/kokkos.hpp"
 #include "core/events/mpi.hpp"
 #include "core/events/openmp.hpp"
 #include "core/events/sampling.hpp"
@@ -26,8 +28,11 @@ inline constexpr auto providers = std::to_array<Provider>({
     {pmpi::provider, Source::mpi, pmpi::ids, pmpi::events},
     {sampling::provider, Source::sampling, sampling::ids, sampling::events},
     {stacks::provider, Source::core, stacks::ids, stacks::events},
+    {kokkos::provider, Source::other, kokkos::ids, kokkos::events},
+    {gpu::provider, Source::other, gpu::ids, gpu::events},
 });
-using core::fields_of, user::fields_of, omp::fields_of, pmpi::fields_of, sampling::fields_of, stacks::fields_of;
+using core::fields_of, user::fields_of, omp::fields_of, pmpi::fields_of, sampling::fields_of, stacks::fields_of,
+    kokkos::fields_of, gpu::fields_of;
 
 // The struct with an event's fields.
 template <const auto& event>

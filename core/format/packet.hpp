@@ -18,6 +18,8 @@ inline constexpr std::string_view packet_magic{"\x89HPCTRC\n", 8};
 inline constexpr std::size_t max_packet_size = std::size_t{64} << 10;
 
 // The stream that holds a process's definitions. No filter, pause or flight recorder touches it.
+// What a process's devices have done. Reading gives each of their streams a location of its own.
+inline constexpr std::uint32_t device_log = Location{Location::Kind::device_stream, Location::last_id}.number();
 inline constexpr std::uint32_t definitions_thread = Location{Location::Kind::process, Location::last_id}.number();
 
 struct StreamId {

@@ -145,6 +145,8 @@ EventType parse_event_type(std::string_view line) {
   if (type.name.ends_with("_enter")) type.shape = Shape::enter;
   if (type.name.ends_with("_exit")) type.shape = Shape::exit;
   if (type.shape != Shape::instant) type.stem.erase(type.stem.rfind('_'));
+  type.waits_for_device = type.is_slice(gpu::sync_enter, kokkos::device_fence_enter) ||
+                          (type.source == Source::other && gpu::meaning_of(type.stem) == gpu::Call::sync);
 
   for (const std::string_view word : std::span(words).subspan(3)) {
     Field field = parse_field(word);

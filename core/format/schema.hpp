@@ -56,6 +56,7 @@ struct EventType {
   std::array<std::uint8_t, max_scalar_fields> scalar_widths{};
   std::uint8_t scalar_count = 0;
   std::uint8_t variable_count = 0;
+  bool waits_for_device = false;  // Either end of such a slice.
 
   [[nodiscard]] std::string full_name() const { return provider + ":" + name; }
   // The schema line without its id.
@@ -70,8 +71,12 @@ struct EventType {
   [[nodiscard]] bool is_openmp() const { return source == Source::openmp; }
   [[nodiscard]] bool is_mpi() const { return source == Source::mpi; }
   [[nodiscard]] bool is_core() const { return source == Source::core; }
-  // Either end of a region that the program has named. Its first field is the name's number.
+  // Either end of a region that the program has named.
   [[nodiscard]] bool is_user_region() const { return is_slice(user::region_enter); }
+  // Its first field is the number of its name.
+  [[nodiscard]] bool is_named() const {
+    return is_user_region() || (declared >= kokkos::ids.first && declared <= gpu::activity.id);
+  }
   // Calls say in which OpenMP team and region they were made.
   [[nodiscard]] bool has_omp_context() const { return shape == Shape::enter && !is_openmp() && !is_core(); }
 };

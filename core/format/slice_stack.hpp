@@ -19,12 +19,12 @@ struct SliceRules {
   explicit SliceRules(const EventType& type)
       : kind(std::hash<std::string>{}(type.provider + type.stem)),
         is_task(type.is_slice(omp::task_enter, omp::implicit_task_enter)),
-        is_user_region(type.is_user_region()),
+        is_named(type.is_named()),
         parallel(type.is(omp::implicit_task_enter) ? type.fields.data() : nullptr) {}
 
   std::size_t kind = 0;  // The same for both ends of a slice.
   bool is_task = false;
-  bool is_user_region = false;
+  bool is_named = false;
   const Field* parallel = nullptr;  // Of the slice that joins a team: its region.
 };
 
@@ -35,7 +35,7 @@ class SliceStack {
   struct Slice {
     const Type* type;
     OmpContext context;
-    std::uint64_t region;  // The number of a user region's name, else 0.
+    std::uint64_t region;  // The number of its name, else 0.
   };
 
   [[nodiscard]] std::size_t depth() const { return slices_.size(); }
@@ -68,13 +68,13 @@ class SliceStack {
   // The depth that is left without the user regions on top, which end with their thread.
   [[nodiscard]] std::size_t depth_below_user_regions() const {
     std::size_t level = slices_.size();
-    while (level > 0 && slices_[level - 1].type->rules.is_user_region) --level;
+    while (level > 0 && slices_[level - 1].type->rules.is_named) --level;
     return level;
   }
 
  private:
   static std::uint64_t region_of(const Type& type, Values values) {
-    return type.rules.is_user_region ? values.scalars[0] : 0;
+    return type.rules.is_named ? values.scalars[0] : 0;
   }
 
   std::vector<Slice> slices_;

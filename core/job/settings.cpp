@@ -127,8 +127,9 @@ std::vector<Counter> parse_counters(std::string_view text) {
 }
 
 constexpr auto groups = std::to_array<std::string_view>(
-    {"mpi", "point-to-point", "collectives", "one-sided", "io", "communicators", "other", "openmp", "parallel",
-     "worksharing", "barriers", "tasks", "locks", "target", "user", "regions", "counters", "wrapped", "samples"});
+    {"mpi",    "point-to-point", "collectives", "one-sided", "io",      "communicators", "other",
+     "openmp", "parallel",       "worksharing", "barriers",  "tasks",   "locks",         "target",
+     "user",   "regions",        "counters",    "wrapped",   "samples", "kokkos",        "gpu"});
 
 // A bare word that is neither a group nor a function would silently select nothing.
 std::vector<std::string> parse_patterns(std::string_view text) {

@@ -59,6 +59,11 @@ class Module {
   [[nodiscard]] const char* path() const { return path_; }
   [[nodiscard]] const char* file_name() const { return file_name_of(path_); }
   [[nodiscard]] bool contains(const void* address) const { return segment_at(address, PT_LOAD) != nullptr; }
+  // The loaded segment that holds this address.
+  [[nodiscard]] std::span<const char> segment_around(const void* address) const {
+    const ElfW(Phdr)* segment = segment_at(address, PT_LOAD);
+    return {std::bit_cast<const char*>(bias_ + segment->p_vaddr), segment->p_filesz};
+  }
   // Whether it lists `other` among its dependencies.
   [[nodiscard]] bool needs(const Module& other) const;
   // Its own definition, or null.

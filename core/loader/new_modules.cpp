@@ -16,6 +16,10 @@ namespace hpctrace::gomp {
 void on_new_modules();  // In gomp/loader/.
 }  // namespace hpctrace::gomp
 
+namespace hpctrace::user {
+void attach_to_roctx();  // In user/loader/.
+}  // namespace hpctrace::user
+
 namespace hpctrace::loader {
 namespace {
 
@@ -62,6 +66,7 @@ void visit_new_modules(const void* caller) {
     next = place;
   }
   gomp::on_new_modules();
+  user::attach_to_roctx();
   dlerror();
 }
 

@@ -252,6 +252,10 @@ Definitions::~Definitions() {
   process->definitions_lock.unlock();
 }
 
+ThreadRecorder* open_device_log() noexcept {
+  return process->is_buffered ? new ThreadRecorder(process->transport, device_log) : nullptr;
+}
+
 void end_process() noexcept {
   if (!is_recorded_process() || std::exchange(process->has_ended, true)) return;
   omp::warn_of_unseen();

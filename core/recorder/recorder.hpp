@@ -72,6 +72,9 @@ class Definitions {
   bool was_in_handler_ = false;
 };
 
+// The stream for what devices have done, which one thread at a time may write. Null in direct mode.
+ThreadRecorder* open_device_log() noexcept;
+
 // Records that the process has ended normally. It comes by itself after all destructors.
 void end_process() noexcept;
 // MPI_Finalize has returned, so however the process now leaves, it has ended normally.

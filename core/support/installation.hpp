@@ -18,6 +18,7 @@ class Installation {
   [[nodiscard]] fs::path loader() const { return prefix_ / "lib/libhpctrace.so"; }
   [[nodiscard]] fs::path part(std::string_view name) const { return prefix_ / "lib/hpctrace" / name; }
   [[nodiscard]] fs::path collector() const { return part("hpctrace-collector"); }
+  [[nodiscard]] fs::path cuda_back_end() const { return part("libhpctrace-cuda.so"); }
   [[nodiscard]] fs::path analysis_xml() const { return prefix_ / "share/hpctrace/hpctrace.xml"; }
 
  private:

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <ranges>
 
+#include "analysis/model/activity_text.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/time_text.hpp"
 
@@ -66,6 +67,28 @@ std::vector<std::string> run_lines(const trace::Integrity& integrity) {
 
 std::optional<double> tracer_share(const analysis::Diagnosis& diagnosis) {
   return diagnosis.parts.recorded() > trace::Time{} ? std::optional(diagnosis.tracer_share) : std::nullopt;
+}
+
+std::optional<double> busy_share(const analysis::DeviceUse& use, const analysis::Diagnosis& diagnosis) {
+  if (diagnosis.end <= diagnosis.begin) return std::nullopt;
+  return trace::to_seconds(use.busy) / trace::to_seconds(diagnosis.end - diagnosis.begin);
+}
+
+std::string idle_text(const analysis::DeviceUse& use, const analysis::Report& report) {
+  const trace::Time idle = report.diagnosis.end - report.diagnosis.begin - use.busy;
+  std::string text;
+  for (const auto& [activity, time] : use.while_idle | std::views::take(2)) {
+    if (!text.empty() && 10 * time < idle) break;
+    const std::string place =
+        report.site(activity.site).file.empty() ? "" : " at " + report.site(activity.site).place();
+    text += fmt::format("{}{}{} ({:.0f}%)", text.empty() ? "" : ", ", activity_text(activity), place,
+                        100 * trace::to_seconds(time) / trace::to_seconds(idle));
+  }
+  return text;
+}
+
+std::string thread_cell(trace::ThreadId thread) {
+  return thread.location().is_thread() ? std::to_string(thread.thread) : "device";
 }
 
 std::vector<std::string> efficiency_notes(const analysis::Diagnosis& diagnosis) {

@@ -19,4 +19,10 @@ std::optional<double> tracer_share(const analysis::Diagnosis& diagnosis);
 // What to know about the efficiencies, a sentence each: the cost of recording, and the threads that do not count.
 std::vector<std::string> efficiency_notes(const analysis::Diagnosis& diagnosis);
 
+std::optional<double> busy_share(const analysis::DeviceUse& use, const analysis::Diagnosis& diagnosis);
+// "inside MPI_Wait at halo.c:12 (61%), code before cudaLaunchKernel at step.cu:40 (30%)".
+std::string idle_text(const analysis::DeviceUse& use, const analysis::Report& report);
+// A thread's number, or "device" for one of a device's streams.
+std::string thread_cell(trace::ThreadId thread);
+
 }  // namespace hpctrace::output

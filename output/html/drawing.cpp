@@ -76,6 +76,7 @@ Drawing::Thread& Drawing::thread_of(const trace::Event& event) {
     return *latest_;
   const auto [entry, is_new] = state_.threads.try_emplace(event.thread);
   if (is_new) entry->second.row = {{rank_, event.thread}, event.time, event.time, state_.own_code.label, {}};
+  if (!event.location().is_thread()) entry->second.row.outside.reset();
   return *(latest_ = &entry->second);
 }
 
@@ -149,7 +150,8 @@ void Drawing::account(Thread& thread, Time until) {
   const bool is_gap = thread.open.empty() && (thread.is_unrecorded || thread.is_overwritten);
   const bool is_idle = thread.open.empty() && !thread.row.outside && !is_gap;
   const Paint shown = is_gap ? unrecorded_ : thread.open.empty() ? state_.own_code : thread.open.back().paint;
-  if (heat_ != nullptr && (thread.row.levels > 0 || thread.row.thread.thread == 0)) {
+  if (heat_ != nullptr && thread.row.thread.location().is_thread() &&
+      (thread.row.levels > 0 || thread.row.thread.thread == 0)) {
     const HeatRow::Part part = is_idle                              ? HeatRow::other
                                : shown.colour == Colour::work       ? HeatRow::work
                                : shown.colour == Colour::unrecorded ? HeatRow::unrecorded

@@ -7,7 +7,8 @@ namespace hpctrace::output::html {
 Colour colour_of(const trace::Type& enter) {
   if (enter.is_core()) return Colour::unrecorded;
   if (enter.is_mpi()) return mpi::meaning_of(enter.stem).only_waits ? Colour::waiting : Colour::mpi;
-  if (enter.is(omp::barrier_enter, omp::taskwait_enter, omp::taskgroup_wait_enter, omp::lock_wait_enter))
+  if (enter.waits_for_device ||
+      enter.is(omp::barrier_enter, omp::taskwait_enter, omp::taskgroup_wait_enter, omp::lock_wait_enter))
     return Colour::waiting;
   const bool is_runtime =
       enter.is(omp::parallel_enter, omp::teams_enter, omp::reduction_enter, omp::target_enter, omp::target_data_enter);

@@ -120,10 +120,17 @@ void add_diagnosis(const Report& report, Json& data) {
             {"time", wait.time.count()},
             {"worst", span_data(wait.worst)}};
   });
+  data["devices"] = table(diagnosis.devices, [&](const analysis::DeviceUse& use) -> Json {
+    return {{"rank", use.rank},
+            {"device", use.device},
+            {"time", use.busy.count()},
+            {"share", or_null(busy_share(use, diagnosis))},
+            {"whileIdle", idle_text(use, report)}};
+  });
   data["phases"] = table(diagnosis.phases, [](const analysis::Phase& phase) -> Json {
     return {{"name", phase.name.empty() ? "(outside any region)" : phase.name},
             {"time", phase.parts.total().count()},
-            {"waiting", (phase.parts.mpi_wait + phase.parts.openmp_wait).count()},
+            {"waiting", phase.parts.waits().count()},
             {"path", phase.critical_path.count()},
             {"efficiency", or_null(phase.efficiency.value)}};
   });

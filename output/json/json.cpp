@@ -318,6 +318,7 @@ Json parts_json(const analysis::TimeParts& parts) {
           {"mpi_wait", to_seconds(parts.mpi_wait)},
           {"openmp", to_seconds(parts.openmp)},
           {"openmp_wait", to_seconds(parts.openmp_wait)},
+          {"device_wait", to_seconds(parts.device_wait)},
           {"idle", to_seconds(parts.idle)},
           {"unrecorded", to_seconds(parts.unrecorded)}};
 }
@@ -412,6 +413,19 @@ void add_diagnosis(const Report& report, Json& json) {
     Json row = span_json(thread.lifetime);
     row["parts"] = parts_json(thread.parts);
     return row;
+  });
+  json["devices"] = table(diagnosis.devices, [&](const analysis::DeviceUse& use) -> Json {
+    const auto host_json = [&](const analysis::DeviceUse::HostTime& host) -> Json {
+      return {{"name", host.activity.name},
+              {"activity", activity_text(host.activity)},
+              {"site", site_or_null(report, host.activity.site)},
+              {"seconds", to_seconds(host.time)}};
+    };
+    return {{"rank", use.rank},
+            {"device", use.device},
+            {"busy_seconds", to_seconds(use.busy)},
+            {"busy_share", or_null(busy_share(use, diagnosis))},
+            {"while_idle", table(use.while_idle, host_json)}};
   });
   json["helper_threads"] = table(diagnosis.helpers, [](trace::ThreadId helper) -> Json {
     return {{"rank", helper.rank}, {"thread", helper.thread}};

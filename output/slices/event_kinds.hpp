@@ -7,6 +7,7 @@ namespace hpctrace::output {
 
 // "thread 2", with the name that the program gave it, if any.
 inline std::string thread_title(std::uint32_t number, const std::string& given_name) {
+  if (!Location::of(number).is_thread()) return given_name.empty() ? "device" : given_name;
   return "thread " + std::to_string(number) + (given_name.empty() ? "" : ": " + given_name);
 }
 

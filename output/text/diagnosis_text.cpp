@@ -61,8 +61,14 @@ std::string efficiency_text(const Diagnosis& diagnosis) {
                   time_or_zero(diagnosis.end - diagnosis.begin), counted(diagnosis.threads.size(), "thread"));
   for (const analysis::Efficiency& level : diagnosis.efficiency.factors) {
     const bool is_mpi = level.key.starts_with("mpi");
-    if ((is_mpi ? parts.mpi + parts.mpi_wait : parts.openmp + parts.openmp_wait + parts.idle) == Time{}) continue;
-    text += fmt::format("  {:<6} {:>4} = load balance {} x communication {}\n", is_mpi ? "MPI" : "OpenMP",
+    const bool is_openmp = level.key.starts_with("omp");
+    if (is_mpi ? parts.mpi + parts.mpi_wait == Time{}
+               : is_openmp && parts.openmp + parts.openmp_wait + parts.idle == Time{})
+      continue;
+    text += fmt::format("  {:<7}{:>4} = load balance {} x communication {}\n",
+                        is_mpi      ? "MPI"
+                        : is_openmp ? "OpenMP"
+                                    : "Offload",
                         percent(level.value), percent(level.factors.at(0).value), percent(level.factors.at(1).value));
   }
   for (const std::string& note : efficiency_notes(diagnosis)) text += note + "\n";
@@ -75,7 +81,8 @@ std::string if_sampled(const Report& report, const char* heading) { return repor
 std::string functions_in(const Report& report, const analysis::Activity& activity, const analysis::Breakdown& breakdown,
                          Time time) {
   using Kind = analysis::Activity::Kind;
-  const bool is_code = activity.kind == Kind::before_call || activity.kind == Kind::construct;
+  const bool is_code =
+      activity.kind == Kind::before_call || activity.kind == Kind::construct || activity.kind == Kind::kernel;
   if (!report.diagnosis.is_sampled || (!is_code && 2 * breakdown.without_core < time)) return {};
   return functions_cell(report, breakdown, time);
 }
@@ -85,7 +92,7 @@ Table cause_table(const Report& report, const std::string& heading, const std::v
   for (const analysis::Cause& cause : causes) {
     const bool is_explained = &cause < causes.data() + analysis::Cause::most_explained;
     table.add({activity_text(cause.activity), time_or_zero(cause.time), std::to_string(cause.thread.rank),
-               std::to_string(cause.thread.thread), report.site(cause.activity.site).brief(),
+               thread_cell(cause.thread), report.site(cause.activity.site).brief(),
                is_explained ? functions_in(report, cause.activity, cause.breakdown, cause.time) : ""});
   }
   return table;
@@ -119,8 +126,8 @@ Table phase_table(const Report& report) {
     Time caused{};
     for (const analysis::Cause& cause : phase.causes) caused += cause.time;
     table.add({phase.name.empty() ? "(no region)" : phase.name, time_or_zero(phase.parts.total()),
-               percent(phase.efficiency.value), time_or_zero(phase.parts.mpi_wait + phase.parts.openmp_wait),
-               time_or_zero(caused), time_or_zero(phase.critical_path),
+               percent(phase.efficiency.value), time_or_zero(phase.parts.waits()), time_or_zero(caused),
+               time_or_zero(phase.critical_path),
                diagnosis.is_sampled && phase.parts.work > Time{}
                    ? functions_cell(report, phase.breakdown, phase.parts.work)
                    : ""});
@@ -136,12 +143,24 @@ std::string steps_text(const Report& report, bool is_short) {
   return text.empty() ? text : "\n" + text + (is_short ? "" : table.text());
 }
 
+Table device_table(const Report& report) {
+  Table table({">Rank", ">Device", ">Busy", ">Share", "While it idled, the host was in"});
+  for (const analysis::DeviceUse& use : report.diagnosis.devices) {
+    table.add({std::to_string(use.rank), std::to_string(use.device), time_or_zero(use.busy),
+               percent(busy_share(use, report.diagnosis)), idle_text(use, report)});
+  }
+  return table;
+}
+
 Table thread_table(const Diagnosis& diagnosis) {
-  Table table({">Rank", ">Thread", ">Work", ">MPI", ">MPI wait", ">OpenMP", ">OpenMP wait", ">Idle", ">Unrecorded"});
+  const bool has_devices = diagnosis.parts.device_wait > Time{};
+  Table table({">Rank", ">Thread", ">Work", ">MPI", ">MPI wait", ">OpenMP", ">OpenMP wait", ">Idle", ">Unrecorded",
+               has_devices ? ">Device wait" : ""});
   for (const auto& [lifetime, parts] : diagnosis.threads) {
     table.add({std::to_string(lifetime.thread.rank), std::to_string(lifetime.thread.thread), time_or_zero(parts.work),
                time_or_zero(parts.mpi), time_or_zero(parts.mpi_wait), time_or_zero(parts.openmp),
-               time_or_zero(parts.openmp_wait), time_or_zero(parts.idle), time_or_zero(parts.unrecorded)});
+               time_or_zero(parts.openmp_wait), time_or_zero(parts.idle), time_or_zero(parts.unrecorded),
+               has_devices ? time_or_zero(parts.device_wait) : ""});
   }
   return table;
 }
@@ -153,7 +172,7 @@ std::string diagnosis_text(const Report& report, Length length) {
   const bool is_short = length == Length::about_a_screen;
   const auto rows = [is_short](std::size_t few) { return is_short ? few : SIZE_MAX; };
   const std::string text = findings_text(report) + efficiency_text(diagnosis) + steps_text(report, is_short) +
-                           phase_table(report).text(rows(4)) +
+                           device_table(report).text(rows(4)) + phase_table(report).text(rows(4)) +
                            cause_table(report, "Cause of waiting", diagnosis.causes).text(rows(3)) +
                            wait_table(report).text(rows(3)) + path_table(report).text(rows(3));
   if (is_short) return text;

@@ -31,7 +31,7 @@ struct Widths {
   [[nodiscard]] std::uint8_t path_of(const trace::Type& type) const {
     const bool has_one = type.is_openmp() ? type.is(omp::parallel_enter, omp::teams_enter, omp::task_create) ||
                                                 (type.has_path() && type.site == nullptr)
-                                          : type.has_path() && !type.rules.is_user_region;
+                                          : type.has_path() && !type.is_user_region();
     return has_one ? path : 0;
   }
 

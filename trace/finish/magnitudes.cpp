@@ -40,7 +40,7 @@ ctf::Widths Magnitudes::widths(const trace::Catalog& catalog, std::uint64_t high
   Magnitudes all = *this;
   for (const trace::Type& enter : catalog.types()) {
     const trace::Type* exit = enter.shape == Shape::enter ? catalog.exit_of(enter) : nullptr;
-    const bool names_subject = enter.is_openmp() || enter.rules.is_user_region;
+    const bool names_subject = enter.is_openmp() || enter.rules.is_named;
     if (exit != nullptr) all.note(*exit, Scalars{names_subject ? of(enter)[0] : UINT32_MAX}.data());
   }
 
@@ -48,7 +48,8 @@ ctf::Widths Magnitudes::widths(const trace::Catalog& catalog, std::uint64_t high
   widths.site = std::max(widths.site, width_for(catalog.site_count()));
   if (catalog.paths().size() > 1) widths.path = width_for(catalog.paths().size() - 1);
   for (const trace::Type& type : catalog.types()) {
-    if (type.is_core()) continue;
+    // Skimming meets neither kind under its own type.
+    if (type.is_core() || type.is_slice(gpu::operation_enter)) continue;
     Scalars bits = all.of(type);
     if (const Field* counted_later = correlation_field(type)) bits.at(counted_later->slot) = UINT64_MAX;
     if (const Field* region = type.rules.parallel)

@@ -84,7 +84,7 @@ EventClass::EventClass(const bt_event_class* event_class, trace::Catalog& catalo
         fmt::format(" {}:{}", field, code_of(field, bt_field_class_structure_member_borrow_field_class_const(member)));
     members_.push_back(i);
   }
-  if (outline.is_user_region() && outline.shape == Shape::enter) {
+  if (outline.is_named() && outline.shape == Shape::enter) {
     // The name's definition may be missing too, so each event's own copy serves.
     line += fmt::format(" {}:text", trace::region_label_field);
     members_.push_back(first - 1);

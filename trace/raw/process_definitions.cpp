@@ -43,7 +43,8 @@ ProcessDefinitions::ProcessDefinitions(const ProcessStreams& process, trace::Cat
       threads_opened = last.process_threads;
       status = static_cast<int>(last.process_status);
     }
-    if (!is_unnumbered(thread)) threads = std::max({threads, threads_opened, thread_of_stream(thread) + 1});
+    if (!is_unnumbered(thread) && thread != device_log)
+      threads = std::max({threads, threads_opened, thread_of_stream(thread) + 1});
   }
   for_each([this](const trace::Event& event) {
     if (const auto schema = event.get_if<core::schema>()) types.add_schema_text(schema->text);

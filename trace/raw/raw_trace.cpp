@@ -7,6 +7,7 @@
 #include "core/ring/ring.hpp"
 #include "core/support/text.hpp"
 #include "trace/model/merge.hpp"
+#include "trace/raw/device_cursor.hpp"
 #include "trace/raw/path_survey.hpp"
 #include "trace/raw/stream_cursor.hpp"
 #include "trace/workers/threads.hpp"
@@ -52,12 +53,16 @@ class RawTrace::RankSource final : public trace::EventSource {
     if (definitions.status != 0) process.integrity.statuses[definitions.rank] = definitions.status;
     // Definitions have the highest thread number, and must come first among events of the same time.
     for (const auto& [thread, stream] : std::views::reverse(definitions.streams)) {
-      streams_.add(std::make_unique<StreamCursor>(process, stream, first_thread + definitions.thread_of(thread)));
+      if (thread == device_log) {
+        streams_.add(std::make_unique<DeviceCursor>(process, stream, device_locations_));
+      } else {
+        streams_.add(std::make_unique<StreamCursor>(process, stream, first_thread + definitions.thread_of(thread)));
+      }
     }
     const std::size_t expected = std::size_t{definitions.threads_opened} + 1;
     const auto found =
         static_cast<std::size_t>(std::ranges::count_if(std::views::keys(definitions.streams), [](std::uint32_t stream) {
-          return thread_of_stream(stream) == stream;
+          return thread_of_stream(stream) == stream && stream != device_log;
         }));
     if (found < expected && !process.integrity.is_running) {
       process.integrity.damage.insert(
@@ -67,6 +72,7 @@ class RawTrace::RankSource final : public trace::EventSource {
 
   const Integrity& part_;
   std::size_t shortest_turn_;
+  std::uint32_t device_locations_ = 0;
   std::vector<std::unique_ptr<ProcessReading>> processes_;
   trace::Merge streams_;
 };
@@ -268,7 +274,8 @@ std::uint64_t RawTrace::bytes() const {
 }
 
 std::uint64_t RawTrace::highest_number() const {
-  std::uint64_t highest = 0;
+  const auto is_of_device = [](const trace::Type& type) { return type.is(gpu::activity); };
+  std::uint64_t highest = std::ranges::any_of(catalog_.types(), is_of_device) ? device_log : 0;
   for (const auto& [rank, processes] : ranks_) {
     std::uint64_t threads = 0;
     for (const Process& process : processes) threads += process.survey->threads;

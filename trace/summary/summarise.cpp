@@ -157,7 +157,7 @@ class Builder {
 
   std::string name_of(const Row& row, const trace::Type& type, const Description& description) {
     if (type.is(pmpi::failed_polls)) return row.function;
-    if (type.is_user_region()) {
+    if (type.is_named()) {
       const auto name = description.regions.find(row.variant);
       return name != description.regions.end() ? name->second : "(other regions)";
     }

@@ -22,7 +22,7 @@ Assembler::Handling::Handling(const Type& type)
   if (type.is_mpi() && mpi::meaning_of(type.stem).aborts) special = Special::abort;
   if (type.is_mpi() && mpi::meaning_of(type.stem).ends_world) special = Special::finalize;
   if (type.is(omp::barrier_enter)) special = Special::barrier;
-  if (type.rules.is_user_region) special = Special::user_region;
+  if (type.rules.is_named) special = Special::user_region;
   if (type.is(user::region_name)) special = Special::region_name;
   if (type.is_slice(omp::parallel_enter, omp::teams_enter)) special = Special::region;
   if (type.is(omp::implicit_task_enter, omp::team_enter)) special = Special::member;
@@ -158,7 +158,7 @@ void Assembler::end_slices_down_to(std::size_t depth, Thread& thread, Time time,
     }
     // The call's outcome is not known, and must not read as success.
     Scalars scalars{};
-    scalars[0] = enter.is_openmp() || enter.rules.is_user_region ? thread.details.back().subject : UINT32_MAX;
+    scalars[0] = enter.is_openmp() || enter.rules.is_named ? thread.details.back().subject : UINT32_MAX;
     Event event{.type = exit,
                 .time = time,
                 .rank = rank_,

@@ -9,9 +9,13 @@ CalleeTest callee_test(const Type& type) {
   if (type.is_openmp()) {
     return [](std::string_view name) { return starts_with_any(name, {"__kmpc_", "__tgt_", "GOMP_", "omp_"}); };
   }
-  if (type.rules.is_user_region) {
-    return [](std::string_view name) { return starts_with_any(name, {"hpctrace", "_ZN8hpctrace", "Tau_", "ps_"}); };
+  if (type.is_user_region()) {
+    return [](std::string_view name) {
+      return starts_with_any(name, {"hpctrace", "_ZN8hpctrace", "Tau_", "ps_", "nvtx", "roctx", "_ZN6Kokkos"});
+    };
   }
+  // Kokkos and CUPTI call us from deep inside.
+  if (type.rules.is_named) return [](std::string_view /*name*/) { return true; };
   const bool names_function = type.shape == Shape::enter;
   std::string wanted = names_function ? lower_case(type.stem) : "mpi_";
   if (wanted.ends_with("_c")) wanted.resize(wanted.size() - 2);

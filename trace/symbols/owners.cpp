@@ -1,5 +1,7 @@
 #include "trace/symbols/owners.hpp"
 
+#include "core/events/gpu.hpp"
+
 namespace hpctrace {
 namespace {
 
@@ -36,6 +38,7 @@ Owner owner_of_library(std::string_view path) {
                   "ld",          "libstdc++",   "libc++",      "libc++abi", "libgcc_s", "libatomic",  "libgfortran",
                   "libquadmath", "libifcore",   "libifcoremt", "libifport", "libimf",   "libsvml",    "libintlc",
                   "libirc",      "libflang_rt", "libnuma",     "python",    "python3"}) ||
+      is_library(path, {"libcuda", "libcudart", "libcupti", "libnvToolsExt", "libroctx64", "librocprofiler"}) ||
       starts_with_any(name, {"linux-vdso", "libpython", "libnss_"}) || has_part(path, "/lib-dynload/"))
     return Owner::system;
   return Owner::program;
@@ -60,6 +63,9 @@ bool is_known_layer(const SourceLine& line, std::string_view binary) {
   return starts_with_any(line.function, {"MPI_", "MPI::", "boost::mpi::", "Kokkos::", "RAJA::", "thrust::", "ARMCI_",
                                          "ARMCII_", "PARMCI_", "armci_", "gmr_", "comex_", "pnga_", "wnga_", "NGA_",
                                          "GA_", "Cblacs_", "blacs_"}) ||
+         starts_with_any(line.function, {"nvtx", "cudart::", "__cuda", "libcudart_static_", "__device_stub_"}) ||
+         gpu::meaning_of(line.function) != gpu::Call::other ||
+         is_library(binary, {"libkokkoscore", "libtrilinos_kokkoscore"}) ||
          is_library(binary, {"libarmci", "libga", "libboost_mpi", "libblacs", "libscalapack", "libcaf_mpi"});
 }
 

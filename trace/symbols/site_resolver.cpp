@@ -45,6 +45,8 @@ SiteResolver::Resolved SiteResolver::find_path(std::uint32_t path, const Type& t
   const PathId found = paths_.resolve(path, type);
   const Frame innermost = all[found];
   if (type.source == Source::sampling) return {innermost.site, found};
+  // The call came from inside Kokkos, NVTX, ROCTx or CUDA.
+  if (type.rules.is_named) return {all.place(found), type.is_user_region() ? no_path : found};
   if (paths_.lacks_innermost_frame(path)) return {near(enclosing != unknown_site ? enclosing : innermost.site), found};
   if (!type.is_openmp()) return {innermost.site, found};
   const SiteId place = all.place(found);
@@ -55,7 +57,7 @@ SiteResolver::Resolved SiteResolver::find_path(std::uint32_t path, const Type& t
 
 SiteId SiteResolver::find_address(std::uint64_t address, const Type& type, SiteId enclosing) {
   const bool is_sample = type.source == Source::sampling;
-  if (address == 0) return type.rules.is_user_region || is_sample ? unknown_site : enclosing;
+  if (address == 0) return type.rules.is_named || is_sample ? unknown_site : enclosing;
   const auto module =
       std::ranges::find_if(modules_, [address](const Module& m) { return address >= m.begin && address < m.end; });
   if (module == modules_.end()) return catalog_.add_site(SourceLine::of_address(address, "unknown code"));

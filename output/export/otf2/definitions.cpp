@@ -58,6 +58,8 @@ std::pair<OTF2_Paradigm, OTF2_RegionRole> classify(const Event& enter) {
   if (type.is_openmp()) return {OTF2_PARADIGM_OPENMP, openmp_role(enter)};
   if (type.is_core()) return {OTF2_PARADIGM_MEASUREMENT_SYSTEM, OTF2_REGION_ROLE_ARTIFICIAL};
   if (type.is_user_region()) return {OTF2_PARADIGM_USER, OTF2_REGION_ROLE_CODE};
+  if (type.is(gpu::operation_enter)) return {OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_FUNCTION};
+  if (type.provider == kokkos::provider) return {OTF2_PARADIGM_KOKKOS, OTF2_REGION_ROLE_CODE};
   return {OTF2_PARADIGM_NONE, OTF2_REGION_ROLE_WRAPPER};
 }
 
@@ -160,9 +162,10 @@ void Definitions::write_locations(const Archive& archive, const std::string& pro
                                                            OTF2_UNDEFINED_LOCATION_GROUP));
   }
   for (const auto& [id, location] : archive.locations()) {
-    Archive::check(OTF2_GlobalDefWriter_WriteLocation(writer_, Archive::reference(id),
-                                                      string(thread_title(id.thread, thread_names_[id])),
-                                                      OTF2_LOCATION_TYPE_CPU_THREAD, location->events(), id.rank));
+    Archive::check(OTF2_GlobalDefWriter_WriteLocation(
+        writer_, Archive::reference(id), string(thread_title(id.thread, thread_names_[id])),
+        id.location().is_thread() ? OTF2_LOCATION_TYPE_CPU_THREAD : OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
+        location->events(), id.rank));
   }
 }
 

@@ -45,8 +45,15 @@ export function counted(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The top byte of a location's number is its kind.
+ * @param {number} thread */
+export function isDeviceStream(thread) {
+  return thread >> 24 === 1;
+}
+
 /** @param {ThreadId & {name?: string}} thread */
 export function formatThread({ rank, thread, name }) {
+  if (isDeviceStream(thread)) return `rank ${rank} ${name || 'device'}`;
   return `rank ${rank} thread ${thread}${name ? `: ${name}` : ''}`;
 }
 

@@ -1,6 +1,6 @@
 // Which columns the report's tables have.
 import { byId } from './elements.js';
-import { formatKind, formatShare, formatTime } from './format.js';
+import { formatKind, formatShare, formatTime, isDeviceStream } from './format.js';
 import { numberColumn, showTable, textColumn } from './tables.js';
 
 /** @param {ReportData} report @param {GoTo} [goTo] */
@@ -15,7 +15,8 @@ export function showReportTables(report, goTo) {
   const site = place('Source line');
   const count = numberColumn('Count', (/** @type {{count: number}} */ row) => row.count);
   const rank = numberColumn('Rank', (/** @type {{rank: number}} */ row) => row.rank, String);
-  const thread = numberColumn('Thread', (/** @type {ThreadId} */ row) => row.thread, String);
+  const thread = numberColumn('Thread', (/** @type {ThreadId} */ row) => row.thread,
+    (number) => (isDeviceStream(number) ? 'device' : String(number)));
   const most = numberColumn('Most on a rank', (/** @type {{most: number}} */ row) => row.most, formatTime);
   /** @param {Table<Timed>} table */
   const functions = ({ rows }) => (rows.some((row) => row.functions) ?
@@ -28,6 +29,9 @@ export function showReportTables(report, goTo) {
   showTable(byId('waits'), report.waits,
     [textColumn('Kind', (row) => formatKind(row.kind)), name('In'), site, rank, thread, count, time('Time')], goTo);
   showTable(byId('critical-path'), lines, [name('Activity'), site, ...functions(lines), rank, thread, time('Time')]);
+  showTable(byId('devices'), report.devices, [rank, numberColumn('Device', (row) => row.device, String), time('Busy'),
+    numberColumn('Share', (row) => row.share, formatShare),
+    textColumn('While it idled, the host was in', (row) => row.whileIdle)]);
   showTable(byId('phases'), report.phases, [name('Region'), time('Thread time'),
     numberColumn('Waiting', (row) => row.waiting, formatTime),
     numberColumn('On the critical path', (row) => row.path, formatTime),

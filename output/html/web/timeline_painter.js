@@ -1,7 +1,7 @@
 // Draws one frame of the timeline. Its cost is bounded by the pixels and by what the page holds, not by the trace.
 import { fitted } from './elements.js';
 import { ownerColour } from './flame.js';
-import { formatMoment } from './format.js';
+import { formatMoment, isDeviceStream } from './format.js';
 import { firstEndingAfter, sampleLevel } from './stretch.js';
 import { colours, ink, mix, unrecordedColour } from './theme.js';
 import { sizes } from './timeline_layout.js';
@@ -231,7 +231,8 @@ export class TimelinePainter {
     const { scroll } = this.layout;
     const y = Math.min(Math.max(top - scroll, sizes.ruler), top - scroll + height - sizes.strip);
     const remark = fault && thread === 0 ? fault.word : name;
-    const numbers = remark || room < 100 ? `${rank}/${thread} ` : `rank ${rank} thread ${thread}`;
+    const brief = isDeviceStream(thread) ? `${rank}/` : `${rank}/${thread} `;
+    const numbers = remark || room < 100 ? brief : `rank ${rank} thread ${thread}`;
     const colour = fault ? ink.paper : ink[thread === 0 ? 'text' : 'faint'];
     const { width } = this.context.measureText(numbers);
     if (fault) this.fill(ink.fault, 0, y, room + 2, sizes.strip);

@@ -17,6 +17,7 @@ interface Efficiency { label: string; value: number | null; factors: Efficiency[
 interface Placed { name: string; site: Site | null }
 interface Timed extends Placed, ThreadId { time: number; functions?: string; worst?: Span }
 interface WaitRow extends Timed { kind: string; count: number }
+interface DeviceRow { rank: number; device: number; time: number; share: number | null; whileIdle: string }
 interface PhaseRow { name: string; time: number; waiting: number; path: number; efficiency: number | null }
 interface ProfileRow extends Placed {
   source: string; count: number; time: number; median: number | null; longest: number | null; most: number;
@@ -43,6 +44,7 @@ interface ReportData extends Heading {
   openCalls: Table<Timed>;
   causes: Table<Timed>;
   waits: Table<WaitRow>;
+  devices: Table<DeviceRow>;
   phases: Table<PhaseRow>;
   profile: Table<ProfileRow>;
   functions: Table<FunctionRow>;

@@ -1,10 +1,18 @@
-#include "user/name_table.hpp"
+#include "core/recorder/name_table.hpp"
 
 #include "core/recorder/control.hpp"
-#include "user/misuse.hpp"
-#include "user/program_text.hpp"
+#include "core/recorder/misuse.hpp"
+#include "core/support/utf8.hpp"
 
 namespace hpctrace::user {
+namespace {
+
+constexpr std::string_view counter_group = "counters";
+// All other names share one range of numbers.
+constinit std::atomic<std::uint32_t> regions_named = 0;
+constinit std::atomic<std::uint32_t> counters_named = 0;
+
+}  // namespace
 
 std::string_view bounded(const char* text) noexcept {
   if (text == nullptr) {
@@ -42,33 +50,49 @@ const Name& NameTable::add(std::string_view text) noexcept {
   const Uninterrupted guard;
   const std::lock_guard lock(lock_);
   Slot& slot = slot_for(text);
-  if (slot == nullptr && count_ < max_names - 1) slot = define(text);
   if (slot != nullptr) return *slot;
+  if (const std::uint32_t number = ++(group_ == counter_group ? counters_named : regions_named); number < max_names)
+    return *(slot = define(text, number));
   warn_once(Misuse::many_names, [] {
     return "the program uses over " + std::to_string(max_names - 1) +
            " timer names, and further ones are recorded as '(other)'. Put what varies into a counter.";
   });
-  if (overflow_ == nullptr) overflow_ = define("(other)");
+  if (overflow_ == nullptr) overflow_ = define("(other)", max_names);
   return *overflow_;
 }
 
-const Name* NameTable::define(std::string_view text) noexcept {
-  const bool is_region = kind_ == Kind::regions;
+const Name* NameTable::define(std::string_view text, std::uint32_t number) const noexcept {
+  const bool is_region = group_ != counter_group;
   const auto* name = new Name{.given = std::string(text),
                               .shown = valid_text(text),
-                              .number = ++count_,
-                              .is_selected = is_selected(text, is_region ? "regions" : "counters", "user")};
+                              .number = number,
+                              .is_selected = is_selected(text, group_, family_)};
   if (is_region && name->is_selected) Definitions().add(region_name, name->number, name->shown);
   return name;
 }
 
+bool start_names() noexcept {
+  static const bool has_started = add_source(provider, "user", events);
+  return has_started;
+}
+
 NameTable& region_names() noexcept {
-  static auto& table = *new NameTable(NameTable::Kind::regions);
+  static auto& table = *new NameTable("regions", "user");
+  return table;
+}
+
+NameTable& kokkos_names() noexcept {
+  static auto& table = *new NameTable("kokkos", "kokkos");
+  return table;
+}
+
+NameTable& gpu_names() noexcept {
+  static auto& table = *new NameTable("gpu", "gpu");
   return table;
 }
 
 NameTable& counter_names() noexcept {
-  static auto& table = *new NameTable(NameTable::Kind::counters);
+  static auto& table = *new NameTable(counter_group, "user");
   return table;
 }
 

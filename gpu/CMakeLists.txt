@@ -1,0 +1,17 @@
+if(NOT HPCTRACE_CUDA)
+  return()
+endif()
+find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+  PATH_SUFFIXES include extras/CUPTI/include)
+find_path(CUDA_INCLUDE_DIR cuda.h HINTS ${CUPTI_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR}/../../../include)
+find_library(CUPTI_LIBRARY cupti HINTS ${CUPTI_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+if(NOT CUPTI_INCLUDE_DIR OR NOT CUDA_INCLUDE_DIR OR NOT CUPTI_LIBRARY)
+  message(STATUS "Missing: CUPTI, so the work of CUDA devices will not be recorded. Set CUDA_HOME to the CUDA Toolkit.")
+  return()
+endif()
+
+hpctrace_folder_sources(sources)
+hpctrace_in_process_library(hpctrace-cuda lib/hpctrace ${sources})
+hpctrace_uses(hpctrace-cuda core/stacks)
+target_include_directories(hpctrace-cuda SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
+target_link_libraries(hpctrace-cuda PRIVATE ${CUPTI_LIBRARY} fmt::fmt-header-only)
