@@ -6,6 +6,8 @@ namespace hpctrace::cli {
 namespace {
 
 int wrap(const Arguments& arguments) {
+  if (!fs::exists(Installation::of_command().part("hpctrace-wrap")))
+    throw Error("this hpctrace was built without libclang. Install that (Debian: libclang-19-dev) and build it again.");
   std::vector<std::string> words{Installation::of_command().part("hpctrace-wrap"),
                                  "header=" + arguments.operands.front()};
   for (const auto& [option, values] : arguments.options) {

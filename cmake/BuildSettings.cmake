@@ -25,6 +25,8 @@ target_compile_options(hpctrace_settings INTERFACE
 set(stable_sort_workaround $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 target_compile_options(hpctrace_settings INTERFACE ${stable_sort_workaround})
 target_link_options(hpctrace_settings INTERFACE LINKER:--gc-sections LINKER:--as-needed)
+# Before glibc 2.34 these are libraries of their own.
+target_link_libraries(hpctrace_settings INTERFACE -ldl -lpthread -lrt)
 
 # The build tree has the layout of an installed one, so both run the same way.
 function(hpctrace_place target folder)

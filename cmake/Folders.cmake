@@ -44,8 +44,10 @@ function(hpctrace_uses target)
   endforeach()
 endfunction()
 
+# A folder's absent.cpp is built only in place of what needs a missing library.
 function(hpctrace_folder_sources result)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/absent[.]cpp$")
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -59,6 +61,14 @@ function(hpctrace_folder)
   add_library(${target} STATIC ${sources})
   target_link_libraries(${target} PRIVATE hpctrace_settings ${arg_LINKS})
   hpctrace_uses(${target} ${arg_USES})
+endfunction()
+
+# Builds absent.cpp in place of these sources of this folder's library.
+function(hpctrace_leave_out target)
+  get_target_property(sources ${target} SOURCES)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  list(REMOVE_ITEM sources ${ARGN})
+  set_property(TARGET ${target} PROPERTY SOURCES ${sources} absent.cpp)
 endfunction()
 
 # After all folders: every build then checks their includes.

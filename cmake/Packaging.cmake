@@ -1,7 +1,9 @@
 # What is installed beside the programs and libraries, and the Debian package.
 configure_file(share/hpctrace.xml ${PROJECT_BINARY_DIR}/share/hpctrace/hpctrace.xml COPYONLY)
 install(FILES share/hpctrace.xml DESTINATION share/hpctrace)
-configure_file(share/modulefiles/hpctrace-summary ${PROJECT_BINARY_DIR}/share/modulefiles/hpctrace-summary COPYONLY)
+foreach(module hpctrace hpctrace-summary)
+  configure_file(share/modulefiles/${module} ${PROJECT_BINARY_DIR}/share/modulefiles/${module} COPYONLY)
+endforeach()
 install(DIRECTORY share/modulefiles DESTINATION share)
 install(FILES share/completion.bash DESTINATION share/bash-completion/completions RENAME hpctrace)
 install(FILES README.md DESTINATION share/doc/hpctrace)
@@ -23,6 +25,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib/hpctrace)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS lttng-tools)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdebuginfod1)
 # Debian's versions of libomp conflict with each other, so it must not displace the user's.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libomp5-19, babeltrace2")
 include(CPack)

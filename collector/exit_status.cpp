@@ -7,6 +7,7 @@
 #include <array>
 #include <string>
 
+#include "core/support/system_calls.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -23,7 +24,7 @@ struct PidfdInfo {
 
 }  // namespace
 
-ExitStatus::ExitStatus(pid_t pid) : pid_(pid), pidfd_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+ExitStatus::ExitStatus(pid_t pid) : pid_(pid), pidfd_(static_cast<int>(syscall(sys_pidfd_open, pid, 0))) {}
 
 std::optional<int> ExitStatus::read() const {
   // In this order, since the parent may wait in between. The status is the last field of a zombie's stat.

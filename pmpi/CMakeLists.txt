@@ -1,4 +1,4 @@
-# One back end for each MPI, named after the library file that it serves.
+# One back end for each MPI, which serves every library of its ABI.
 file(GLOB templates templates/*.in)
 hpctrace_folder_sources(sources)
 add_custom_target(back_ends)
@@ -13,16 +13,17 @@ foreach(name IN LISTS mpi_names)
     COMMAND hpctrace-generate ${CMAKE_CURRENT_SOURCE_DIR}/templates ${wrappers} ${mpi_${name}_flags}
       "$<$<BOOL:${extensions}>:-include;mpi.h;-include;${extensions}>" COMMAND_EXPAND_LISTS
     DEPENDS hpctrace-generate ${templates} ${mpi_${name}_library}
-    COMMENT "Generating wrappers for ${mpi_${name}_library}")
+    COMMENT "Generating wrappers for ${mpi_${name}_compiler}")
   # They hold nothing to clean up, and an exception from a program's error handler still passes through them.
   set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS "-fno-exceptions;-Wno-deprecated-declarations")
 
   set(target back_end_${name})
   hpctrace_in_process_library(${target} lib/hpctrace/mpi COMPONENT back_ends ${wrappers} ${sources})
   target_compile_options(${target} PRIVATE ${mpi_${name}_flags})
-  target_link_libraries(${target} PRIVATE ${mpi_${name}_library})
+  if(mpi_${name}_abi STREQUAL other)
+    target_link_libraries(${target} PRIVATE ${mpi_${name}_library})
+  endif()
   hpctrace_uses(${target} core/stacks)
-  cmake_path(GET mpi_${name}_library FILENAME file)
-  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file} NO_SONAME ON)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${mpi_${name}_stem} NO_SONAME ON)
   add_dependencies(back_ends ${target} engine_${name})
 endforeach()

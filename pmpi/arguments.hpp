@@ -1,11 +1,10 @@
 // From arguments to fields.
 #pragma once
 
-#include <mpi.h>
-
 #include <cstring>
 
 #include "core/format/record.hpp"
+#include "pmpi/imports.hpp"
 
 namespace hpctrace::pmpi {
 

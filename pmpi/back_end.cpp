@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <mutex>
 
 #include "core/recorder/loaded_module.hpp"
 #include "core/support/text.hpp"
@@ -20,9 +21,17 @@ Dl_info module_of(const void* address) {
 }
 
 // Not PMPI_Init's address, which in a non-PIE program may be the program's own PLT entry.
-const void* inside_mpi() {
-  static const void* address = dlsym(RTLD_NEXT, "PMPI_Init");
-  return address;
+constinit std::atomic<const void*> inside_mpi = nullptr;
+
+// The dynamic linker finds our imports only if MPI is in the global scope, and a plug-in's or Python's is not.
+void link_to(void* library) {
+  const std::vector<LoadedModule> modules = loaded_modules();
+  const LoadedModule& own = *module_at(reinterpret_cast<std::uintptr_t>(&inside_mpi), modules);
+  for (const Import& import : own.imports({"PMPI_", "ompi_"})) {
+    if (*std::bit_cast<void**>(import.slot) == nullptr)
+      own.redirect(import, dlsym(library, std::string(import.name).c_str()));
+  }
+  inside_mpi = dlsym(library, "PMPI_Init");
 }
 
 bool records_any(std::string_view group) {
@@ -51,8 +60,8 @@ bool start() {
   if (!add_source(provider, "mpi", declarations)) return false;
   stacks::start();
   explain(std::string("MPI back end: ") + module_of(&next_functions).dli_fname + ", for " +
-          module_of(inside_mpi()).dli_fname);
-  treat_as_internal(inside_mpi());
+          module_of(inside_mpi).dli_fname);
+  treat_as_internal(inside_mpi);
   folds_polls = records_are_buffered();
   counts_messages = records_any("point-to-point");
   counts_collectives = records_any("collectives");
@@ -63,7 +72,7 @@ bool start() {
 
 // A serial stand-in may be loaded beside a real MPI. It has its own types, and unlike a tool it never calls on.
 bool leads_to_mpi(const void* next) {
-  if (module_of(next).dli_fbase == module_of(inside_mpi()).dli_fbase) return true;
+  if (module_of(next).dli_fbase == module_of(inside_mpi).dli_fbase) return true;
   bool calls_on = false;
   for (const LoadedModule& module : loaded_modules()) {
     if (!module.range().contains(reinterpret_cast<std::uintptr_t>(next))) continue;
@@ -91,7 +100,7 @@ const void* definition_ahead_of_us(const char* name) {
   const auto is_beside = [first](const void* other) {
     return module_of(first).dli_fbase == module_of(other).dli_fbase;
   };
-  return is_beside(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")) || is_beside(inside_mpi()) ? nullptr : first;
+  return is_beside(dlsym(RTLD_DEFAULT, "hpctrace_preloaded")) || is_beside(inside_mpi) ? nullptr : first;
 }
 
 void check_start_was_seen(std::string_view function) {
@@ -126,6 +135,8 @@ void* bind(const char* called, void* next) {
 }  // namespace
 }  // namespace hpctrace::pmpi
 
-extern "C" [[gnu::visibility("default")]] void* hpctrace_bind_mpi(const char* name, void* next) {
-  return hpctrace::pmpi::bind(name, next);
+extern "C" [[gnu::visibility("default")]] auto hpctrace_open_mpi(void* library) {
+  static std::once_flag once;
+  std::call_once(once, hpctrace::pmpi::link_to, library);
+  return &hpctrace::pmpi::bind;
 }

@@ -1,11 +1,10 @@
 // One call of an MPI function, from its wrapper's point of view.
 #pragma once
 
-#include <mpi.h>
-
 #include "core/events/mpi.hpp"
 #include "core/recorder/recorder.hpp"
 #include "core/stacks/calls.hpp"
+#include "pmpi/imports.hpp"
 
 namespace hpctrace::pmpi {
 

@@ -2,9 +2,9 @@
 // passes none.
 #pragma once
 
-#include <mpi.h>
-
 #include <cstdint>
+
+#include "pmpi/imports.hpp"
 
 namespace hpctrace::pmpi {
 

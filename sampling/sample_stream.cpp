@@ -1,6 +1,7 @@
 #include "sampling/sample_stream.hpp"
 
 #include "core/events/sampling.hpp"
+#include "core/support/system_calls.hpp"
 
 namespace hpctrace::sampling {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 std::uint32_t choose_stream() {
   static constinit std::atomic<std::uint32_t> others = 0;
   if (const auto number = number_of_this_thread()) return sample_stream + *number;
-  return sample_stream + unnumbered + (gettid() == getpid() ? 0 : ++others);
+  return sample_stream + unnumbered + (thread_id() == getpid() ? 0 : ++others);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "sampling/signal.hpp"
 
-#include <sys/single_threaded.h>
+#include <sys/auxv.h>
 
 #include <atomic>
 #include <bit>
@@ -9,6 +9,10 @@
 
 extern "C" void hpctrace_call_on_stack(void* argument, void (*function)(void*), void* top);
 extern "C" void hpctrace_sigreturn();
+
+// From glibc 2.32. Earlier ones set their own handler at start-up, and never again.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] char __libc_single_threaded;
 
 namespace hpctrace::sampling {
 namespace {
@@ -64,12 +68,16 @@ constexpr stack_t no_stack{nullptr, SS_DISABLE, 0};
 
 bool handle_samples_with(SampleHandler* handler) noexcept {
   sample_handler = handler;
-  least_stack = 2 * static_cast<std::size_t>(sysconf(_SC_MINSIGSTKSZ)) + 1024;
+  // Kernels that do not give the size of a signal's frame have none larger than this.
+  constexpr unsigned long frame_size_entry = 51;
+  const std::size_t frame = getauxval(frame_size_entry);
+  least_stack = 2 * (frame != 0 ? frame : 5120) + 1024;
   return install();
 }
 
 void keep_handler() noexcept {
-  if (is_settled.load(std::memory_order_relaxed) || __libc_single_threaded != 0) return;
+  if (is_settled.load(std::memory_order_relaxed) || (&__libc_single_threaded != nullptr && __libc_single_threaded != 0))
+    return;
   install();
   is_settled = true;
 }

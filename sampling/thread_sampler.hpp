@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/events/sampling.hpp"
+#include "core/support/system_calls.hpp"
 #include "sampling/signal.hpp"
 #include "sampling/triggers.hpp"
 #include "sampling/usage.hpp"
@@ -46,7 +47,7 @@ class ThreadSampler {
   void leave(const BlockingCall& call) noexcept;
 
  private:
-  [[nodiscard]] bool is_own_thread() const noexcept { return gettid() == thread_; }
+  [[nodiscard]] bool is_own_thread() const noexcept { return thread_id() == thread_; }
   // Does what a handler does, from outside one: the thread's stack may be nearly full. A child of vfork shares our
   // memory, and does nothing.
   template <class Work>
@@ -70,7 +71,7 @@ class ThreadSampler {
 
   SignalStack stack_;
   SampleStream& stream_;
-  pid_t thread_ = gettid();
+  pid_t thread_ = thread_id();
   Triggers triggers_;
   Accounts accounts_{plan.now()};
   Affinity affinity_;

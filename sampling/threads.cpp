@@ -5,6 +5,7 @@
 #include <bit>
 #include <memory>
 
+#include "core/support/system_calls.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace::sampling {
@@ -87,7 +88,7 @@ void invite_other_threads() {
   std::error_code error;
   for (fs::directory_iterator task("/proc/self/task", error), end; !error && task != end; task.increment(error)) {
     const auto thread = parse_number<pid_t>(task->path().filename().native());
-    if (thread && *thread != gettid()) invite(*thread);
+    if (thread && *thread != thread_id()) invite(*thread);
   }
 }
 

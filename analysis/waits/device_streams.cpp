@@ -31,7 +31,7 @@ void DeviceStreams::begin(Stream& stream, const Event& event) {
   if (stream.timeline == nullptr) {
     stream.timeline = &run_.add({event.rank, event.thread});
     stream.device =
-        &run_.devices.try_emplace({event.rank, operation.device}, Device{PagedVector<Device::Busy>(run_.pool)})
+        &run_.devices.try_emplace({event.rank, operation.device}, run_.pool)
              .first->second;
     stream.timeline->is_helper = true;
     stream.timeline->origin = run_.find(launcher);

@@ -98,6 +98,8 @@ struct Device {
     ThreadId launcher;  // Of the work that it begins with.
   };
 
+  explicit Device(PagePool& pool) : busy(pool) {}
+
   PagedVector<Busy> busy;
   std::size_t streams_at_work = 0;
 };

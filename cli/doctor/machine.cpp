@@ -20,14 +20,20 @@ using enum Finding::Level;
 
 Finding check_files(const Installation& installation) {
   for (const fs::path& file : {installation.loader(), installation.collector(), installation.analysis_xml(),
-                               installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-ompt.so"),
-                               installation.part("libhpctrace-direct.so"), installation.part("libhpctrace-user.so"),
-                               installation.part("libhpctrace-stacks.so"), installation.part("libhpctrace-sampling.so"),
-                               installation.part("hpctrace-wrap"), installation.part("libhpctrace-packet-provider.so"),
-                               installation.part("libhpctrace-lttng-privacy.so")}) {
+                               installation.part("libhpctrace-recorder.so"), installation.part("libhpctrace-gomp.so"),
+                               installation.part("libhpctrace-user.so"), installation.part("libhpctrace-stacks.so"),
+                               installation.part("libhpctrace-sampling.so")}) {
     if (!fs::exists(file)) return {fault, "installation", file.string() + " is missing. Install hpctrace again."};
   }
-  return {fine, "installation", installation.loader()};
+  std::vector<const char*> absent;
+  for (const auto& [file, what] : {std::pair("libhpctrace-ompt.so", "OpenMP on libomp"),
+                                   {"libhpctrace-direct.so", "direct mode"},
+                                   {"hpctrace-wrap", "'hpctrace wrap'"}}) {
+    if (!fs::exists(installation.part(file))) absent.push_back(what);
+  }
+  if (absent.empty()) return {fine, "installation", installation.loader()};
+  return {note, "installation",
+          fmt::format("{} was built without {}", installation.loader().string(), fmt::join(absent, ", "))};
 }
 
 Finding check_back_ends(const Installation& installation) {
@@ -44,14 +50,13 @@ Finding check_openmp(const Environment& environment) {
   if (lower_case(environment.get("OMP_TOOL").value_or("")) == "disabled") {
     return {fault, "OpenMP", "OMP_TOOL=disabled turns the tracing of LLVM's and Intel's OpenMP off. Unset OMP_TOOL."};
   }
-  void* runtime = dlopen(launch::libomp, RTLD_LAZY | RTLD_LOCAL);
-  if (runtime == nullptr) {
-    return {fine, "OpenMP", "libomp.so.5 is not in the library path; GCC's libgomp is traced without it"};
+  for (const std::string name : launch::libomp_names) {
+    void* runtime = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (runtime == nullptr) continue;
+    if (dlsym(runtime, "ompt_start_tool") != nullptr) return {fine, "OpenMP", name + " has OMPT"};
+    return {fault, "OpenMP", name + " was built without OMPT. Install one with it, such as Debian's libomp5-19."};
   }
-  if (dlsym(runtime, "ompt_start_tool") == nullptr) {
-    return {fault, "OpenMP", "libomp.so.5 was built without OMPT. Install one with it, such as Debian's libomp5-19."};
-  }
-  return {fine, "OpenMP", "libomp.so.5 has OMPT"};
+  return {fine, "OpenMP", "libomp is not in the library path; GCC's libgomp is traced without it"};
 }
 
 Finding check_clock() {
@@ -119,12 +124,15 @@ void check_shared_memory(const Settings& settings, Findings& findings) {
 
 // Only a real session shows whether LTTng works here.
 Finding check_lttng(const Installation& installation, const Settings& settings, const Environment& environment) {
+  if (!fs::exists(installation.part("libhpctrace-packet-provider.so")))
+    return {note, "LTTng",
+            "this hpctrace was built without it, so traces go through plain files, and there is no relay."};
   const std::string complaint(trim(output_of({installation.collector(), "try-lttng", settings.shm_dir}, environment)));
   if (complaint == "ok") return {fine, "LTTng", "a private session stored a packet"};
   return {
       fault, "LTTng",
       fmt::format(
-          "traces go to a plain file instead, because {}. Install lttng-tools and liblttng-ust1, 2.13 or later, and "
+          "traces go to a plain file instead, because {}. Install lttng-tools and liblttng-ust1, 2.12 or later, and "
           "keep HPCTRACE_SHM_DIR on a local folder with room.",
           complaint.empty() ? "the collector does not start" : complaint)};
 }

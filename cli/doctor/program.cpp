@@ -6,6 +6,7 @@
 #include "cli/doctor/checks.hpp"
 #include "cli/launch/libgomp.hpp"
 #include "cli/launch/linking.hpp"
+#include "core/support/mpi_abi.hpp"
 #include "core/support/static_mpi.hpp"
 #include "trace/symbols/binary.hpp"
 
@@ -15,18 +16,26 @@ namespace {
 using enum Finding::Level;
 using Libraries = std::vector<fs::path>;
 
+// Vendors name theirs as they like.
+std::optional<fs::path> find_mpi(const Libraries& libraries) {
+  for (const fs::path& library : libraries) {
+    void* handle =
+        library.filename().native().find("mpi") != std::string::npos ? dlopen(library.c_str(), RTLD_LAZY) : nullptr;
+    Dl_info file{};
+    if (handle != nullptr && dladdr(dlsym(handle, "PMPI_Init"), &file) != 0) return file.dli_fname;
+  }
+  return std::nullopt;
+}
+
 Finding check_mpi(std::string_view program, const Libraries& libraries, const Installation& installation) {
-  std::optional<fs::path> mpi;
-  for (const char* name : {"libmpi_abi.so", "libmpich.so", "libmpi.so"})
-    mpi = mpi ? mpi : launch::find_library(libraries, name);
+  const std::optional<fs::path> mpi = find_mpi(libraries);
   if (!mpi && holds_static_mpi(program))
     return {fault, "its MPI", "it is linked statically, and cannot be traced. Link MPI's shared library."};
   if (!mpi) return {note, "its MPI", "none is linked. One that it opens later is traced."};
-  const std::string soname = mpi->filename();
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(installation.part("mpi"), ignored)) {
-    if (entry.path().filename().native().starts_with(soname + ".")) return {fine, "its MPI", mpi->string()};
-  }
+  const char* abi = mpi_abi_of(dlopen(mpi->c_str(), RTLD_LAZY | RTLD_NOLOAD), mpi->c_str());
+  if (const fs::path back_end = find_for_mpi(installation.part("mpi").c_str(), abi, mpi->c_str()).data();
+      !back_end.empty())
+    return {fine, "its MPI", fmt::format("{}, through {}", mpi->string(), back_end.stem().string())};
   return {fault, "its MPI",
           fmt::format("there is no back end for {}. Build one with cmake -DHPCTRACE_MPI_COMPILERS=/path/to/its/mpicc, "
                       "and install the component back_ends.",

@@ -41,10 +41,13 @@ std::optional<RuntimeSwap> plan_runtime_swap(const fs::path& program, const std:
   const auto refusal = [&](const std::string& reason) {
     return RuntimeSwap{false, fmt::format("{} stays on libgomp despite --use-libomp: {}.", name, reason)};
   };
-  environment.prepend("LD_PRELOAD", libomp);
-  if (!find_library(libraries_of(program, environment), libomp)) {
-    return refusal("LLVM's libomp is not installed (on Debian, libomp5-19)");
-  }
+  const auto* libomp = std::ranges::find_if(libomp_names, [&](const char* file) {
+    Environment trial = environment;
+    trial.prepend("LD_PRELOAD", file);
+    return find_library(libraries_of(program, trial), file).has_value();
+  });
+  if (libomp == libomp_names.end()) return refusal("LLVM's libomp is not installed (on Debian, libomp5-19)");
+  environment.prepend("LD_PRELOAD", *libomp);
   // The program would be split between two runtimes.
   if (const auto missing = symbols_taken_from(*libgomp, program, environment); !missing.empty()) {
     return refusal(fmt::format("it needs {}, which libomp lacks", fmt::join(missing, ", ")));
@@ -52,7 +55,8 @@ std::optional<RuntimeSwap> plan_runtime_swap(const fs::path& program, const std:
   return RuntimeSwap{true,
                      fmt::format("{} runs on LLVM's libomp in place of libgomp. Its results can change, and so can "
                                  "its pinning and stack sizes. Without --use-libomp, it is traced on libgomp.",
-                                 name)};
+                                 name),
+                     *libomp};
 }
 
 }  // namespace hpctrace::launch

@@ -6,12 +6,14 @@
 
 namespace hpctrace::launch {
 
-inline constexpr const char* libomp = "libomp.so.5";
+// As Debian, LLVM itself and Intel name it.
+inline constexpr std::array libomp_names{"libomp.so.5", "libomp.so", "libiomp5.so"};
 
 struct RuntimeSwap {
   bool is_possible = false;
   // For the user: what will happen, and why.
   std::string explanation;
+  std::string libomp{};
 };
 
 // Empty unless it is certain to go untraced. The reason ends with the way out.

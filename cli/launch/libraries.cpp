@@ -51,7 +51,7 @@ void load_libraries(const std::vector<std::string>& command, const Settings& set
   }
   if (swap) {
     if (speaks) say(swap->explanation);
-    if (swap->is_possible) environment.prepend("LD_PRELOAD", libomp);
+    if (swap->is_possible) environment.prepend("LD_PRELOAD", swap->libomp);
   }
   const fs::path loader = Installation::of_command().loader();
   if (!fs::exists(loader)) throw Error(loader.string() + " is missing. Install hpctrace again.");

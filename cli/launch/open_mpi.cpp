@@ -10,8 +10,9 @@ namespace {
 bool is_open_mpi(const std::string& program) {
   const auto found = find_program(program);
   const fs::path real = found ? fs::canonical(*found) : fs::path();
-  // From version 5 it has no name of its own.
-  return real.filename() == "orterun" || (real.filename() == "mpirun" && fs::exists(real.parent_path() / "ompi_info"));
+  // From version 5 it has no name of its own, but for Debian's.
+  return real.filename() == "orterun" || real.extension() == ".openmpi" ||
+         (real.filename() == "mpirun" && fs::exists(real.parent_path() / "ompi_info"));
 }
 
 std::vector<std::string> our_variables(const Environment& environment) {

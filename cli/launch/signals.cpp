@@ -16,6 +16,7 @@
 
 #include "core/job/shepherd.hpp"
 #include "core/support/child.hpp"
+#include "core/support/system_calls.hpp"
 
 namespace hpctrace::launch {
 namespace {
@@ -109,7 +110,7 @@ class Witness {
     const pid_t parent = getppid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(socket, 0);
-    closefrom(1);
+    close_from(1);
     for (Question question{SIGCONT, 0};;) {
       pollfd next{0, POLLIN, 0};
       if (poll(&next, 1, question.signal == 0 ? 50 : -1) <= 0) {

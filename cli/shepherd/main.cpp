@@ -14,6 +14,7 @@
 #include "core/job/salvage.hpp"
 #include "core/job/shepherd.hpp"
 #include "core/support/process.hpp"
+#include "core/support/system_calls.hpp"
 #include "core/support/text.hpp"
 
 namespace hpctrace {
@@ -102,7 +103,7 @@ int shepherd(pid_t program, int gate) {
   // Whoever is at the other end of a descriptor, as the PMI server is, must see the program close it.
   dup2(gate, STDOUT_FILENO);
   close(STDIN_FILENO);
-  closefrom(gate == STDERR_FILENO ? gate : STDERR_FILENO + 1);
+  close_from(gate == STDERR_FILENO ? gate : STDERR_FILENO + 1);
   const siginfo_t end = launch::follow(program, Descriptor(STDOUT_FILENO));
   try {
     outlast_helpers(end.si_status != 0);

@@ -67,6 +67,8 @@ bool asks_for_our_events(const lttng_session& session) {
 
 }  // namespace
 
+bool is_built_with_lttng() { return true; }
+
 void start_packet_session(const char* output, BufferPlan buffers) {
   while (lttng_session_daemon_alive() != 1) usleep(1000);
   check(lttng_create_session(session_name, output));

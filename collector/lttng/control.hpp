@@ -15,6 +15,8 @@ struct BufferPlan {
 // A buffer that holds anything is passed on after this long, full or not.
 inline constexpr std::chrono::microseconds flush_interval{20'000};
 
+bool is_built_with_lttng();
+
 // Waits for the daemon, then starts a session that records hpctrace:packet to a folder or URL. Throws Error.
 void start_packet_session(const char* output, BufferPlan buffers);
 

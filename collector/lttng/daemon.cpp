@@ -13,6 +13,7 @@
 #include "collector/lttng/common/user.hpp"
 #include "collector/lttng/shim/privacy.hpp"
 #include "core/job/collector_start.hpp"
+#include "core/support/system_calls.hpp"
 
 namespace hpctrace {
 namespace {
@@ -71,7 +72,7 @@ void LttngDaemon::start_guard() {
   guard_.emplace([&] {
     if (setpgid(0, 0) != 0) return 1;
     dup2(reading_end.get(), STDIN_FILENO);
-    closefrom(STDERR_FILENO);
+    close_from(STDERR_FILENO);
     return execl("/bin/sh", "sh", "-c", "read line; kill -KILL -$$", nullptr);
   });
   setpgid(guard_->pid(), guard_->pid());

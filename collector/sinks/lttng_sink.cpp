@@ -44,6 +44,7 @@ LttngSink::LttngSink(Installation installation, fs::path home, fs::path output, 
       // One buffer may still be with the consumer when its content is seen on disk; each may end in a gap.
       window_((buffers_.count - 2) * (buffers_.size - max_packet_size)),
       stream_file_(output_) {
+  if (!is_built_with_lttng()) throw Error("this hpctrace was built without LTTng");
   if (relay_ == nullptr) daemon_.emplace(installation_, home_, output_, buffers_, std::nullopt);
 }
 

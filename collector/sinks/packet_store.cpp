@@ -149,9 +149,11 @@ bool PacketStore::hand_over_backlog() {
 }
 
 void PacketStore::fall_back(const std::string& reason) {
-  tell(node_, relay_ != nullptr
-                  ? fmt::format("node {} keeps its data in {}, because {}.", host_name(), node_.path().string(), reason)
-                  : fmt::format("writing to a plain file instead of through LTTng, because {}.", reason));
+  if (relay_ != nullptr || is_built_with_lttng())
+    tell(node_,
+         relay_ != nullptr
+             ? fmt::format("node {} keeps its data in {}, because {}.", host_name(), node_.path().string(), reason)
+             : fmt::format("writing to a plain file instead of through LTTng, because {}.", reason));
   preferred_.reset();
   sink_ = &file_;
   // The backlog's own file stays, and so do overflow files. Finishing reads them.

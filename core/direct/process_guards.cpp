@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/recorder/loaded_module.hpp"
+#include "core/support/system_calls.hpp"
 
 // Exported for liblttng-ust-fd. It refuses lttng-ust's own descriptors as if they were not open.
 extern "C" int lttng_ust_safe_close_fd(int fd, int (*close_function)(int));
@@ -17,7 +18,7 @@ thread_local sigset_t mask_before_fork;
 int guarded_close(int fd) { return lttng_ust_safe_close_fd(fd, close); }
 
 int guarded_close_range(unsigned first, unsigned last, int flags) {
-  if (flags != 0 || first > last) return close_range(first, last, flags);
+  if (flags != 0 || first > last) return static_cast<int>(syscall(sys_close_range, first, last, flags));
   // No allocation: this often runs between fork and exec.
   const auto limit = static_cast<unsigned>(sysconf(_SC_OPEN_MAX));
   for (unsigned fd = first; fd <= last && fd < limit; ++fd) guarded_close(static_cast<int>(fd));

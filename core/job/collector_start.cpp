@@ -9,6 +9,7 @@
 #include "core/job/hidden_child.hpp"
 #include "core/support/child.hpp"
 #include "core/support/standard_error.hpp"
+#include "core/support/system_calls.hpp"
 
 namespace hpctrace {
 namespace {
@@ -20,11 +21,11 @@ constexpr std::uint32_t max_collectors = 8;
 void prepare_helper(int passed, bool keeps_stderr) {
   dup2(passed, collector_lock_descriptor);
   fcntl(collector_lock_descriptor, F_SETFD, 0);
-  closefrom(collector_lock_descriptor + 1);
+  close_from(collector_lock_descriptor + 1);
   const int nowhere = open("/dev/null", O_RDWR);
   for (int standard = 0; standard <= (keeps_stderr ? STDOUT_FILENO : STDERR_FILENO); ++standard)
     dup2(nowhere, standard);
-  closefrom(collector_lock_descriptor + 1);
+  close_from(collector_lock_descriptor + 1);
   // The program's limits suit the program. A huge stack for each thread may not fit the address space.
   for (const auto& [resource, wanted] : {std::pair(RLIMIT_STACK, 8U << 20), std::pair(RLIMIT_NOFILE, 16'384U)}) {
     rlimit limit{};

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "core/support/system_calls.hpp"
 #include "core/support/uninterrupted.hpp"
 
 // glibc's other name for clone. ThreadSanitizer intercepts the usual one, takes it for a fork, and aborts.
@@ -82,7 +83,7 @@ int launch_under_keeper(const std::function<void()>& become) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     int failure = 0;
     start_grandchild(stack, become, failure);
-    closefrom(0);
+    close_from(0);
     while (wait(nullptr) > 0) {
     }
     return 0;
@@ -101,7 +102,7 @@ int run_hidden_program(const std::function<void()>& become) { return launch(beco
 void with_own_descriptors(const std::function<void()>& work) {
   const Uncancelled guard;
   const pid_t child = spawn_hidden(sharing_memory, [&] {
-    closefrom(0);
+    close_from(0);
     work();
     return 0;
   });

@@ -27,6 +27,7 @@ hpctrace_uses(hpctrace_loader core/job)
 set_source_files_properties(address_sanitizer.cpp module.cpp PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-plt")
 target_include_directories(hpctrace_loader PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(hpctrace_loader PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
-target_link_options(hpctrace_loader PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
+target_link_options(hpctrace_loader PRIVATE LINKER:-z,nodelete LINKER:-z,defs
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 set_target_properties(hpctrace_loader PROPERTIES OUTPUT_NAME hpctrace)
 hpctrace_place(hpctrace_loader lib)

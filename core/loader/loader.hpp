@@ -24,8 +24,9 @@ bool is_launcher_or_shell();
 // On stderr, from the job's first rank only.
 [[gnu::format(printf, 1, 2)]] void say(const char* format, ...);
 
-// What an MPI back end exports as `hpctrace_bind_mpi`: the wrapper for a C or Fortran name, which calls `next`.
-// Null if it has none.
+// Gives the wrapper for a C or Fortran name, which calls `next`. Null if there is none.
 using BindMpi = void*(const char* name, void* next);
+// What an MPI back end exports as `hpctrace_open_mpi`. It takes the handle of the program's MPI.
+using OpenMpi = BindMpi*(void* library);
 
 }  // namespace hpctrace::loader

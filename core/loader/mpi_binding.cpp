@@ -1,7 +1,6 @@
 // On the first call through each MPI stub: finds what the name would have meant without us, and which back end
 // serves the MPI that is loaded.
 #include <dlfcn.h>
-#include <glob.h>
 
 #include <atomic>
 #include <cstdio>
@@ -10,30 +9,11 @@
 
 #include "core/loader/loader.hpp"
 #include "core/loader/mpi_symbols.hpp"
+#include "core/support/mpi_abi.hpp"
 #include "core/support/uninterrupted.hpp"
 
 namespace hpctrace::loader {
 namespace {
-
-// Back ends are named after the library file they were built for. Any with the same soname will do.
-bool find_back_end(const char* library, Path& back_end) {
-  Path real{};
-  if (realpath(library, real.data()) == nullptr) return false;
-  char* file = std::strrchr(real.data(), '/') + 1;
-  const auto matches = [&](const char* suffix) {
-    std::array<char, 2 * NAME_MAX> name{};
-    static_cast<void>(std::snprintf(name.data(), name.size(), "mpi/%.*s%s", NAME_MAX, file, suffix));
-    glob_t found{};
-    const bool any = glob(part(name.data()).data(), 0, nullptr, &found) == 0;
-    if (any) static_cast<void>(std::snprintf(back_end.data(), back_end.size(), "%s", found.gl_pathv[0]));
-    globfree(&found);
-    return any;
-  };
-  if (matches(".so")) return true;
-  char* version = std::strstr(file, ".so.");
-  if (char* minor = version != nullptr ? std::strchr(version + 4, '.') : nullptr) *minor = '\0';
-  return matches(".*so");
-}
 
 BindMpi* open_back_end(const void* caller) {
   static std::atomic<BindMpi*> opened = nullptr;
@@ -45,9 +25,11 @@ BindMpi* open_back_end(const void* caller) {
   void* profiling_entry = find_next("PMPI_Init", caller);
   if (profiling_entry == nullptr || dladdr(profiling_entry, &library) == 0) return nullptr;
 
-  Path back_end{};
-  if (find_back_end(library.dli_fname, back_end)) {
-    opened = reinterpret_cast<BindMpi*>(load_entry(back_end, "hpctrace_bind_mpi"));
+  void* handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  const Path back_end = find_for_mpi(part("mpi").data(), mpi_abi_of(handle, library.dli_fname), library.dli_fname);
+  if (back_end[0] != '\0') {
+    const auto open = reinterpret_cast<OpenMpi*>(load_entry(back_end, "hpctrace_open_mpi"));
+    if (open != nullptr) opened = open(handle);
     has_none = opened == nullptr;
   } else if (!has_none.exchange(true)) {
     say("there is no back end for %s, so MPI is not traced. To add one, in hpctrace's source: cmake -B build "

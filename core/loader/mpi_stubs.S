@@ -99,4 +99,10 @@ bind_and_jump:
 
 #include "mpi_stubs.inc"
 
+// The dynamic linker finds a name of a hidden version, and the static one does not. So a program that is linked with
+// -lhpctrace still needs its MPI for these, and --as-needed keeps both libraries.
+.irp name, MPI_Finalize, MPI_Session_finalize, mpi_finalize_, mpi_finalize_f08_
+  .symver \name, \name@, remove
+.endr
+
   .section .note.GNU-stack, "", %progbits

@@ -113,12 +113,18 @@ void rebind_profiling_import(const Module& module, const Import& import) {
 
 using Dlsym = void*(void*, const char*);
 
+#if defined(__x86_64__)
+constexpr const char* first_glibc_version = "GLIBC_2.2.5";
+#else
+constexpr const char* first_glibc_version = "GLIBC_2.17";
+#endif
+
 // Sanitizers come here while they start, so this calls nothing that they intercept.
 Dlsym* next_dlsym() {
   static constinit std::atomic<Dlsym*> next = nullptr;
   if (next == nullptr) {
     // Another tool's may lie between ours and libc's.
-    auto* libc = reinterpret_cast<Dlsym*>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34"));
+    auto* libc = reinterpret_cast<Dlsym*>(dlvsym(RTLD_NEXT, "dlsym", first_glibc_version));
     next = reinterpret_cast<Dlsym*>(libc(RTLD_NEXT, "dlsym"));
   }
   return next;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/loader/loader.hpp"
+#include "core/loader/module.hpp"
 #include "core/support/uninterrupted.hpp"
 
 struct ompt_start_tool_result_t;
@@ -16,13 +17,9 @@ using StartOmpt = ompt_start_tool_result_t*(const char* runtime);
 
 // The runtime takes one tool only.
 const char* displaced_tool() {
-  Dl_info other{};
-  void* next = dlsym(RTLD_NEXT, "ompt_start_tool");
+  const auto other = Module::at(dlsym(RTLD_NEXT, "ompt_start_tool"));
   // libomp has a definition of its own, which only passes the call on.
-  if (next != nullptr && dladdr(next, &other) != 0 && std::strstr(other.dli_fname, "omp.so") == nullptr &&
-      std::strstr(other.dli_fname, "omp5.so") == nullptr) {
-    return other.dli_fname;
-  }
+  if (other && other->find("__kmpc_fork_call") == nullptr) return other->path();
   const char* listed = std::getenv("OMP_TOOL_LIBRARIES");
   return listed != nullptr && *listed != '\0' && std::strstr(listed, "libhpctrace") == nullptr ? listed : nullptr;
 }

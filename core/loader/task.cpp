@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/single_threaded.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,6 +51,12 @@ bool is_under_debugger() {
   return !is_read || std::strstr(status.data(), "TracerPid:\t0\n") == nullptr;
 }
 
+// A folder has two links, and one more for each folder in it.
+bool has_other_threads() {
+  struct stat threads{};
+  return stat("/proc/self/task", &threads) != 0 || threads.st_nlink > 3;
+}
+
 bool is_task() { return number_in({"SLURM_TASK_PID"}, get) == getpid(); }
 
 bool has_mpi() {
@@ -63,7 +69,7 @@ bool needs_shepherd() {
   if (get("SLURM_STEP_ID") == nullptr || get("SLURM_TASK_PID") == nullptr || is_slurm_shell(get)) return false;
   // A program that opens us itself is well under way, and a fork would lose any other thread.
   const char* preload = get("LD_PRELOAD");
-  if (preload == nullptr || std::strstr(preload, "libhpctrace") == nullptr || __libc_single_threaded == 0) return false;
+  if (preload == nullptr || std::strstr(preload, "libhpctrace") == nullptr || has_other_threads()) return false;
   // The tasks of `srun hpctrace report` know each other by their parent.
   if (std::strcmp(ProcessState(getpid()).name(), "hpctrace") == 0) return false;
   // A task's script may have set LD_PRELOAD itself. It waits for its MPI program, and so for a shepherd there.

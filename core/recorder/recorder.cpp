@@ -69,7 +69,9 @@ Installation find_installation() {
 Transport* open_direct(const Installation& installation) {
   void* library = dlopen(installation.part("libhpctrace-direct.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? dlsym(library, "hpctrace_open_direct") : nullptr;
-  if (entry == nullptr) throw Error(fmt::format("direct mode needs lttng-ust: {}. Install liblttng-ust1.", dlerror()));
+  if (entry == nullptr)
+    throw Error(fmt::format(
+        "direct mode needs lttng-ust: {}. Install lttng-ust 2.13 or later, and build hpctrace with it.", dlerror()));
   return reinterpret_cast<OpenDirect*>(entry)(process->launch.rank);
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/recorder/recorder.hpp"
 #include "core/recorder/sample_support.hpp"
+#include "core/support/system_calls.hpp"
 #include "core/support/thread_birth.hpp"
 
 namespace hpctrace {
@@ -62,7 +63,7 @@ void start_thread() {
     const std::uint32_t thread = threads->count++;
     current_recorder = recorder_for(thread);
     threads->transport.count_thread();
-    current_recorder->append(current_recorder->now(), core::thread_start, gettid(), sched_getcpu());
+    current_recorder->append(current_recorder->now(), core::thread_start, thread_id(), sched_getcpu());
     record_origin(*current_recorder, thread);
     own_number = thread;
     call_hook(recorder_hooks.on_thread_numbered);

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "core/support/system_calls.hpp"
+
 namespace hpctrace {
 namespace {
 
@@ -17,7 +19,7 @@ Progress::Progress(std::string activity, std::uint64_t total)
     : activity_(std::move(activity)), total_(total), next_update_(Clock::now() + std::chrono::seconds(1)) {
   const bool is_in_foreground = tcgetpgrp(STDERR_FILENO) == getpgrp();
   Progress* none = nullptr;
-  if (is_in_foreground && gettid() == getpid()) shown_progress.compare_exchange_strong(none, this);
+  if (is_in_foreground && thread_id() == getpid()) shown_progress.compare_exchange_strong(none, this);
 }
 
 Progress::~Progress() {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/waits/search.hpp"
+#include "core/support/system_calls.hpp"
 #include "output/html/page_data.hpp"
 
 namespace hpctrace::output::view {
@@ -101,7 +102,7 @@ std::string Analyses::Job::answer() const {
 void Analyses::start(Job& job) {
   job.thread = std::jthread([this, &job](const std::stop_token& stop) {
     // Zooms go first. Its workers inherit this.
-    setpriority(PRIO_PROCESS, gettid(), std::min(getpriority(PRIO_PROCESS, gettid()) + 10, 19));
+    setpriority(PRIO_PROCESS, thread_id(), std::min(getpriority(PRIO_PROCESS, thread_id()) + 10, 19));
     try {
       analyse(job, stop);
     } catch (const GivenUp&) {

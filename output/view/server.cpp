@@ -49,14 +49,6 @@ void reply(httplib::Response& response, int status, const char* type, std::strin
 
 }  // namespace
 
-std::int64_t Question::number(const std::string& name, std::int64_t least, std::int64_t most) const {
-  const auto found = parameters.find(name);
-  const auto value = found == parameters.end() ? std::nullopt : parse_number<std::int64_t>(found->second);
-  if (!value || *value < least || *value > most)
-    throw Error(fmt::format("{} must be a whole number from {} to {}.", name, least, most));
-  return *value;
-}
-
 Server::Server(int port) : http_(std::make_unique<httplib::Server>()), token_(random_token()), port_(port) {
   // In place of the library's SO_REUSEPORT, with which two servers would share the port and its questions.
   http_->set_socket_options([](int socket) {
@@ -98,7 +90,8 @@ void Server::serve(const Answerer& answer) {
     return httplib::Server::HandlerResponse::Handled;
   });
   const auto handle = [&](const httplib::Request& request, httplib::Response& response) {
-    const Question question{request.path.substr(prefix.size()), request.params,
+    const Question question{request.path.substr(prefix.size()),
+                            {request.params.begin(), request.params.end()},
                             request.method == "POST" ? std::optional(request.body) : std::nullopt};
     try {
       std::optional<std::string> text = answer(question);

@@ -1,1 +1,6 @@
-hpctrace_folder(USES trace/symbols LINKS PkgConfig::babeltrace2)
+hpctrace_folder(USES trace/symbols)
+if(babeltrace2_FOUND)
+  target_link_libraries(hpctrace_trace_lttng PRIVATE PkgConfig::babeltrace2)
+else()
+  hpctrace_leave_out(hpctrace_trace_lttng babeltrace_graph.cpp direct_trace.cpp event_class.cpp)
+endif()

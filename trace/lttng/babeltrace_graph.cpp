@@ -56,7 +56,8 @@ bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator* 
 void read_messages(const std::vector<fs::path>& folders, const std::function<void(const bt_message*)>& visit) {
   const auto ctf = find_plugin("ctf");
   const auto utilities = find_plugin("utils");
-  const Owned<bt_graph> graph(bt_graph_create(0), bt_graph_put_ref);
+  // CTF 2, which LTTng writes from 2.15, needs version 1 of the message protocol, and so babeltrace2 2.1.
+  const Owned<bt_graph> graph(bt_graph_create(bt_get_maximal_mip_version()), bt_graph_put_ref);
 
   const bt_component_filter* muxer = nullptr;
   check(bt_graph_add_filter_component(graph.get(),

@@ -96,7 +96,7 @@ void OperationQueue::refill() {
   constexpr std::uint64_t batch = 32;
   Piece& piece = rest_->pieces.front();
   std::vector<Operation> run(std::min(piece.count, batch));
-  rest_->file.load(piece.place, run);
+  if (!run.empty()) rest_->file.load(piece.place, run);
   if (piece.kept) queue_.push_back(std::move(piece.kept));
   std::ranges::transform(run, std::back_inserter(queue_), copy_of);
   piece.place += run.size();

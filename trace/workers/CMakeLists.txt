@@ -1,15 +1,13 @@
-hpctrace_folder(USES trace/model core/job LINKS Threads::Threads ${CMAKE_DL_LIBS})
+hpctrace_folder(USES trace/model core/job)
 
+# They link no MPI: the one that suits the launcher is opened first.
+set(libraries)
 foreach(name IN LISTS mpi_names)
-  execute_process(COMMAND ${CMAKE_COMMAND} -E echo "#include <mpi.h>\n#ifdef OPEN_MPI\nis_open_mpi\n#endif"
-    COMMAND ${CMAKE_C_COMPILER} ${mpi_${name}_flags} -E -P - OUTPUT_VARIABLE text)
-  set(family mpich)
-  if(text MATCHES is_open_mpi)
-    set(family openmpi)
-  endif()
+  list(APPEND libraries ${mpi_${name}_library})
   add_library(engine_${name} MODULE mpi/engine.cpp)
   target_compile_options(engine_${name} PRIVATE ${mpi_${name}_flags})
-  target_link_libraries(engine_${name} PRIVATE ${mpi_${name}_library})
-  set_target_properties(engine_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${family}-${name})
+  set_target_properties(engine_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${mpi_${name}_stem})
   hpctrace_place(engine_${name} lib/hpctrace/engines COMPONENT back_ends)
 endforeach()
+list(JOIN libraries : libraries)
+target_compile_definitions(hpctrace_trace_workers PRIVATE HPCTRACE_MPI_LIBRARIES="${libraries}")

@@ -5,28 +5,52 @@
 #include <unistd.h>
 
 #include <memory>
-#include <set>
 
 #include "core/job/launcher.hpp"
+#include "core/support/mpi_abi.hpp"
 #include "core/support/text.hpp"
 #include "trace/workers/engine.hpp"
 
 namespace hpctrace::trace {
 namespace {
 
-// Engines are named after their MPI's family, and then its library. Each family has its own way to reach a launcher.
-StartWorkers* find_engine(const Installation& installation, Wireup wireup) {
-  const std::string_view family = wireup == Wireup::pmi ? "mpich-" : wireup == Wireup::pmix ? "openmpi-" : "none";
-  std::set<fs::path> files;
+// Those beside the launcher, those in the library path, and those that hpctrace was built with.
+std::vector<fs::path> mpi_libraries(const Launch& launch) {
+  // Intel's and MPICH's, Debian's MPICH, MVAPICH, Cray's, and Open MPI.
+  constexpr std::array names{"libmpi.so.12",     "libmpich.so.12", "libmpi.so.0", "libmpi_cray.so.12",
+                             "libmpi_gnu.so.12", "libmpi.so.40",   "libmpi.so"};
   std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(installation.part("engines"), ignored)) {
-    if (entry.path().filename().native().starts_with(family)) files.insert(entry.path());
+  const fs::path prefix =
+      fs::read_symlink(fmt::format("/proc/{}/exe", launch.daemon), ignored).parent_path().parent_path();
+  std::vector<fs::path> libraries;
+  for (const char* folder : {"lib", "lib64", "lib/release"}) {
+    for (const char* name : names) {
+      if (fs::exists(prefix / folder / name, ignored)) libraries.push_back(prefix / folder / name);
+    }
   }
-  for (const fs::path& file : files) {
-    // Global: Open MPI's own plug-ins look there for its names.
-    void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    if (void* start = library != nullptr ? dlsym(library, "hpctrace_start_workers") : nullptr)
-      return reinterpret_cast<StartWorkers*>(start);
+  libraries.insert(libraries.end(), names.begin(), names.end());
+  for (const std::string_view built : split(HPCTRACE_MPI_LIBRARIES, ":")) libraries.emplace_back(built);
+  return libraries;
+}
+
+// An MPI may abort under a launcher that it cannot reach. Cray's launcher has a way of its own, for MPICH.
+bool suits(std::string_view abi, const Launch& launch) {
+  if (launch.wireup == Wireup::none) return abi == "mpich" && Environment::current().get("PALS_APID");
+  return abi == (launch.wireup == Wireup::pmix ? "openmpi" : "mpich");
+}
+
+StartWorkers* find_engine(const Installation& installation, const Launch& launch) {
+  for (const fs::path& name : mpi_libraries(launch)) {
+    void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    Dl_info file{};
+    if (library == nullptr || dladdr(dlsym(library, "PMPI_Init"), &file) == 0) continue;
+    const char* abi = mpi_abi_of(library, file.dli_fname);
+    const auto engine = find_for_mpi(installation.part("engines").c_str(), abi, file.dli_fname);
+    if (engine[0] == '\0' || !suits(abi, launch)) continue;
+    // The engine looks for MPI's names in the global scope, and so do Open MPI's own plug-ins.
+    dlopen(name.c_str(), RTLD_LAZY | RTLD_GLOBAL);
+    if (void* opened = dlopen(engine.data(), RTLD_NOW))
+      return reinterpret_cast<StartWorkers*>(dlsym(opened, "hpctrace_start_workers"));
   }
   return nullptr;
 }
@@ -60,7 +84,7 @@ bool with_processes(const Installation& installation, bool alone, const std::fun
   // From a rank's script, the other ranks may never come.
   if (alone || launch.ranks == 1 || launch.daemon != getppid()) return work_alone(work);
 
-  if (StartWorkers* start = find_engine(installation, launch.wireup)) {
+  if (StartWorkers* start = find_engine(installation, launch)) {
     const std::unique_ptr<MpiWorkers> world(start());
     if (launch.ranks == 0 ? world->size() > 1 : std::cmp_equal(world->size(), launch.ranks))
       return work_together(*world, work);
@@ -68,10 +92,10 @@ bool with_processes(const Installation& installation, bool alone, const std::fun
   if (launch.rank != 0) return true;
   // Without a count, this may be the only process.
   if (launch.ranks != 0) {
-    say(
-        fmt::format("this launcher suits no MPI that hpctrace was built for, so one of the {} processes does all the "
-                    "work. Use that MPI's mpiexec, or srun --mpi=pmi2 for MPICH and --mpi=pmix for Open MPI.",
-                    launch.ranks));
+    say(fmt::format(
+        "no MPI library here suits this launcher, so one of the {} processes does all the "
+        "work. Load your MPI's module and use its mpiexec, or srun --mpi=pmi2 for MPICH and --mpi=pmix for Open MPI.",
+        launch.ranks));
   }
   return work_alone(work);
 }

@@ -1,6 +1,7 @@
 // What TAU's timer stubs look up with dlsym. Each call also goes on to a real TAU, if one is loaded.
 #include <unistd.h>
 
+#include "core/support/system_calls.hpp"
 #include "user/loader/entry.hpp"
 
 namespace hpctrace::user {
@@ -41,7 +42,7 @@ HPCTRACE_EXPORTED int Tau_get_thread() {
   if (hidden_by<Tau_get_thread>(__func__) != nullptr) return pass_on<Tau_get_thread>(__func__);
   static constinit std::atomic<int> others = 0;
   static constinit thread_local int number = -1;
-  if (number < 0) number = gettid() == getpid() ? 0 : ++others;
+  if (number < 0) number = thread_id() == getpid() ? 0 : ++others;
   return number;
 }
 

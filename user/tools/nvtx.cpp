@@ -1,13 +1,11 @@
 // NVTX's tool. Each library that uses NVTX calls it once, to have its table of functions filled in.
 // NVTX's interface is frozen, so its few types stand here and the build needs none of its headers.
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
 
+#include "core/support/system_calls.hpp"
 #include "user/ranges.hpp"
 
 namespace hpctrace::user {
@@ -83,7 +81,7 @@ struct Calls {
     return kept;
   }
   static void name_own_thread(std::uint32_t thread, Text text) {
-    if (thread == static_cast<std::uint32_t>(syscall(SYS_gettid))) with_text(text, name_thread);
+    if (thread == static_cast<std::uint32_t>(thread_id())) with_text(text, name_thread);
   }
 
   static std::uint64_t start_from(Text text, const void* from) {

@@ -70,8 +70,20 @@ Location& Archive::location(ThreadId id) {
   return *location;
 }
 
+void Archive::retire(ThreadId id) {
+  constexpr std::size_t most_open = 64;
+  retired_.push_back(id);
+  if (retired_.size() <= most_open) return;
+  close_writer(location(retired_.front()));
+  retired_.pop_front();
+}
+
+void Archive::close_writer(Location& ended) {
+  if (ended.writer_ != nullptr) check(OTF2_Archive_CloseEvtWriter(archive_, std::exchange(ended.writer_, nullptr)));
+}
+
 OTF2_GlobalDefWriter* Archive::begin_definitions() {
-  for (auto& [id, location] : locations_) check(OTF2_Archive_CloseEvtWriter(archive_, location->writer_));
+  for (auto& [id, location] : locations_) close_writer(this->location(id));
   check(OTF2_Archive_CloseEvtFiles(archive_));
   // Readers expect these files, though all our definitions are global.
   check(OTF2_Archive_OpenDefFiles(archive_));

@@ -3,6 +3,8 @@
 
 #include <otf2/otf2.h>
 
+#include <deque>
+
 #include "core/support/file.hpp"
 #include "output/slices/cut.hpp"
 
@@ -25,7 +27,7 @@ class Location {
  private:
   friend class Archive;
 
-  OTF2_EvtWriter* writer_;
+  OTF2_EvtWriter* writer_;  // Null once it is closed.
   Time latest_{};
   std::uint64_t events_ = 0;
 };
@@ -39,6 +41,8 @@ class Archive {
 
   static OTF2_LocationRef reference(ThreadId id) { return std::uint64_t{id.thread} << 32 | bits_of(id.rank); }
   Location& location(ThreadId id);
+  // The thread has ended, so its buffer can soon go.
+  void retire(ThreadId id);
   [[nodiscard]] const auto& locations() const { return locations_; }
 
   // Ends all events. Definitions come next.
@@ -49,12 +53,16 @@ class Archive {
   static void check(OTF2_ErrorCode code);
 
  private:
+  void close_writer(Location& ended);
+
   OTF2_Archive* archive_ = nullptr;
   trace::ByThread<std::optional<Location>> locations_;
+  std::deque<ThreadId> retired_;  // Those that are still open, for their last samples.
 };
 
 template <class Record, class... Fields>
 void Location::write(Record record, Time time, Fields... fields) {
+  if (writer_ == nullptr) return;
   latest_ = std::max(latest_, time);
   ++events_;
   Archive::check(record(writer_, nullptr, static_cast<OTF2_TimeStamp>(latest_.count()), fields...));

@@ -59,6 +59,9 @@ class SliceRecords final : public SliceSink {
     if (const auto name = event.get_if<user::thread_name>())
       definitions_.set_thread_name({event.rank, event.thread}, name->text);
     if (const auto start = event.get_if<core::process_start>()) definitions_.set_host(event.rank, start->host);
+    // The first thread speaks for its process.
+    if (event.is(core::thread_stop) && event.thread != 0 && visits_[{event.rank, event.thread}].empty())
+      archive_.retire({event.rank, event.thread});
     if (event.is(core::recording_paused))
       location.write(OTF2_EvtWriter_MeasurementOnOff, event.time, OTF2_MEASUREMENT_OFF);
     if (event.is(core::recording_resumed))

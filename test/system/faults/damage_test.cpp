@@ -94,7 +94,7 @@ TEST(Damage, ATruncatedFileYieldsItsIntactPackets) {
 
 TEST(Damage, ANewerFormatIsRefusedByName) {
   const Job job("hybrid", {.options = "--keep-raw"});
-  job.must("sed -i 's/hpctrace format 2 /hpctrace format 7 /' trace/ctf/metadata");
+  job.must("sed -i 's/hpctrace format 4 /hpctrace format 7 /' trace/ctf/metadata");
   EXPECT_THAT(job.run("hpctrace report trace").err, HasSubstr("is in trace format 7"));
   edit(packets_file(job), [](std::string& bytes) {
     const Span first = raw_packets(bytes).front();

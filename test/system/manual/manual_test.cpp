@@ -32,7 +32,7 @@ TEST(Reference, EveryOptionOfRunIsInTheSettingsTheManualPageAndTheCompletion) {
 
 // A trace of recording/programs/hybrid.c, as each format version stored it: finished, and raw.
 using Formats = testing::TestWithParam<int>;
-INSTANTIATE_TEST_SUITE_P(, Formats, testing::Values(1, 2, 3), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, Formats, testing::Values(1, 2, 3, 4), testing::PrintToStringParamName());
 
 TEST_P(Formats, StoredTracesOpenWhole) {
   const Sandbox sandbox;

@@ -28,7 +28,7 @@ TEST(Report, WithoutAFolderTakesTheNewestAndSaysWhatWasRun) {
   EXPECT_THAT(job.run("hpctrace report").err, HasSubstr("there is no trace in this folder"));
   job.must("for n in 1 3; do OMP_NUM_THREADS=$n hpctrace run -- $PLAIN/crowded \"run $n\" || exit; done");
   const json newest = report(job, "");
-  EXPECT_EQ(newest["schema"], 2);
+  EXPECT_EQ(newest["schema"], 3);
   EXPECT_EQ(newest["run"]["environment"]["OMP_NUM_THREADS"], "3");
   EXPECT_THAT(newest["run"]["command"], EndsWith("crowded 'run 3'"));
   EXPECT_THAT(newest["run"]["openmp_runtime"], Not(IsEmpty()));

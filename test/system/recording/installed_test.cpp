@@ -47,8 +47,7 @@ TEST_F(Installed, TracesNetPipeWithNothingLost) {
 }
 
 TEST_F(Installed, AnMpiWithoutABackEndRunsUntraced) {
-  const Result result =
-      sandbox.must("rm my*/lib/hpctrace/mpi/libmpich* && hpctrace run -- mpiexec.mpich -n 2 ./hybrid");
+  const Result result = sandbox.must("rm my*/lib/hpctrace/mpi/mpich-* && hpctrace run -- mpiexec.mpich -n 2 ./hybrid");
   EXPECT_EQ(result.out, "sum 330\n");
   EXPECT_THAT(result.err, AllOf(HasOnce("there is no back end for"), HasSubstr("HPCTRACE_MPI_COMPILERS")));
   EXPECT_THAT(Events::read(sandbox, "hpctrace-trace/ctf").named("unseen").with("runtime", "mpi"), SizeIs(2));
