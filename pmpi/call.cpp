@@ -31,12 +31,13 @@ bool is_part_of_mpi(const Dl_info& module) {
 }
 
 // A user's callback that ends in a tail call returns straight into MPI, which called it through a pointer.
-bool follows_call_through_pointer([[maybe_unused]] const void* return_address) {
+bool follows_call_through_pointer(const void* return_address) {
 #if defined(__x86_64__)
   const auto* code = static_cast<const unsigned char*>(return_address);
   return code[-5] != 0xe8 && !(code[-6] == 0xff && code[-5] == 0x15);
 #else
-  return false;
+  constexpr std::uint32_t direct_call = 0b100101;
+  return static_cast<const std::uint32_t*>(return_address)[-1] >> 26 != direct_call;
 #endif
 }
 

@@ -118,6 +118,17 @@ bool only_sleeps(const Finding& finding) {
   return finding.kind == Kind::hot_function && 2 * finding.breakdown.functions.front().blocked > finding.cost;
 }
 
+// A slow step's excess has chance in it. Where the same code made others wait for most of it, the replay knows better.
+Finding with_replayed_gain(Finding finding, const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) {
+    const std::vector<FunctionTime>& functions = problem.breakdown.functions;
+    const SiteId site = functions.empty() ? problem.top().activity.site : functions.front().site;
+    if (site == finding.site && finding.gain && problem.gain() && 2 * *problem.gain() > *finding.gain)
+      finding.gain = std::min(*finding.gain, *problem.gain());
+  }
+  return finding;
+}
+
 // Findings with the run time by which they are ranked.
 class Ranking {
  public:
@@ -229,7 +240,7 @@ void rank_findings(const Facts& facts, const std::vector<Problem>& problems, std
         fmt::format("Recording itself is estimated at {}, which inflates the short calls.", cost_text(facts, time)),
         "Leave out the most frequent events with 'hpctrace run --exclude'.", time));
   }
-  for (Finding& other : others) ranking.add(std::move(other));
+  for (Finding& other : others) ranking.add(with_replayed_gain(std::move(other), problems));
   ranking.add_sampled(of_kind(Kind::shared_core), held_up_by_io);
   for (Finding& finding : ranking.take(most_findings - list.size())) {
     result.covered += finding.covered;

@@ -25,12 +25,12 @@ Seekable::Seekable(fs::path folder, const fs::path& scratch) : folder_(std::move
     return;
   }
   trace::Alone alone;
-  packed::write_packed(packed::Original::of(*trace_), copy_.emplace(scratch).path(), alone);
+  is_running_ = packed::write_packed(packed::Original::of(*trace_), copy_.emplace(scratch).path(), alone).is_running;
   trace_ = open_again();
 }
 
 std::unique_ptr<trace::Trace> Seekable::open_again() const {
-  return copy_ ? std::make_unique<packed::PackedTrace>(copy_->path()) : open_trace(folder_);
+  return copy_ ? std::make_unique<packed::PackedTrace>(copy_->path(), is_running_) : open_trace(folder_);
 }
 
 }  // namespace hpctrace::output::view

@@ -35,6 +35,7 @@ class Seekable {
   std::optional<TemporaryFolder> copy_;
   std::unique_ptr<trace::Trace> trace_;
   IndexPlace place_;
+  bool is_running_ = false;
 };
 
 }  // namespace hpctrace::output::view

@@ -137,11 +137,12 @@ class PackedTrace::RankReader final : public trace::EventSource {
   std::optional<std::uint64_t> first_damage_;
 };
 
-PackedTrace::PackedTrace(fs::path folder)
+PackedTrace::PackedTrace(fs::path folder, bool is_running)
     : folder_(std::move(folder)),
       contents_(load_contents(folder_ / "metadata", catalog_)),
       gap_(&catalog_.add_type(core::lost_enter)),
       gap_end_(&catalog_.add_type(core::lost_exit)) {
+  contents_.integrity.is_running = is_running;
   for (const auto& [rank, place] : contents_.ranks) {
     files_[place.file];
     indexes_[rank];

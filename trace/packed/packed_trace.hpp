@@ -11,7 +11,8 @@ namespace hpctrace::packed {
 
 class PackedTrace final : public trace::Trace {
  public:
-  explicit PackedTrace(fs::path folder);
+  // `is_running` is for a passing copy of a job that goes on. No file can say that.
+  explicit PackedTrace(fs::path folder, bool is_running = false);
   // Whether the folder is, or once was, one of ours.
   static bool lies_in(const fs::path& folder);
 

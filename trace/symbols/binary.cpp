@@ -69,9 +69,9 @@ void Binary::read_imports() const {
     for (int i = 0; gelf_getrela(relocations, i, &relocation) != nullptr; ++i) {
       const auto type = GELF_R_TYPE(relocation.r_info);
       GElf_Sym symbol{};
-      if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-          gelf_getsym(elf_getdata(symbols, nullptr), static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol) ==
-              nullptr) {
+      const bool is_slot = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_AARCH64_JUMP_SLOT;
+      if (!is_slot || gelf_getsym(elf_getdata(symbols, nullptr), static_cast<int>(GELF_R_SYM(relocation.r_info)),
+                                  &symbol) == nullptr) {
         continue;
       }
       if (const char* name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name))
@@ -92,7 +92,7 @@ CodeFrame Binary::symbol_frame_at(std::uint64_t address) const {
     const FunctionName name = name_of_symbol(function->name, has_fortran_);
     frame = {{.function = name.text, .file = path_}, 0, name.is_outlined};
     frame.weigh(function->size, name.takes_code);
-  } else if (const std::string_view import = is_x86_64() ? import_of_stub(*this, address) : ""; !import.empty()) {
+  } else if (const std::string_view import = import_of_stub(*this, address); !import.empty()) {
     return {{.function = name_of_symbol(import, has_fortran_).text + "@plt", .file = path_}};
   } else if (function) {
     frame.weigh(function->size, false);
@@ -226,9 +226,9 @@ std::string_view Binary::bytes_at(std::uint64_t address, std::size_t size, GElf_
   return {};
 }
 
-bool Binary::is_x86_64() const {
+GElf_Half Binary::machine() const {
   GElf_Ehdr header{};
-  return gelf_getehdr(files_.elf(), &header) != nullptr && header.e_machine == EM_X86_64;
+  return gelf_getehdr(files_.elf(), &header) != nullptr ? header.e_machine : GElf_Half{EM_NONE};
 }
 
 }  // namespace hpctrace

@@ -40,7 +40,7 @@ class Binary {
   [[nodiscard]] std::string_view import_at(std::uint64_t slot) const;
   // Fewer bytes, or none, at the end of a segment.
   [[nodiscard]] std::string_view code(std::uint64_t address, std::size_t size) const;
-  [[nodiscard]] bool is_x86_64() const;
+  [[nodiscard]] GElf_Half machine() const;
 
  private:
   void read_symbols();

@@ -87,7 +87,7 @@ CodeFrames Symbolizer::find_call(std::span<const Module> process, const Module& 
     frames.front().is_outlined = true;
     return frames;
   }
-  if (!binary.is_x86_64()) return frames;
+  if (!knows_branches_of(binary)) return frames;
 
   SourceLine& caller = frames.back().line;
   const auto call = call_before(binary, return_address);

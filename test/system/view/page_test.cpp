@@ -11,10 +11,10 @@ namespace {
 
 TEST(ViewPage, LeadsFromAFindingToOneShortCallLateInALammpsRun) {
   const Sandbox job;
-  // The uneven split makes rank 1 wait.
+  // The uneven split makes rank 1 wait. With samples, a busy machine would be blamed instead.
   job.must(R"(sed -E 's/0 10 0 10 0 10/0 6 0 4 0 4/; s/^run\s.*/balance 1.0 x 0.8\nrun 1500/' )"
            "/usr/share/lammps/examples/melt/in.melt > in.melt && "
-           "hpctrace run -o trace -- mpiexec.openmpi -n 2 lmp -in in.melt -log none");
+           "hpctrace run --sample off -o trace -- mpiexec.openmpi -n 2 lmp -in in.melt -log none");
   const json report = job.report();
   const Served served(job);
   Page page(job, served.address());
