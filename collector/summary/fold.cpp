@@ -51,7 +51,7 @@ void Fold::add(std::span<Packet> packets, Ticks cut) {
   std::deque<Cursor> cursors;
   std::vector<Cursor*> heap;
   for (const auto& [stream, its_packets] : streams)
-    heap.push_back(&cursors.emplace_back(Cursor{stream, {forms, its_packets, totals.streams[stream]}}));
+    heap.push_back(&cursors.emplace_back(stream, forms, its_packets, totals.streams[stream]));
   // Definitions have the highest number, and come first among events of the same time.
   const auto is_later = [](const Cursor* one, const Cursor* other) {
     return std::pair(one->reader.time(), ~one->stream) > std::pair(other->reader.time(), ~other->stream);

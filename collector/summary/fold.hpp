@@ -30,6 +30,9 @@ class Fold {
 
  private:
   struct Cursor {
+    Cursor(std::uint32_t its_stream, Forms& known, std::span<Packet* const> packets, std::uint64_t first_event)
+        : stream(its_stream), reader(known, packets, first_event) {}
+
     std::uint32_t stream;
     StreamReader reader;
     Thread* thread = nullptr;  // Null for definitions and samples, and before its first event.

@@ -59,6 +59,9 @@ class StreamReader {
       : position(first_event), forms_(forms), packets_(packets) {
     advance_slowly();
   }
+  // It points into itself.
+  StreamReader(const StreamReader&) = delete;
+  StreamReader& operator=(const StreamReader&) = delete;
 
   // `never` once there are no more.
   [[nodiscard]] Ticks time() const { return time_; }
