@@ -1,51 +1,62 @@
-"""The slowdown of whole programs, by their own timers. It needs Debian's gromacs, lammps and lammps-examples."""
+"""What tracing costs whole applications. It needs perf, and those of test/applications/prepare.
 
-import re
-import statistics
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+Wall time varies by far more than the target, so perf counts where one run's CPU time goes, in all its processes.
+"""
 
-from lab import Command, Lab, Row
+import json
+from collections import Counter
+from collections.abc import Iterator
 
-SOURCE = Path(__file__).resolve().parent.parent
-AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+from lab import AS_ROOT, SOURCE, Command, Lab, Row
+from sampling import cost
+
+HERTZ = 5000
 
 
-def slowdown(lab: Lab, name: str, command: Command, timer: str, env: Mapping[str, str], log: str | None = None) -> Row:
-    def seconds(traced: bool) -> float:
-        lab.clear()
-        tracer: Command = [lab.hpctrace, "run", "-o", lab.trace, "--"] if traced else []
-        output = lab.run([*tracer, *command], env={**AS_ROOT, **env}).output
-        if traced:
-            lab.check_trace({})
-        return float(re.findall(timer, (lab.scratch / log).read_text() if log else output)[-1])
+def ticks_by_owner(lab: Lab) -> Counter[str]:
+    """Time in the kernel belongs to the code that entered it."""
+    ticks: Counter[str] = Counter()
+    for sample in lab.run(["perf", "script", "--max-stack", "40", "-F", "comm,ip,dso"]).output.split("\n\n"):
+        process, *frames = sample.strip().splitlines() or [""]
+        code = next((frame for frame in frames if not frame.split()[0].startswith("ffff")), "")
+        if process.strip() == "hpctrace":
+            ticks["command"] += 1
+        elif process.startswith(("hpctrace-", "lttng", "signal-witness")):
+            ticks["helpers"] += 1
+        else:
+            ticks["libraries" if f"({lab.build}/lib/" in code else "program"] += 1
+    return ticks
 
-    runs = lab.interleave({"untraced": lambda: seconds(False), "traced": lambda: seconds(True)}, 5 * lab.rounds)
-    percents = [100 * (traced / untraced - 1) for untraced, traced in zip(runs["untraced"], runs["traced"])]
-    rate = lab.report()["events"] / runs["traced"][-1]
-    low, _, high = statistics.quantiles(percents)
-    detail = f"half of {len(percents)} rounds in {low:.2g} to {high:.2g}; {rate:,.0f} events a second"
-    return Row(f"Slowdown of {name}", percents, "%", 2, detail=detail)
+
+def slowdown(lab: Lab, name: str, command: Command, sample_seconds: float) -> Row:
+    lab.clear()
+    perf: Command = ["perf", "record", "-q", "-e", "cpu-clock", "-F", str(HERTZ), "-g", "--"]
+    env = {**AS_ROOT, "ARMCI_USE_WIN_ALLOCATE": "0"}
+    lab.run([*perf, lab.hpctrace, "run", "-o", lab.trace, "--", *command], env=env)
+    lab.check_trace({})
+    ticks = ticks_by_owner(lab)
+    report = json.loads(lab.run([lab.hpctrace, "report", "--json", "--profile", lab.trace]).output)
+    # perf charges the delivery of our signals, and what they do to the caches, to the program.
+    samples = sum(thread["samples"] for thread in report["thread_use"]) * sample_seconds * HERTZ
+    parts = {"in the process": ticks["libraries"], "samples": samples, "collector and LTTng": ticks["helpers"],
+             "starting and finishing": ticks["command"]}
+    percents = {part: 100 * count / ticks["program"] for part, count in parts.items()}
+    detail = ", ".join(f"{part} {percent:.2f}" for part, percent in percents.items())
+    detail += f"; {ticks['program'] / HERTZ:.0f} s of CPU, {report['events']:,} events"
+    return Row(f"All costs of tracing {name}", [sum(percents.values())], "%", 0.5, detail=detail)
 
 
 def measure(lab: Lab) -> Iterator[Row]:
-    lab.run([SOURCE / "test/applications/prepare"])
-    lammps = ["mpiexec.openmpi", "-n", "2", "lmp", "-in", "in.melt", "-log", "none"]
-    yield slowdown(lab, "LAMMPS, two ranks", lammps, r"Loop time of (\S+)", {})
-    gromacs = ["mpiexec.openmpi", "--bind-to", "none", "-n", "1", "gmx_mpi", "-nobackup", "mdrun", "-ntomp", "2"]
-    gromacs += ["-deffnm", "water", "-nsteps", "1500", "-resethway"]
-    pinned = {"OMP_PROC_BIND": "true"}
-    yield slowdown(lab, "GROMACS, two pinned threads", gromacs, r"Time: +\S+ +(\S+)", pinned, "water.log")
-
-    # Each step has two regions. Choose the rows that bring it closest to 20,000 regions a second.
-    def example(steps: int, rows: int) -> Command:
-        return ["mpiexec.mpich", "-n", "1", lab.program("heat"), str(steps), str(rows)]
-
-    def rate(rows: int) -> float:
-        return 4000 / float(re.findall(timer, lab.run(example(2000, rows), env=two_threads).output)[0])
-
-    timer, two_threads = r"steps in (\S+) s", {"OMP_NUM_THREADS": "2"}
-    rates = {rows: rate(rows) for rows in (4, 8, 12, 16, 24, 32)}
-    rows = min(rates, key=lambda rows: abs(rates[rows] - 20_000))
-    name = f"the example at {rates[rows]:,.0f} regions a second"
-    yield slowdown(lab, name, example(30_000, rows), timer, two_threads)
+    off, on = cost(lab, "off"), cost(lab, "on")
+    sample_seconds = max(on.stolen - off.stolen, 0) / on.rate
+    lab.run([SOURCE / "test/applications/prepare", "long"])
+    open_mpi = ["mpiexec.openmpi", "--bind-to", "none", "-n"]
+    gromacs = ["gmx_mpi", "-nobackup", "mdrun", "-ntomp", "2", "-deffnm", "water", "-nsteps", "8000"]
+    commands = {
+        "LAMMPS": [*open_mpi, "2", "lmp", "-in", "in.melt", "-log", "none"],
+        "GROMACS": [*open_mpi, "1", *gromacs],
+        "HPCC": [*open_mpi, "2", "hpcc"],
+        "NWChem": ["mpiexec.mpich", "-n", "2", "nwchem.mpich", "water.nw"],
+    }
+    for name, command in commands.items():
+        yield slowdown(lab, name, command, sample_seconds)

@@ -32,7 +32,7 @@ def added_row(measure: str, runs: Mapping[str, list[Outcome]], at_most: float) -
 
 def measure(lab: Lab) -> Iterator[Row]:
     sends = {"MPI_Send": CALLS}
-    yield added_row("Cheap MPI call, all on one core", against_eztrace(lab, "send", CALLS, sends, one_core=True), 0.25)
+    yield added_row("Cheap MPI call, all on one core", against_eztrace(lab, "send", CALLS, sends, one_core=True), 0.2)
 
     send = loop(lab, "send", CALLS)
     runs = lab.interleave({
@@ -45,7 +45,7 @@ def measure(lab: Lab) -> Iterator[Row]:
     reads = [run.figure("ns") for run in runs["reads"]]
     yield ratio_row("Cheap MPI call, spare core, against two cycle-counter reads", added(runs, "traced"), reads, 1.5)
     ours, theirs = ([run.seconds for run in runs[variant]] for variant in ("traced", "eztrace"))
-    yield ratio_row("Whole command for 5 million calls, against EZTrace", ours, theirs, 1, "s")
+    yield ratio_row("Whole command for 5 million calls, against EZTrace", ours, theirs, 0.6, "s")
     yield Row("Filtered-out call", added(runs, "filtered"), "ns", 5)
 
     spread = loop(lab, "spread", CALLS)

@@ -23,7 +23,7 @@ def measure(lab: Lab) -> Iterator[Row]:
     regions, tasks = 500_000, 2_000_000
     in_regions = {"parallel": regions, "implicit_task": 2 * regions}
     for name, kind, count, expected, at_most in [
-        ("Empty parallel region of two threads", "region", regions, in_regions, 0.45),
+        ("Empty parallel region of two threads", "region", regions, in_regions, 0.3),
         ("Empty task", "task", tasks, {"task": tasks}, 0.33),
     ]:
         yield added_row(name, against_eztrace(lab, kind, count, expected), at_most)

@@ -6,9 +6,8 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from applications import AS_ROOT, SOURCE
 from calls import CALLS, added, loop
-from lab import Command, Lab, Row, bytes_in, ratio_row
+from lab import AS_ROOT, SOURCE, Command, Lab, Row, bytes_in, ratio_row
 from scale import use
 
 OPEN_MPI: Command = ["mpiexec.openmpi", "--oversubscribe", "--bind-to", "none", "-n", "2"]

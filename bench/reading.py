@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from applications import AS_ROOT
-from lab import Command, Lab, Row
+from lab import AS_ROOT, Command, Lab, Row
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
@@ -42,7 +41,7 @@ def speed_rows(lab: Lab, name: str) -> Iterator[Row]:
         "profile alone": lambda: on_one_core(lab, [lab.hpctrace, "report", "--profile", lab.trace]).seconds,
     }, min(lab.rounds, 3))
     theirs = runs.pop("babeltrace2")
-    for (kind, ours), target in zip(runs.items(), (3, 10)):
+    for (kind, ours), target in zip(runs.items(), (6, 10)):
         detail = f"{1e9 * min(ours) / events:.0f} against {1e9 * min(theirs) / events:.0f} ns an event"
         speeds = [a / b for a, b in zip(theirs, ours)]
         yield Row(f"Speed of the {kind} against babeltrace2, {name}", speeds, "×", at_least=target, detail=detail)
@@ -59,7 +58,7 @@ def scaling_rows(lab: Lab, halo: Path) -> Iterator[Row]:
     lab.clear()
     detail = f"{large[0].seconds:.3g} against {small[0].seconds:.3g} s"
     growth = [a.seconds / b.seconds for a, b in zip(large, small)]
-    yield Row("Time of the report on 100 million events against 10 million", growth, "×", 11, detail=detail)
+    yield Row("Time of the report on 100 million events against 10 million", growth, "×", 10.5, detail=detail)
     yield Row("Memory of the report on 100 million events", [run.peak_mib for run in large], "MiB", 1024)
 
 

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from applications import AS_ROOT, SOURCE
-from lab import Command, Lab, Outcome, Row, minus
+from lab import AS_ROOT, SOURCE, Command, Lab, Outcome, Row, minus
 
 SECONDS = 2.0
 # The default: 2,500 samples at each of the first three rates, and the last for the rest of the run.

@@ -62,7 +62,7 @@ def measure(lab: Lab) -> Iterator[Row]:
     if len({run.digest for variant in runs.values() for run in variant}) != 1:
         raise SystemExit("the reports differ")
     yield speed_up("4,096 ranks: report with two processes against one, a core each", runs["one"], runs["two"], 1.6)
-    yield speed_up("4,096 ranks: report on all cores against one", runs["one"], runs["threads"], None)
+    yield speed_up("4,096 ranks: report on all cores against one", runs["one"], runs["threads"], 1.8)
     detail = f"{runs['two'][0].peak_mib:.0f} MiB each with two"
     peaks = [run.peak_mib for run in runs["one"] + runs["threads"]]
     yield Row("4,096 ranks: memory of the report", peaks, "MiB", 2048, detail=detail)

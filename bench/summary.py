@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from applications import AS_ROOT, SOURCE
 from calls import CALLS, added, loop
-from lab import Command, Lab, Row, bytes_in, ratio_row
+from lab import AS_ROOT, SOURCE, Command, Lab, Row, bytes_in, ratio_row
 
 OPEN_MPI = ["mpiexec.openmpi", "--oversubscribe", "--bind-to", "none", "-n", "2"]
 ENVIRONMENT = {**AS_ROOT, "OMP_WAIT_POLICY": "passive", "ARMCI_USE_WIN_ALLOCATE": "0"}

@@ -34,6 +34,7 @@ class ThreadRecorder final : public RingWriter {
   ThreadRecorder(Transport* transport, std::uint32_t stream) noexcept;
   ~ThreadRecorder() override;
 
+  using RingWriter::clock;
   [[nodiscard]] Ticks now() const noexcept {
     if (clock() == ClockKind::cycle_counter) [[likely]]
       return read_ticks(ClockKind::cycle_counter);

@@ -82,8 +82,8 @@ char* kokkos_tool(const char* name) {
   char* const ours = path_of<0>("libhpctrace-kokkos.so");
   // Once Kokkos has opened us, it is the user's tool that asks, for the next in its list.
   if (ours == nullptr || is_left_out("kokkos") || dlopen(ours, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return nullptr;
-  // Only Kokkos itself has this text, and only if it can open a tool.
-  if (!lies_near(name, "kokkosp_begin_parallel_for")) return nullptr;
+  // Only Kokkos itself has this text, and only if it can open a tool. Compilers cut the hooks' names into pieces.
+  if (!lies_near(name, "kokkosp_")) return nullptr;
   if (has_tool_on_command_line()) {
     if (equals(name, old_kokkos_variable))
       loader::say("Kokkos's labels are not recorded beside a tool on its command line. Name that in %s instead.",

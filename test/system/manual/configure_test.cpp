@@ -34,5 +34,19 @@ TEST(Configure, AnMpiccWithoutItsHeaderIsAMissingMpi) {
   EXPECT_THAT(said, AllOf(HasSubstr("Missing: Open MPI"), HasOnce("Missing:"), HasOnce("MPI back end")));
 }
 
+// As Cray's cc.
+TEST(Configure, AWrapperNeedsNoShowOption) {
+  const std::string said =
+      configure_after(R"(printf '#!/bin/sh\n[ "$1" != -show ] && exec mpicc.mpich "$@"\n' >cc && chmod +x cc)",
+                      "-DHPCTRACE_MPI_COMPILERS=$PWD/cc");
+  EXPECT_THAT(said, HasOnce("MPI back end: mpich-4.0-cc,"));
+}
+
+TEST(Configure, LttngAndLibclangAreOptional) {
+  const std::string said = configure_after("rm bin/clang* pc/{lttng*,babeltrace2}.pc");
+  EXPECT_THAT(said, AllOf(HasSubstr("Missing: LTTng"), HasSubstr("Missing: libbabeltrace2"),
+                          HasSubstr("Missing: libclang"), Not(HasSubstr("MPI back end"))));
+}
+
 }  // namespace
 }  // namespace hpctrace::test

@@ -59,6 +59,27 @@ TEST_F(Installed, AnMpiWithoutABackEndRunsUntraced) {
   expect_hybrid(Events::read(sandbox));
 }
 
+// As a container does, with a vendor's library.
+TEST_F(Installed, AnotherLibraryOfTheSameAbiIsTraced) {
+  sandbox.must(
+      "mkdir vendor && cp $(ldd hybrid | awk '/libmpich/ {print $3}') vendor/libmpi_cray.so.12 && "
+      "ln -s libmpi_cray.so.12 vendor/libmpich.so.12");
+  sandbox.set("LD_LIBRARY_PATH", (sandbox.path() / "vendor").native());
+  EXPECT_THAT(sandbox.must("hpctrace doctor ./hybrid").out, HasSubstr("libmpi_cray.so.12"));
+  sandbox.must("hpctrace run -o trace -- mpiexec.mpich -n 2 ./hybrid");
+  expect_hybrid(Events::read(sandbox));
+  const Result together = sandbox.must("mpiexec.mpich -n 2 hpctrace report trace");
+  EXPECT_EQ(together.out, sandbox.must("hpctrace report trace").out);
+  EXPECT_EQ(together.err, "");
+}
+
+TEST_F(Installed, LinkingWithTheLibraryKeepsMpi) {
+  sandbox.must(
+      "ln -s my*/lib lib && mpicc.mpich $SOURCE/test/system/cluster/programs/ring_exchange.c -Wl,--as-needed -Llib "
+      "-lhpctrace -Wl,-rpath,$PWD/lib -o linked && HPCTRACE_OUTPUT=trace mpiexec.mpich -n 2 ./linked 3");
+  EXPECT_THAT(messages_in(sandbox.report()), ElementsAre(Traffic{0, 1, 6, 24}, Traffic{1, 0, 6, 24}));
+}
+
 TEST_F(Installed, TheLoaderNeedsOnlyLibc) {
   EXPECT_EQ(sandbox.must("objdump -p my*/lib/libhpctrace.so | awk '/NEEDED/ && !/ld-linux/ {print $2}'").out,
             "libc.so.6\n");
