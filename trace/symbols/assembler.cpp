@@ -188,6 +188,8 @@ void Assembler::note_finalized() {
 void Assembler::foresee(const Event& definition) {
   sites_.define(definition);
   if (definition.is(core::world)) has_world_ = true;
+  // A device's kernel gets its name only once it has run.
+  if (const auto name = definition.get_if<user::region_name>()) region_names_[name->region] = name->text;
 }
 
 void Assembler::take_note(const Event& event) {
