@@ -76,7 +76,8 @@ def size_and_memory(lab: Lab, command: Command) -> tuple[float, float]:
 def collector_memory(process: Path, trace: Path) -> float:
     """Without the rings, whose size is fixed."""
     try:
-        if (process / "comm").read_text() != "hpctrace-collec\n" or bytes(trace) not in (process / "environ").read_bytes():
+        is_collector = (process / "comm").read_text() == "hpctrace-collec\n"
+        if not is_collector or bytes(trace) not in (process / "environ").read_bytes():
             return 0
         status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
         return (int(status["RssAnon"].split()[0]) + int(status["RssFile"].split()[0])) / 1024
@@ -108,7 +109,8 @@ def cost_row(lab: Lab, measure: str, kind: str, count: int, name: str) -> Row:
         "traced": lambda: lab.traced(program, {name: count}, one_core=True),
         "summary": summarised,
     })
-    return ratio_row(f"{measure}, all on one core, against the default", added(runs, "summary"), added(runs, "traced"), 1)
+    title = f"{measure}, all on one core, against the default"
+    return ratio_row(title, added(runs, "summary"), added(runs, "traced"), 1)
 
 
 def measure(lab: Lab) -> Iterator[Row]:

@@ -30,9 +30,7 @@ void DeviceStreams::begin(Stream& stream, const Event& event) {
   const ThreadId launcher = launched ? launch.thread : ThreadId{event.rank, last_launcher_.thread};
   if (stream.timeline == nullptr) {
     stream.timeline = &run_.add({event.rank, event.thread});
-    stream.device =
-        &run_.devices.try_emplace({event.rank, operation.device}, run_.pool)
-             .first->second;
+    stream.device = &run_.devices.try_emplace({event.rank, operation.device}, run_.pool).first->second;
     stream.timeline->is_helper = true;
     stream.timeline->origin = run_.find(launcher);
     stream.timeline->parent = stream.timeline->first_of_rank =

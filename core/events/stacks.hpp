@@ -22,7 +22,7 @@ HPCTRACE_SOURCE("hpctrace_stacks", stacks_ids);
 //   missing      0, and a Missing. Only ever outermost: it stands for the callers that are not known.
 // Module 0 is code outside any file, and its position is 0.
 HPCTRACE_ENUM(FrameKind, call = 0, instruction = 1, python = 2, body = 3, tail_call = 4, overhead = 5, missing = 6);
-// `mpi` holds for all that runs inside an MPI call, and `openmp` for the runtime and the system libraries that it calls.
+// `mpi` holds for all that runs inside an MPI call, and `openmp` for the runtime and the system libraries under it.
 HPCTRACE_ENUM(Inside, program = 0, mpi = 1, openmp = 2);
 
 enum class Missing : std::uint8_t { table_full, table_busy, unknown_code, no_unwind_information, bad_stack, too_deep };

@@ -94,7 +94,8 @@ class Trace:
         return reader.frame(batches)
 
     def _export(self, table: Table, selection: list[str]) -> list[str]:
-        return [self._command, "export", str(self.folder), "--format=columns", f"--table={table}", "-o", "-", *selection]
+        options = ["--format=columns", f"--table={table}", "-o", "-", *selection]
+        return [self._command, "export", str(self.folder), *options]
 
 
 def _pieces(frame: pd.DataFrame, rows: int) -> Iterator[pd.DataFrame]:

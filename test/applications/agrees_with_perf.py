@@ -15,7 +15,9 @@ from collections import Counter
 
 TOLERANCE = 3.0
 HOTTEST = 5
-OTHERS = re.compile(r"lib(c|mpi|mpich\w*|mpi_\w+|open-\w+|uc[mpst]|pmix|event\w*|hwloc|g?omp|hpctrace\S*)\.so|mca_|ld-|\[|linux-")
+OTHERS = re.compile(
+    r"lib(c|mpi|mpich\w*|mpi_\w+|open-\w+|uc[mpst]|pmix|event\w*|hwloc|g?omp|hpctrace\S*)\.so|mca_|ld-|\[|linux-"
+)
 SAMPLE = re.compile(r'sampling:sample: .*site = \( ".* in ([^"]*)".* cpu_time = (\d+).* function = \( "([^"]*)"')
 FRAME = re.compile(r"\s+([0-9a-f]+) (.*) \((.*)\)")
 
@@ -74,7 +76,8 @@ def of_perf(data: str, program: str) -> Counter[str]:
 
 def of_trace(trace: str) -> Counter[str]:
     found: Counter[str] = Counter()
-    with subprocess.Popen(["babeltrace2", trace + "/ctf"], stdout=subprocess.PIPE, text=True, errors="replace") as reader:
+    command = ["babeltrace2", trace + "/ctf"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace") as reader:
         for line in reader.stdout or []:
             if "sampling:sample" in line and (sample := SAMPLE.search(line)):
                 if not OTHERS.match(os.path.basename(sample[1])):
@@ -91,7 +94,8 @@ def main() -> int:
     hottest = dict(theirs.most_common(HOTTEST) + ours.most_common(HOTTEST))
     shares = {name: (100 * ours[name] / ours.total(), 100 * theirs[name] / theirs.total()) for name in hottest}
     worst = max(abs(our - their) for our, their in shares.values())
-    print(f"{'ok' if worst <= TOLERANCE else 'FAILED':7} {trace}: the hottest functions are within {worst:.1f} points of perf")
+    verdict = "ok" if worst <= TOLERANCE else "FAILED"
+    print(f"{verdict:7} {trace}: the hottest functions are within {worst:.1f} points of perf")
     for name, (our, their) in shares.items():
         print(f"        {our:5.1f}% here, {their:5.1f}% in perf  {name}")
     return int(worst > TOLERANCE)

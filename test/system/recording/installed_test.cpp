@@ -65,7 +65,7 @@ TEST_F(Installed, AnotherLibraryOfTheSameAbiIsTraced) {
       "mkdir vendor && cp $(ldd hybrid | awk '/libmpich/ {print $3}') vendor/libmpi_cray.so.12 && "
       "ln -s libmpi_cray.so.12 vendor/libmpich.so.12");
   sandbox.set("LD_LIBRARY_PATH", (sandbox.path() / "vendor").native());
-  EXPECT_THAT(sandbox.must("hpctrace doctor ./hybrid").out, HasSubstr("libmpi_cray.so.12"));
+  EXPECT_THAT(sandbox.must("hpctrace doctor ./hybrid").out, HasSubstr("vendor/libmpich.so.12, through mpich-"));
   sandbox.must("hpctrace run -o trace -- mpiexec.mpich -n 2 ./hybrid");
   expect_hybrid(Events::read(sandbox));
   const Result together = sandbox.must("mpiexec.mpich -n 2 hpctrace report trace");

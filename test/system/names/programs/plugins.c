@@ -1,4 +1,4 @@
-/* For 1 rank. It opens, runs and closes first.so, second.so and first.so again, which all come to lie at one address. */
+/* For 1 rank. It opens, runs and closes first.so, second.so and first.so again, which all lie at one address. */
 #include <dlfcn.h>
 #include <mpi.h>
 
