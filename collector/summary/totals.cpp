@@ -43,7 +43,7 @@ Parts Thread::parts_at(Ticks time) const {
   if (!has_stopped && time > last) until_then.at(index_of(part())) += time - last;
   if (time < polls.until && time >= polls.since) {
     const double to_come = static_cast<double>(polls.until - time) / static_cast<double>(polls.until - polls.since);
-    const auto early = static_cast<std::uint64_t>(to_come * static_cast<double>(polls.in_mpi / 2)) * 2;
+    const auto early = static_cast<std::uint64_t>(to_come * static_cast<double>(polls.in_mpi >> 1)) * 2;
     until_then[index_of(Part::mpi)] -= early;
     until_then[index_of(Part::work)] += early;
   }
