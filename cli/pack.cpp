@@ -1,7 +1,7 @@
 #include "trace/finish/pack.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

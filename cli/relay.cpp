@@ -1,6 +1,6 @@
 #include "collector/relay/relay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/summary/summary_report.hpp"
 #include "cli/commands.hpp"

@@ -54,7 +54,9 @@ foreach(compiler IN LISTS compilers)
   list(FILTER libraries EXCLUDE REGEX "fort|cxx")
   unset(library)
   if(libraries)
-    find_library(library NAMES ${libraries} HINTS ${folders} NO_CACHE)
+    # Another MPI's library of the same name may lie in CMAKE_PREFIX_PATH, which goes before any hint.
+    find_library(library NAMES ${libraries} PATHS ${folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+    find_library(library NAMES ${libraries} NO_CACHE)
   endif()
   execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -include mpi.h -E -dM -x c /dev/null
     OUTPUT_VARIABLE macros RESULT_VARIABLE has_no_header ERROR_QUIET)

@@ -1,6 +1,6 @@
 #include "collector/job_watch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "collector/sinks/notes.hpp"

@@ -1,6 +1,6 @@
 // The back end for CUDA. The driver opens it as it starts, through CUDA_INJECTION64_PATH.
 #include <cupti.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <vector>

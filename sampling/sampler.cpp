@@ -1,6 +1,6 @@
 // The life of the sampler in one process. docs/sampling.md says what it records, and why in this way.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "core/recorder/control.hpp"

@@ -1,6 +1,6 @@
 #include "analysis/findings/advice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

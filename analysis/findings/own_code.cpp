@@ -1,6 +1,6 @@
 #include "analysis/findings/own_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>

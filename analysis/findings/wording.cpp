@@ -1,6 +1,6 @@
 #include "analysis/findings/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>

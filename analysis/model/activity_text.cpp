@@ -1,6 +1,6 @@
 #include "analysis/model/activity_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

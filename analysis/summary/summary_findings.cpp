@@ -1,6 +1,6 @@
 #include "analysis/summary/summary_findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/findings/ending.hpp"
 #include "analysis/findings/wording.hpp"

@@ -1,7 +1,7 @@
 #include "cli/launch/claim.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/job/advice.hpp"

@@ -1,7 +1,7 @@
 #include "collector/relay/protocol.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <unistd.h>

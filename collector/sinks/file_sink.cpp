@@ -1,6 +1,6 @@
 #include "collector/sinks/file_sink.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "collector/sinks/notes.hpp"

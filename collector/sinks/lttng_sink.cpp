@@ -1,7 +1,7 @@
 #include "collector/sinks/lttng_sink.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 

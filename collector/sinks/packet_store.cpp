@@ -1,6 +1,6 @@
 #include "collector/sinks/packet_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

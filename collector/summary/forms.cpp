@@ -1,6 +1,6 @@
 #include "collector/summary/forms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 

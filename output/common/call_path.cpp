@@ -1,6 +1,6 @@
 #include "output/common/call_path.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hpctrace::output {
 

@@ -1,6 +1,6 @@
 #include "output/common/ending.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/hang/verdict.hpp"
 #include "output/common/call_path.hpp"

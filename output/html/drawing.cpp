@@ -1,6 +1,6 @@
 #include "output/html/drawing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

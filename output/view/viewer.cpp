@@ -1,6 +1,6 @@
 #include "output/view/viewer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 #include "output/common/ending.hpp"

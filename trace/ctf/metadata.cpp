@@ -1,7 +1,7 @@
 #include "trace/ctf/metadata.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "trace/ctf/stream_reader.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "trace/finish/pack.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "core/support/text.hpp"

@@ -1,6 +1,6 @@
 #include "trace/lttng/event_class.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/events/mpi_meanings.hpp"
 #include "trace/symbols/assembler.hpp"

@@ -1,6 +1,6 @@
 #include "trace/model/integrity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 

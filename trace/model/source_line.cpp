@@ -1,6 +1,6 @@
 #include "trace/model/source_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hpctrace {
 namespace {

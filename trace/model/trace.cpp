@@ -1,6 +1,6 @@
 #include "trace/model/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hpctrace::trace {
 

@@ -1,6 +1,6 @@
 #include "trace/packed/contents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/events/mpi.hpp"
 #include "core/support/text.hpp"

@@ -1,7 +1,7 @@
 #include "trace/packed/packed_trace.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

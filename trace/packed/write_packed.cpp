@@ -1,6 +1,6 @@
 #include "trace/packed/write_packed.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "trace/raw/device_cursor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

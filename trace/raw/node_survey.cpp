@@ -1,6 +1,6 @@
 #include "trace/raw/node_survey.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 #include "trace/raw/process_definitions.hpp"

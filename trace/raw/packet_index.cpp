@@ -1,7 +1,7 @@
 #include "trace/raw/packet_index.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

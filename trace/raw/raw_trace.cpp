@@ -1,6 +1,6 @@
 #include "trace/raw/raw_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ranges>
 

@@ -1,6 +1,6 @@
 #include "trace/raw/stream_cursor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/ring/ring.hpp"
 

@@ -1,7 +1,7 @@
 #include "trace/summary/last_events.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/ring/ring.hpp"
 #include "trace/summary/packet_writer.hpp"

@@ -1,6 +1,6 @@
 #include "trace/summary/raw_process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collector/summary/saved_totals.hpp"
 

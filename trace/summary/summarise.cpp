@@ -1,6 +1,6 @@
 #include "trace/summary/summarise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 #include "trace/matching/blind_spots.hpp"

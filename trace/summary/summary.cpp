@@ -1,6 +1,6 @@
 #include "trace/summary/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/support/text.hpp"
 #include "trace/model/trace.hpp"

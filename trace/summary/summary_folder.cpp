@@ -1,6 +1,6 @@
 #include "trace/summary/summary_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/job/checkpoint.hpp"
 #include "core/support/process.hpp"

@@ -1,6 +1,6 @@
 #include "trace/symbols/assembler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/events/mpi_meanings.hpp"
 #include "core/format/correlation.hpp"

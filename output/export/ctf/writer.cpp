@@ -1,5 +1,5 @@
 // A part of a trace, as a finished trace of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/events/core.hpp"
 #include "core/job/trace_folder.hpp"

@@ -1,5 +1,5 @@
 // Folded stacks: one line for each call path, with the microseconds that the samples give it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "output/export/formats.hpp"
 #include "output/export/output_file.hpp"

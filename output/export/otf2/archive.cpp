@@ -1,6 +1,6 @@
 #include "output/export/otf2/archive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace hpctrace::output::exports::otf2 {
 namespace {

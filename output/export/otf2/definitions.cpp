@@ -1,6 +1,6 @@
 #include "output/export/otf2/definitions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,5 +1,5 @@
 // The names, lines and places of call paths. Every value here is from the text of the programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 

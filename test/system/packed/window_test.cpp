@@ -1,5 +1,5 @@
 // A window of a packed trace against the same window of its CTF, which is read whole.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "test/support/job.hpp"
 #include "trace/open/open_trace.hpp"

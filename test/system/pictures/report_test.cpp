@@ -1,5 +1,5 @@
 // The report's command line, and what it says of the run. Every value here is from the comments in the programs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "test/support/job.hpp"
 

@@ -1,7 +1,7 @@
 // A JSON export, read as Perfetto would read it.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "test/support/job.hpp"
 

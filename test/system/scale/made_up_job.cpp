@@ -4,7 +4,7 @@
 // Each step of 1 ms has a parallel loop, an exchange of 4 KiB with both neighbours in a ring, and an MPI_Allreduce.
 // A thread's part of the loop takes 500 to 550 us, but 800 on the last thread of rank RANKS / 3. A node has 32 ranks,
 // and the wall clock of node N is N ms ahead. A step is 18 + 6 x THREADS events on each rank.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -4,7 +4,7 @@
 // recorded. The collector's own store sends them through LTTng to DIR. It prints, as JSON, the processor time of that
 // and of LTTng's daemons, without the filling of the rings.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "test/system/view/firefox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 

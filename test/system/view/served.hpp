@@ -1,7 +1,7 @@
 // `hpctrace view`, running in a sandbox.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

@@ -1,7 +1,7 @@
 // Diagnoses a synthetic trace, and gives the tables as text to compare.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "output/json/json.hpp"
 #include "test/support/matchers.hpp"

@@ -1,6 +1,6 @@
 #include "test/unit/analysis/synthetic_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/events/core.hpp"
 #include "core/events/mpi.hpp"
