@@ -1,6 +1,7 @@
 #include "analysis/hang/mpi_wait.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/support/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "analysis/hang/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/support/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "analysis/steps/wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

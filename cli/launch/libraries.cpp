@@ -1,6 +1,7 @@
 #include "cli/launch/libraries.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/launch/foreground.hpp"
 #include "cli/launch/libgomp.hpp"

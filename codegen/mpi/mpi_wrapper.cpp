@@ -1,6 +1,7 @@
 #include "codegen/mpi/mpi_wrapper.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 // hpctrace-wrap OPTION=VALUE...: does the work of `hpctrace wrap`. It is a program of its own so that no other
 // command needs libclang.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/wrap/compiler.hpp"
 #include "codegen/wrap/selection.hpp"

@@ -1,6 +1,7 @@
 #include "codegen/wrap/wrapper.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/support/text.hpp"
 #include "output/compare/compare.hpp"

@@ -1,6 +1,7 @@
 #include "output/json/json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

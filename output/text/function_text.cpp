@@ -1,6 +1,7 @@
 #include "output/text/function_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>

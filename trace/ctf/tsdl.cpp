@@ -1,6 +1,7 @@
 #include "trace/ctf/tsdl.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 
