@@ -1,6 +1,7 @@
 // Rows of a table, stored by column and handed on in batches.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <string>
