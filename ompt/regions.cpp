@@ -107,8 +107,13 @@ void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t* /*pa
 
 void on_dispatch(ompt_data_t* /*parallel*/, ompt_data_t* /*task*/, ompt_dispatch_t kind,
                  ompt_data_t instance) noexcept {
-  ompt_dispatch_chunk_t chunk{.start = kind == ompt_dispatch_iteration ? instance.value : 0, .iterations = 1};
-  if (kind > ompt_dispatch_section) chunk = *static_cast<const ompt_dispatch_chunk_t*>(instance.ptr);
+  // ompt_dispatch_chunk_t, which LLVM 14's header lacks.
+  struct Chunk {
+    std::uint64_t start;
+    std::uint64_t iterations;
+  };
+  Chunk chunk{.start = kind == ompt_dispatch_iteration ? instance.value : 0, .iterations = 1};
+  if (kind > ompt_dispatch_section) chunk = *static_cast<const Chunk*>(instance.ptr);
   record(dispatch, static_cast<ChunkKind>(kind), chunk.start, chunk.iterations);
 }
 
