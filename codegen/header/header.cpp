@@ -1,7 +1,9 @@
 #include "codegen/header/header.hpp"
 
 #include <clang-c/Index.h>
+#include <dlfcn.h>
 
+#include <filesystem>
 #include <map>
 #include <memory>
 
@@ -159,13 +161,25 @@ void check_diagnostics(CXTranslationUnit unit) {
   if (!errors.empty()) throw Error("the header does not parse:" + errors);
 }
 
+// Only Debian's libclang finds its own stddef.h.
+std::vector<std::string> with_builtin_headers(std::vector<std::string> flags) {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&clang_createIndex), &library);
+  std::error_code ignored;
+  for (const auto& version :
+       std::filesystem::directory_iterator(std::filesystem::path(library.dli_fname).parent_path() / "clang", ignored))
+    flags.push_back("-idirafter" + (version.path() / "include").string());
+  return flags;
+}
+
 }  // namespace
 
 std::string include_line(const std::string& header) {
   return header.starts_with('/') ? "#include \"" + header + "\"\n" : "#include <" + header + ">\n";
 }
 
-std::vector<Function> read_header(const std::string& header, const std::vector<std::string>& flags) {
+std::vector<Function> read_header(const std::string& header, const std::vector<std::string>& given_flags) {
+  const std::vector<std::string> flags = with_builtin_headers(given_flags);
   const std::string source = include_line(header);
   CXUnsavedFile file{.Filename = "header.c", .Contents = source.c_str(), .Length = source.size()};
   const std::unique_ptr<void, decltype(&clang_disposeIndex)> index(clang_createIndex(0, 0), clang_disposeIndex);

@@ -53,6 +53,6 @@ struct Function {
 std::string include_line(const std::string& header);
 
 // Sorted by name. Throws Error with the compiler's messages if the header does not parse.
-std::vector<Function> read_header(const std::string& header, const std::vector<std::string>& flags);
+std::vector<Function> read_header(const std::string& header, const std::vector<std::string>& given_flags);
 
 }  // namespace hpctrace::generator

@@ -26,7 +26,7 @@ requirements:
     - mpich >=5
   host:
     - openmpi >=5
-    - clangdev
+    - clangdev 22.*
     - llvm-openmp
     - cli11
     - cpp-httplib
@@ -40,7 +40,9 @@ requirements:
   ignore_run_exports:
     from_package: [mpich, openmpi, llvm-openmp, cpp-httplib, cli11, zlib, liblzma-devel]
   run:
+    # For `hpctrace wrap`: libclang, and its built-in headers.
     - libclang13
+    - clang-22
 
 tests:
   - script:
