@@ -8,7 +8,7 @@ foreach(name IN LISTS mpi_names)
   # Open MPI declares its MPIX_ functions in a header of their own.
   list(TRANSFORM mpi_${name}_flags REPLACE "^-isystem" "" OUTPUT_VARIABLE folders)
   unset(extensions)
-  find_file(extensions mpi-ext.h PATHS ${folders} NO_DEFAULT_PATH NO_CACHE)
+  find_file(extensions mpi-ext.h PATHS ${folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
   add_custom_command(OUTPUT ${wrappers}
     COMMAND hpctrace-generate ${CMAKE_CURRENT_SOURCE_DIR}/templates ${wrappers} ${mpi_${name}_flags}
       "$<$<BOOL:${extensions}>:-include;mpi.h;-include;${extensions}>" COMMAND_EXPAND_LISTS
