@@ -5,13 +5,6 @@
 namespace hpctrace::unwind {
 namespace {
 
-// On aarch64, the assembly in which libomp calls a region's body has no unwind information.
-#if defined(__aarch64__)
-constexpr bool can_unwind_libomp = false;
-#else
-constexpr bool can_unwind_libomp = true;
-#endif
-
 Role role_of(ModuleId module) {
   return module != 0 ? module_numbered(module).role.load(std::memory_order_relaxed) : Role::program;
 }
@@ -43,10 +36,6 @@ void Stack::walk_up(const Registers& start, Memory& memory) noexcept {
     }
     const Step step = walk.step();
     if (step == Step::thread_start) return;
-    if (step != Step::moved && may_cut && role == Role::openmp && !can_unwind_libomp) {
-      continued_ = origin.path();
-      return;
-    }
     if (step != Step::moved && (guesses_left-- <= 0 || !walk.guess())) {
       missing_ = reason_for(step);
       return;

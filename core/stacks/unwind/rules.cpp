@@ -43,12 +43,29 @@ Rule rule_of(const Row& row, ModuleId module) {
   return is_plain ? rule : Rule{.kind = Rule::general, .module = module};
 }
 
+// On aarch64, the assembly in which libomp calls a region's body claims to have no frame. It saves x29 and x30, then
+// x19 and x20, and points x29 at those.
+bool is_in_libomps_assembly(const Rule& rule, Word instruction, Memory& memory) {
+  constexpr Word prologue = 0xa9bf53f3'a9bf7bfd;
+  constexpr Word longest = 256;
+  const Word next = (instruction + 1) & ~Word{3};
+  if (!has_link_register || rule.kind != Rule::offsets || rule.cfa_offset != 0 || !call_before(next, memory))
+    return false;
+  for (Word at = next; at > next - longest; at -= 4) {
+    if (memory.peek_as<Word>(at) == prologue) return true;
+  }
+  return false;
+}
+
 Rule find_rule(Word instruction, Memory& memory) {
   const Module* module = find_module(instruction, memory);
   const ModuleId id = module != nullptr ? module->id : 0;
   if (is_signal_return((instruction + 1) & ~Word{3}, memory)) return {.kind = Rule::signal_return, .module = id};
   const std::optional<Row> row = module != nullptr ? row_at(*module, instruction, memory) : std::nullopt;
-  return row ? rule_of(*row, id) : Rule{.module = id};
+  const Rule rule = row ? rule_of(*row, id) : Rule{.module = id};
+  if (!is_in_libomps_assembly(rule, instruction, memory)) return rule;
+  return {
+      .kind = Rule::offsets, .cfa_register = frame_pointer, .module = id, .cfa_offset = 32, .saved = {-8, -16, -32}};
 }
 
 }  // namespace
