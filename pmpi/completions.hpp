@@ -25,6 +25,9 @@ class ScratchArray {
   std::unique_ptr<T[]> outside_;  // NOLINT(*-avoid-c-arrays)
 };
 
+// Over libfabric, MVAPICH 4.1 marks some receives as cancelled that nobody has cancelled.
+inline constinit std::atomic<bool> has_cancelled = false;
+
 // MPI overwrites a request's handle when it completes, so this keeps the handles from before the call.
 class Completions {
  public:
@@ -69,9 +72,9 @@ class Completions {
     if (index >= count_ || handles_[index] == bits(MPI_REQUEST_NULL)) return;
     if (class_of(error) == MPI_ERR_IN_STATUS) error = status.MPI_ERROR;
     if (class_of(error) == MPI_ERR_PENDING) return;
-    const Outcome outcome = error != MPI_SUCCESS   ? Outcome::failed
-                            : is_cancelled(status) ? Outcome::cancelled
-                                                   : Outcome::done;
+    const Outcome outcome = error != MPI_SUCCESS                    ? Outcome::failed
+                            : is_cancelled(status) && has_cancelled ? Outcome::cancelled
+                                                                    : Outcome::done;
     // For a send, MPI leaves these undefined, and readers ignore them.
     const Arrival arrival = arrival_in(status, error, outcome != Outcome::cancelled);
     call.add(request_completed, Hex64{handles_[index]}, outcome, arrival.source, arrival.tag, arrival.bytes);

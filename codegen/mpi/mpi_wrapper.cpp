@@ -203,7 +203,10 @@ void Planner::add_meaning() {
       steps_.conclude += fmt::format("if (succeeded) record_starts(call, {});\n", started);
       steps_.unrecorded += fmt::format("if (succeeded) count_starts({});\n", started);
       return;
-    case Role::cancel: steps_.unrecorded += "count_cancel();\n"; return;
+    case Role::cancel:
+      steps_.first += "has_cancelled = true;\n";
+      steps_.unrecorded += "count_cancel();\n";
+      return;
     case Role::collective:
       add_volume(true);
       if (meaning_.timing == Timing::persistent) {
