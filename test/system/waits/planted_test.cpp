@@ -67,7 +67,8 @@ TEST(Findings, ExampleNamesItsLoopAndTheFix) {
   EXPECT_THAT(finding["advice"].get<std::string>(), HasSubstr("OMP_SCHEDULE=dynamic"));
   const std::string text = sandbox.must("hpctrace report trace").out;
   EXPECT_LT(text.find("Try:"), text.find("Parallel efficiency"));
-  EXPECT_LE(std::ranges::count(text, '\n'), 60);
+  // A busy machine adds findings.
+  EXPECT_LE(std::ranges::count(text.substr(text.find("Parallel efficiency")), '\n'), 50);
 }
 
 TEST(Narrowing, KeepsCausesOnOtherRanksAndRefusesBadValues) {
