@@ -16,7 +16,7 @@ HERTZ = 5000
 def ticks_by_owner(lab: Lab) -> Counter[str]:
     """Time in the kernel belongs to the code that entered it."""
     ticks: Counter[str] = Counter()
-    for sample in lab.run(["perf", "script", "--max-stack", "40", "-F", "comm,ip,dso"]).output.split("\n\n"):
+    for sample in lab.run(["perf", "script", "-i", "perf.data", "-F", "comm,ip,dso"]).output.split("\n\n"):
         process, *frames = sample.strip().splitlines() or [""]
         code = next((frame for frame in frames if not frame.split()[0].startswith("ffff")), "")
         if process.strip() == "hpctrace":
@@ -30,7 +30,7 @@ def ticks_by_owner(lab: Lab) -> Counter[str]:
 
 def slowdown(lab: Lab, name: str, command: Command, sample_seconds: float) -> Row:
     lab.clear()
-    perf: Command = ["perf", "record", "-q", "-e", "cpu-clock", "-F", str(HERTZ), "-g", "--"]
+    perf: Command = ["perf", "record", "-q", "-o", "perf.data", "-e", "cpu-clock", "-F", str(HERTZ), "-g", "--"]
     env = {**AS_ROOT, "ARMCI_USE_WIN_ALLOCATE": "0"}
     lab.run([*perf, lab.hpctrace, "run", "-o", lab.trace, "--", *command], env=env)
     lab.check_trace({})
