@@ -29,22 +29,40 @@ struct ThreadPaths {
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool has_asked_for_paths = false;
 constinit pthread_key_t paths_key{};
 constinit std::atomic<bool> has_started = false;
+// Those of ended threads. Faults and unmapping would cost a short thread more than all its records.
+constinit std::array<std::atomic<ThreadPaths*>, 16> idle_paths{};
 
 // Neither malloc nor mmap: the call may come from inside either, or from a library that hooks them.
-void make_thread_paths() {
-  if (std::exchange(has_asked_for_paths, true)) return;
+ThreadPaths* map_thread_paths() {
   const int program_errno = errno;
   const long memory = syscall(SYS_mmap, nullptr, sizeof(ThreadPaths), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
+  if (memory != -1) syscall(SYS_madvise, memory, sizeof(ThreadPaths), MADV_NOHUGEPAGE);
   errno = program_errno;
-  if (memory == -1) return;
-  pthread_setspecific(paths_key, std::bit_cast<void*>(memory));
-  thread_paths = std::bit_cast<ThreadPaths*>(memory);
+  return memory != -1 ? std::bit_cast<ThreadPaths*>(memory) : nullptr;
+}
+
+void make_thread_paths() {
+  if (std::exchange(has_asked_for_paths, true)) return;
+  ThreadPaths* paths = nullptr;
+  for (std::atomic<ThreadPaths*>& slot : idle_paths) {
+    if (paths == nullptr && slot.load(std::memory_order_relaxed) != nullptr) paths = slot.exchange(nullptr);
+  }
+  if (paths == nullptr) paths = map_thread_paths();
+  if (paths == nullptr) return;
+  pthread_setspecific(paths_key, paths);
+  thread_paths = paths;
 }
 
 void free_thread_paths(void* memory) {
   thread_paths = nullptr;
   std::atomic_signal_fence(std::memory_order_seq_cst);
+  auto* const paths = static_cast<ThreadPaths*>(memory);
+  paths->is_busy = false;
+  paths->cache.clear();
+  for (std::atomic<ThreadPaths*>& slot : idle_paths) {
+    if (ThreadPaths* none = nullptr; slot.compare_exchange_strong(none, paths)) return;
+  }
   syscall(SYS_munmap, memory, sizeof(ThreadPaths));
 }
 

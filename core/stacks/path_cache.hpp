@@ -47,10 +47,9 @@ class PathCache {
 
   // Null after a miss. `miss.key` must say where to start.
   [[gnu::always_inline]] const Entry* find(Miss& miss) const noexcept {
-    for (std::size_t bucket = bucket_of(miss.key); buckets_[bucket] != 0;) {
-      const Entry* entry = entry_at(buckets_[bucket]);
+    for (std::size_t bucket = bucket_of(miss.key); const Entry* entry = entry_in(bucket);) {
       if (entry->key != miss.key) [[unlikely]] {
-        bucket = (bucket + 1) % buckets_.size();
+        bucket = (bucket + 1) & mask_;
         continue;
       }
       const Observation* changed = first_changed(entry->observations(), entry->count);
@@ -68,15 +67,16 @@ class PathCache {
   void clear() noexcept;
 
  private:
-  static constexpr unsigned bucket_bits = 13;
   static constexpr std::size_t round = 4;
 
-  static std::size_t bucket_of(const Key& key) noexcept {
-    return (key.first ^ std::rotl(key.second, 17) ^ key.third) * 0x9e37'79b9'7f4a'7c15 >> (64 - bucket_bits);
+  [[nodiscard]] std::size_t bucket_of(const Key& key) const noexcept {
+    return (key.first ^ std::rotl(key.second, 17) ^ key.third) * 0x9e37'79b9'7f4a'7c15 >> 44 & mask_;
   }
-  [[nodiscard]] const Entry* entry_at(U32 offset) const noexcept {
-    return reinterpret_cast<const Entry*>(&words_[offset]);
+  [[nodiscard]] const Entry* entry_in(std::size_t bucket) const noexcept {
+    return std::bit_cast<const Entry*>(words_[buckets_ + bucket]);
   }
+  void insert(const Entry* entry) noexcept;
+  void make_buckets(U32 count) noexcept;
 
   [[gnu::always_inline]] static const Observation* first_changed(const Observation* at, std::size_t count) noexcept {
     for (const Observation* end = at + count; at < end; at += round) {
@@ -91,8 +91,10 @@ class PathCache {
 
   U32 entries_;
   U32 used_;
-  std::array<U32, 1 << bucket_bits> buckets_;
-  std::array<Word, 1 << 17> words_;
+  // The buckets lie among the entries, and double with them. So a thread with few paths touches one page.
+  U32 buckets_;
+  U32 mask_;
+  std::array<Word, 1 << 19> words_;
 };
 
 }  // namespace hpctrace::unwind

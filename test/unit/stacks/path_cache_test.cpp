@@ -26,12 +26,12 @@ class MadeUpStack {
   }
   [[nodiscard]] Site path() const {
     U64 digits = 0;
-    for (const Observation& observation : unwind()) digits = digits * 8 + observation.value;
+    for (const Observation& observation : unwind()) digits = digits * 4 + observation.value;
     return Site{digits};
   }
 
  private:
-  std::array<Word, 18> words_{};
+  std::array<Word, 21> words_{};
 };
 
 // Returns how many paths were unwound more than once.
@@ -54,9 +54,10 @@ int look_up_many(unsigned choices, int rounds) {
   return repeats;
 }
 
-TEST(PathCache, UnwindsEachOfManyPathsWithOneStartOnce) { EXPECT_EQ(look_up_many(2, 4'000), 0); }
+// NWChem has 13,000 in a rank.
+TEST(PathCache, UnwindsEachOfManyPathsWithOneStartOnce) { EXPECT_EQ(look_up_many(2, 25'000), 0); }
 
-TEST(PathCache, GivesNoWrongPathWhenItOverflows) { EXPECT_GT(look_up_many(3, 30'000), 0); }
+TEST(PathCache, GivesNoWrongPathWhenItOverflows) { EXPECT_GT(look_up_many(3, 100'000), 0); }
 
 }  // namespace
 }  // namespace hpctrace::test
