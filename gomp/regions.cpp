@@ -40,7 +40,7 @@ void leave(Thread& thread, const Member& member) {
 Thread& fork(Region& region, unsigned threads) {
   Thread& thread = thread_on(*region.runtime);
   region.id = next_id();
-  const Made made = made_by(region.return_address, region.body);
+  const Made made = thread.made_by(region.return_address, region.body);
   region.path = made.path;
   record(parallel_enter, region.id, threads != 0 ? threads : static_cast<U32>(region.runtime->max_threads()),
          made.site);
@@ -174,10 +174,10 @@ void run_team(void* data) {
 }
 
 void on_teams(Call call, Body* body, void* data, unsigned teams, unsigned thread_limit, unsigned flags) {
-  thread_of(call);
+  Thread& thread = thread_of(call);
   Region league = region_of(call, body, data);
   league.id = next_id();
-  record(teams_enter, league.id, teams, made_by(call.return_address, body).site);
+  record(teams_enter, league.id, teams, thread.made_by(call.return_address, body).site);
   call.pass_on(run_team, &league, teams, thread_limit, flags);
   record(teams_exit, league.id);
 }

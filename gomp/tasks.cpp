@@ -89,7 +89,7 @@ void end_dependence_wait(bool* is_waiting) {
   if (is_waiting != nullptr && std::exchange(*is_waiting, false)) record(taskwait_exit);
 }
 
-void run_task(void* data) {
+[[gnu::flatten]] void run_task(void* data) {
   auto& header = *static_cast<Header*>(data);
   end_dependence_wait(header.awaits_dependences);
   run_body(begin_task(header, header.id), header);
@@ -147,11 +147,11 @@ void on_fulfill(Call call, U64 event) {
 }
 
 // Older compilers pass fewer arguments, and do not set the flags that make libgomp read the rest.
-void on_task(Call call, Body* body, void* data, Copy* copy, long size, long alignment, bool is_deferrable,
-             unsigned flags, void** clauses, int priority, void* event) {
+[[gnu::flatten]] void on_task(Call call, Body* body, void* data, Copy* copy, long size, long alignment,
+                              bool is_deferrable, unsigned flags, void** clauses, int priority, void* event) {
   Thread& thread = thread_of(call);
   const bool can_detach = (flags & detachable) != 0;
-  const Made made = made_by(call.return_address, body);
+  const Made made = thread.made_by(call.return_address, body);
   Header header{.words = {},
                 .body = body,
                 .runtime = &call.runtime(),
@@ -213,7 +213,7 @@ U64 cut_loop(LoopHeader& header, unsigned flags, U64 wanted) {
 template <class Index>
 void on_taskloop(Call call, Body* body, void* data, Copy* copy, long size, long alignment, unsigned flags,
                  unsigned long wanted, int priority, Index first, Index end, Index step) {
-  thread_of(call);
+  Thread& thread = thread_of(call);
   LoopHeader header{};
   header.body = body;
   header.runtime = &call.runtime();
@@ -223,7 +223,7 @@ void on_taskloop(Call call, Body* body, void* data, Copy* copy, long size, long 
   if ((flags & has_reduction) != 0) std::memcpy(header.words.data(), data, sizeof header.words);
   const U64 tasks = cut_loop(header, flags, wanted);
   header.id = reserve_ids(tasks);
-  const Made made = made_by(call.return_address, body);
+  const Made made = thread.made_by(call.return_address, body);
   header.path = made.path;
 
   const Site site = site_of(body);

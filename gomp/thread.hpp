@@ -24,10 +24,6 @@ struct Made {
   Site site;
   stacks::PathId path;
 };
-[[gnu::always_inline]] inline Made made_by(const void* return_address, Body* body) noexcept {
-  const Site call = stacks::path_of_call(return_address);
-  return {stacks::with_body(call, site_of(body)), stacks::path_to_continue(call)};
-}
 
 // The program's frames hang on to `path`. No tail call may take this frame away meanwhile.
 [[gnu::noinline]] inline void run_from(stacks::PathId path, Body* body, void* data) {
@@ -98,6 +94,17 @@ struct Thread {
   std::vector<NestLock> nest_locks;
   int cpu = -1;
   bool has_late_ends = false;  // A worker does not come back to us from its region's last barrier.
+
+  // One place often makes many in a row.
+  std::pair<Site, Body*> last_maker{};
+  Made last_made{};
+
+  [[gnu::always_inline]] Made made_by(const void* return_address, Body* body) noexcept {
+    const Site call = stacks::path_of_call(return_address);
+    if (std::exchange(last_maker, {call, body}) != std::pair(call, body))
+      last_made = {stacks::with_body(call, site_of(body)), stacks::path_to_continue(call)};
+    return last_made;
+  }
 
   void begin_work(const Work& work) const noexcept {
     end_work();

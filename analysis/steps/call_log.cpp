@@ -54,7 +54,7 @@ CallLog::Writer& CallLog::writer_of(ThreadId thread) {
   return writer;
 }
 
-void CallLog::add(const Event& event) {
+[[gnu::flatten]] void CallLog::add(const Event& event) {
   const Kind kind = forms_[*event.type].kind;
   Writer& writer = writer_of({event.rank, event.thread});
   switch (kind) {

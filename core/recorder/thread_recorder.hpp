@@ -35,7 +35,7 @@ class ThreadRecorder final : public RingWriter {
   ~ThreadRecorder() override;
 
   using RingWriter::clock;
-  [[nodiscard]] Ticks now() const noexcept {
+  [[nodiscard, gnu::always_inline]] Ticks now() const noexcept {
     if (clock() == ClockKind::cycle_counter) [[likely]]
       return read_ticks(ClockKind::cycle_counter);
     return read_other_clock();
