@@ -34,7 +34,7 @@ Delays find_delays(const trace::WorkShare& work, const std::map<int, std::size_t
 }  // namespace
 
 bool align(raw::RawTrace& trace, trace::Workers& processes) {
-  trace.learn_paths(processes);
+  trace.survey_records(processes);
   const std::vector<NodeTiming> nodes = trace.nodes();
   if (nodes.size() < 2) return false;
   std::map<int, std::size_t> node_of_rank;

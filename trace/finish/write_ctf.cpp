@@ -7,7 +7,7 @@
 #include "core/support/progress.hpp"
 #include "trace/ctf/metadata.hpp"
 #include "trace/ctf/stream_writer.hpp"
-#include "trace/finish/magnitudes.hpp"
+#include "trace/finish/narrowest_widths.hpp"
 #include "trace/finish/raw_pass.hpp"
 #include "trace/packed/write_packed.hpp"
 #include "trace/workers/threads.hpp"
@@ -25,7 +25,6 @@ class Pass {
         threads_(trace::threads_for(processes)),
         ranks_(trace::Partition(raw.loads(), processes.size()).ranks_of(processes.index())) {}
 
-  ctf::Widths narrowest_widths();
   // False if they are too narrow.
   bool write_streams(const ctf::Widths& widths);
   // For the root.
@@ -54,17 +53,6 @@ void Pass::for_each_rank(const std::function<void(int)>& work) {
     if (processes_.is_root()) Progress::advance(read - before);
   }
   workers.get();
-}
-
-ctf::Widths Pass::narrowest_widths() {
-  Magnitudes all;
-  for_each_rank([&](int rank) {
-    Magnitudes own;
-    raw_.visit_processes(rank, [&](const raw::ProcessDefinitions& process) { own.skim(process); });
-    const std::lock_guard guard(results_lock_);
-    all.include(own);
-  });
-  return processes_.all_reduce(all, std::mem_fn(&Magnitudes::include)).widths(raw_.catalog(), raw_.highest_number());
 }
 
 bool Pass::write_streams(const ctf::Widths& widths) {
@@ -109,7 +97,7 @@ trace::Integrity write_ctf(raw::RawTrace& raw, const fs::path& folder, trace::Wo
   Pass pass(raw, folder, processes);
   ctf::Widths widths;
   with_raw_pass(raw, processes, [&] {
-    widths = pass.narrowest_widths();
+    widths = narrowest_widths(raw.magnitudes(), raw.catalog(), raw.highest_number());
     if (!pass.write_streams(widths)) pass.write_streams(widths = ctf::Widths::widest(raw.catalog()));
   });
 

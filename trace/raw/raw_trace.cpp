@@ -8,7 +8,7 @@
 #include "core/support/text.hpp"
 #include "trace/model/merge.hpp"
 #include "trace/raw/device_cursor.hpp"
-#include "trace/raw/path_survey.hpp"
+#include "trace/raw/process_survey.hpp"
 #include "trace/raw/stream_cursor.hpp"
 #include "trace/workers/threads.hpp"
 
@@ -145,10 +145,6 @@ ProcessDefinitions RawTrace::definitions_of(const Process& process) {
   return {streams->second, catalog_};
 }
 
-void RawTrace::visit_processes(int rank, const std::function<void(const ProcessDefinitions&)>& visit) {
-  for (const Process& process : ranks_.at(rank)) visit(definitions_of(process));
-}
-
 void RawTrace::list_nodes() {
   std::map<const Node*, std::size_t> places;
   for (const auto& [rank, processes] : ranks_) {
@@ -217,18 +213,23 @@ Integrity RawTrace::read_in_turns(const std::vector<int>& ranks, std::size_t sho
   return found;
 }
 
-void RawTrace::learn_paths(trace::Workers& processes) {
-  const auto defines_paths = [](const trace::Type& type) { return type.is(stacks::frame); };
-  if (std::exchange(knows_paths_, true) || std::ranges::none_of(catalog_.types(), defines_paths)) return;
+void RawTrace::survey_records(trace::Workers& processes) {
+  if (std::exchange(is_surveyed_, true)) return;
   const std::vector<int> ranks = trace::Partition(loads(), processes.size()).ranks_of(processes.index());
   std::atomic<std::size_t> next = 0;
+  std::mutex lock;
   trace::Alone alone;
   trace::on_threads(alone, std::min(trace::threads_for(processes), ranks.size()), [&](trace::Workers& /*workers*/) {
     for (std::size_t at = next++; at < ranks.size(); at = next++) {
-      visit_processes(ranks[at],
-                      [&](const auto& process) { add_paths(process, last_packets_, catalog_, symbolizer_); });
+      for (const Process& process : ranks_.at(ranks[at])) {
+        const Magnitudes own = survey_process(definitions_of(process), last_packets_, catalog_, symbolizer_);
+        const std::lock_guard guard(lock);
+        magnitudes_.include(own);
+      }
     }
   });
+  magnitudes_ = processes.all_reduce(std::move(magnitudes_), std::mem_fn(&Magnitudes::include));
+  if (std::ranges::none_of(catalog_.types(), [](const trace::Type& type) { return type.is(stacks::frame); })) return;
   if (processes.size() > 1) {
     for (const trace::Locations& some : processes.gather(catalog_.locations())) catalog_.include(some);
     catalog_.include(processes.broadcast(catalog_.locations()));

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "trace/model/trace.hpp"
+#include "trace/raw/magnitudes.hpp"
 #include "trace/raw/node_clock.hpp"
 #include "trace/raw/node_survey.hpp"
 #include "trace/raw/process_definitions.hpp"
@@ -27,14 +28,14 @@ class RawTrace final : public trace::Trace {
   void keep_to_the_last(std::size_t bytes) { last_packets_ = bytes / max_packet_size; }
 
   // With the other processes, before any reading: a call's place depends on all paths. Only the first call counts.
-  void learn_paths(trace::Workers& processes);
+  void survey_records(trace::Workers& processes);
+  [[nodiscard]] const Magnitudes& magnitudes() const { return magnitudes_; }
 
   trace::Integrity read(trace::EventSink& sink) override;
 
   // Ranks can also be read in parts, from several threads. Sites outside any path are then numbered as they are met.
   [[nodiscard]] std::vector<trace::Partition::Load> loads() const;
   trace::Integrity read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
-  void visit_processes(int rank, const std::function<void(const ProcessDefinitions&)>& visit);
   // With the other processes, once they have read all ranks among them: from now on, all number the sites alike.
   void agree_on_sites(trace::Workers& processes);
   // With the other processes: the whole integrity, from what each has found.
@@ -73,7 +74,8 @@ class RawTrace final : public trace::Trace {
   Symbolizer symbolizer_;
   std::atomic<std::uint64_t> bytes_read_ = 0;
   std::size_t last_packets_ = 0;
-  bool knows_paths_ = false;
+  bool is_surveyed_ = false;
+  Magnitudes magnitudes_;
   trace::SiteId sites_of_paths_ = 1;  // These come first, and keep their ids.
 };
 

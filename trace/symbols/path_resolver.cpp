@@ -37,7 +37,7 @@ bool PathResolver::lacks_innermost_frame(std::uint32_t path) const {
 PathId PathResolver::resolve(std::uint32_t path, const Type& type) {
   if (!is_defined(path)) return no_path;
   const bool is_sample = type.source == Source::sampling;
-  const PathId found = extend(callers_of(path), frames_of(nodes_[path].frame, is_sample ? nullptr : &type));
+  const PathId found = extend(callers_of(path), named(nodes_[path].frame, is_sample ? nullptr : &type));
   if (found == no_path) return found;
   Frame innermost = catalog_.paths()[found];
   innermost.traits = type.is_openmp() ? Frame::ends_construct : Frame::ends_call;
@@ -50,12 +50,24 @@ PathId PathResolver::callers_of(std::uint32_t path) {
   std::uint32_t at = nodes_[path].frame.caller;
   for (; is_defined(at) && !nodes_[at].as_caller; at = nodes_[at].frame.caller) unnamed.push_back(&nodes_[at]);
   PathId callers = no_path;
-  if (at != 0)
-    callers =
-        is_defined(at) ? nodes_[at].as_caller.value_or(no_path) : extend(no_path, remark("[lost]", Owner::system));
+  if (is_defined(at)) {
+    callers = nodes_[at].as_caller.value_or(no_path);
+  } else if (at != 0) {
+    callers = catalog_.paths().add({.site = catalog_.add_site(remark("[lost]", Owner::system).front().line)});
+  }
   for (Node* node : std::views::reverse(unnamed))
-    node->as_caller = callers = extend(callers, frames_of(node->frame, nullptr));
+    node->as_caller = callers = extend(callers, named(node->frame, nullptr));
   return callers;
+}
+
+const PathResolver::NamedFrames& PathResolver::named(const Definition& frame, const Type* caused) {
+  const auto [entry, is_new] = named_.try_emplace({frame.position, frame.unit, frame.kind, frame.inside, caused});
+  if (!is_new) return entry->second;
+  for (CodeFrame& code : frames_of(frame, caused)) {
+    const bool lacks_name = code.is_outlined && code.line.function.empty();
+    entry->second.push_back({lacks_name ? unknown_site : catalog_.add_site(code.line), std::move(code)});
+  }
+  return entry->second;
 }
 
 // `caused` is the event that this frame made its call for, if any.
@@ -100,19 +112,25 @@ CodeFrame PathResolver::python_frame_of(const Definition& frame) const {
   return {line, is_known_layer(line, {}) ? std::uint32_t{Frame::is_layer} : 0};
 }
 
-PathId PathResolver::extend(PathId caller, CodeFrames frames) {
+PathId PathResolver::extend(PathId caller, const NamedFrames& frames) {
   Paths& paths = catalog_.paths();
-  for (CodeFrame& frame : frames) {
+  for (const auto& [site, code] : frames) {
+    Frame added{.caller = caller, .site = site, .traits = code.traits};
     // An OpenMP body goes on in the function that it was written in, and is no call of it.
-    if (const Frame maker = paths[caller]; frame.is_outlined) {
-      const SourceLine& made_at = catalog_.site(maker.site);
-      if (frame.line.function.empty()) frame.line.function = made_at.function;
-      if (frame.line.function == made_at.function) {
-        caller = maker.caller;
-        frame.traits = maker.traits & (Frame::is_short | Frame::takes_code | Frame::is_layer);
+    if (code.is_outlined) {
+      const Frame maker = paths[caller];
+      const std::string& made_in = catalog_.site(maker.site).function;
+      if (code.line.function.empty()) {
+        SourceLine line = code.line;
+        line.function = made_in;
+        added.site = catalog_.add_site(line);
+      }
+      if (code.line.function.empty() || code.line.function == made_in) {
+        added.caller = maker.caller;
+        added.traits = maker.traits & (Frame::is_short | Frame::takes_code | Frame::is_layer);
       }
     }
-    caller = paths.add({.caller = caller, .site = catalog_.add_site(frame.line), .traits = frame.traits});
+    caller = paths.add(added);
   }
   return caller;
 }

@@ -27,14 +27,21 @@ class PathResolver {
     std::optional<PathId> as_caller;
   };
 
+  struct NamedFrame {
+    SiteId site;  // Not yet known for an outlined body without a name.
+    CodeFrame code;
+  };
+  using NamedFrames = std::vector<NamedFrame>;
+
   [[nodiscard]] bool is_defined(std::uint32_t path) const {
     return path < nodes_.size() && nodes_[path].frame.path != 0;
   }
   PathId callers_of(std::uint32_t path);
+  const NamedFrames& named(const Definition& frame, const Type* caused);
   CodeFrames frames_of(const Definition& frame, const Type* caused);
   CodeFrames native_frames_of(const Definition& frame, const Type* caused);
   [[nodiscard]] CodeFrame python_frame_of(const Definition& frame) const;
-  PathId extend(PathId caller, CodeFrames frames);
+  PathId extend(PathId caller, const NamedFrames& frames);
 
   Catalog& catalog_;
   Symbolizer& symbolizer_;
@@ -42,6 +49,9 @@ class PathResolver {
   std::vector<Node> nodes_;
   std::map<std::uint32_t, Module> modules_;
   std::map<std::uint32_t, SourceLine> python_functions_;
+  // Many paths pass through one frame, and naming it takes locks that all ranks share.
+  std::map<std::tuple<std::uint32_t, std::uint32_t, stacks::FrameKind, stacks::Inside, const Type*>, NamedFrames>
+      named_;
 };
 
 }  // namespace hpctrace::trace
