@@ -47,12 +47,18 @@ def speed_rows(lab: Lab, name: str) -> Iterator[Row]:
         yield Row(f"Speed of the {kind} against babeltrace2, {name}", speeds, "×", at_least=target, detail=detail)
 
 
+def cached_report(lab: Lab) -> Usage:
+    """Else a small trace comes from the page cache, and a large one may come from the disk."""
+    subprocess.run(["cat", *(lab.trace / "ctf").iterdir()], stdout=subprocess.DEVNULL, check=True)
+    return on_one_core(lab, [lab.hpctrace, "report", lab.trace])
+
+
 def scaling_rows(lab: Lab, halo: Path) -> Iterator[Row]:
     def report_on(events: int) -> list[Usage]:
         steps = events // HALO_EVENTS
         lab.traced([halo, str(steps)], {"MPI_Allreduce": 2 * steps}, ranks=2)
         os.sync()
-        return [on_one_core(lab, [lab.hpctrace, "report", lab.trace]) for _ in range(2)]
+        return [cached_report(lab) for _ in range(2)]
 
     small, large = report_on(10_000_000), report_on(100_000_000)
     lab.clear()
