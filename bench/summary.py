@@ -55,8 +55,10 @@ def application_rows(lab: Lab, name: str, command: Command) -> Iterator[Row]:
     points = [100 * abs(summary["efficiency"][key] - value) for key, value in full["efficiency"].items()]
     size = bytes_in(folded) / 1e3 / full["ranks"]
     yield Row(f"Summary of {name}, for each rank", [size], "KB", 50, detail=f"{full['events']:,} events")
-    differences = sum(((ours - theirs) + (theirs - ours)).values())
-    yield Row("Its counts that differ from the trace's", [differences], "", 0, detail=f"of {sum(theirs.values()):,}")
+    differing = (ours - theirs) + (theirs - ours)
+    tables = sorted({json.loads(row)[0] for row in differing})
+    detail = f"of {theirs.total():,}" + "".join(f"; in {table}" for table in tables)
+    yield Row("Its counts that differ from the trace's", [differing.total()], "", 0, detail=detail)
     yield Row("Its largest difference in an efficiency", [max(points)], "points", 1)
 
 
