@@ -77,6 +77,8 @@ class DelayGraph {
     for (const Lifeline& one : threads) index_[one.thread.key()] = &lanes_.emplace_back(Lane{one, lanes_.size()});
   }
 
+  // Ends this window. What it returns is empty, and has room for the next.
+  Waits unload();
   // Moves on to an earlier window.
   void load(Window window, Waits waits);
 
@@ -96,10 +98,16 @@ class DelayGraph {
   mutable NumberMap<Lane*> index_;
 };
 
-inline void DelayGraph::load(Window window, Waits waits) {
+inline Waits DelayGraph::unload() {
   for (Lane& lane : lanes_) {
     if (!lane.nodes.empty()) lane.next = std::exchange(lane.nodes, {}).back();
   }
+  waits_.nodes.clear();
+  waits_.shares.clear();
+  return std::move(waits_);
+}
+
+inline void DelayGraph::load(Window window, Waits waits) {
   window_ = window;
   waits_ = std::move(waits);
   for (auto first = nodes().begin(); first != nodes().end();) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "analysis/model/prelude.hpp"
@@ -82,17 +83,21 @@ class PagedVector {
   static_assert(std::is_trivially_copyable_v<Item>);
   static constexpr std::size_t per_page = PagePool::page_bytes / sizeof(Item);
 
-  // The first page grows by doubling and stays in memory, so that a short thread costs little.
-  void grow() {
-    if (room_ < per_page) {
-      room_ = std::min(std::max<std::size_t>(2 * room_, 4), per_page);
-      first_page_.resize(room_);
-      pages_.assign(1, {.data = first_page_.data()});
-      return;
+  // A short array has memory of its own that grows by doubling, so that a short thread costs little.
+  [[gnu::noinline]] void grow() {
+    if (room_ < per_page / 16) {
+      room_ = std::max<std::size_t>(2 * room_, 4);
+      few_.resize(room_);
+      pages_.assign(1, {.data = few_.data()});
+    } else if (!few_.empty()) {
+      pool_.add_array();
+      pages_.front() = {};
+      std::ranges::copy(std::exchange(few_, {}), &edit(0));
+      room_ = per_page;
+    } else {
+      pages_.emplace_back();
+      room_ += per_page;
     }
-    if (pages_.size() == 1) pool_.add_array();
-    pages_.emplace_back();
-    room_ += per_page;
   }
 
   PagePool::Page& page_of(std::size_t index) const {
@@ -104,7 +109,7 @@ class PagedVector {
 
   PagePool& pool_;
   mutable PagePool::Pages pages_;
-  std::vector<Item> first_page_;
+  std::vector<Item> few_;
   std::size_t size_ = 0;
   std::size_t room_ = 0;
 };

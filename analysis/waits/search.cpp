@@ -115,7 +115,7 @@ void CauseSearch::search(const Selection& selection) {
   PathWalk path(run, samples, graph, workers, partition, homes, selection);
   for (const Window window : windows_of(run, selection, pass_.milestones())) {
     if (window.end <= selection.from && !workers.any(costs.carries_any())) break;
-    graph.load(window, joined(send_home(sweep.find(window), workers, homes)));
+    graph.load(window, joined(send_home(sweep.find(window, graph.unload()), workers, homes)));
     if (window.end <= selection.to) {
       costs.settle();
       if (is_sampled) excess.add(costs.charges);

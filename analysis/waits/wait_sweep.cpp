@@ -11,9 +11,8 @@ void WaitSweep::start_from(Time time) {
   for (const auto& [thread, timeline] : run_.timelines) sweeps_.push_back({&timeline, Rewind(run_, timeline, time)});
 }
 
-Waits WaitSweep::find(Window window) {
+Waits WaitSweep::find(Window window, Waits waits) {
   if (window.end == run_.end || window.end == selection_.to) start_from(window.end);
-  Waits waits;
   sleeps_.clear();
   const bool is_after_selection = window.end > selection_.to;
   for (Sweep& sweep : sweeps_) {

@@ -15,7 +15,8 @@ class WaitSweep {
             const Selection& selection);
 
   // With the other workers. Each window ends where the last began, and the selection ends inside none.
-  Waits find(Window window);
+  // `waits` is empty, and lends its memory.
+  Waits find(Window window, Waits waits);
   [[nodiscard]] std::vector<Tally> tallies() const;
 
  private:

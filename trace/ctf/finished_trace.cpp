@@ -49,7 +49,7 @@ void FinishedTrace::read_window(int rank, trace::Time from, trace::Time to, trac
 }
 
 StreamReader::Shared FinishedTrace::for_readers(std::size_t shortest_turn, trace::Integrity& found) const {
-  constexpr std::size_t resident_bytes = std::size_t{256} << 20;
+  constexpr std::size_t resident_bytes = std::size_t{16} << 20;
   StreamReader::Shared shared{.contents = contents_,
                               .shortest_turn = shortest_turn,
                               .holds_packets = contents_.events_by_rank.size() * max_packet_bytes <= resident_bytes,

@@ -99,6 +99,7 @@ StreamReader::StreamReader(fs::path path, int rank, Shared& shared, trace::Time 
   event_.values = {scalars_.data(), variables_.data()};
   if (from > trace::Time{}) pass_over(static_cast<std::uint64_t>(from.count()));
   advance();
+  keep_to_one_step();
 }
 
 // It goes by the headers alone. Where one is damaged, reading finds the next intact packet as usual.
@@ -126,13 +127,16 @@ void StreamReader::read_until(trace::Time limit, trace::EventSink& sink) {
     sink.add(event_);
     advance();
   } while (next_time() < (events_seen_ < end_of_turn ? trace::never : limit));
-  if (!shared_.holds_packets) forget_read_part();
+  keep_to_one_step();
 }
 
-void StreamReader::forget_read_part() {
-  constexpr std::size_t step = std::size_t{64} << 10;  // The kernel maps this much at each fault.
+// A fault maps this much, or a whole large folio. The checksum brings in a whole packet.
+void StreamReader::keep_to_one_step() {
+  constexpr std::size_t step = std::size_t{64} << 10;
   const std::size_t read = (next_packet_ - rest_.size()) / step * step;
-  if (!rest_.empty() && read > forgotten_) file_.forget(std::exchange(forgotten_, read), read);
+  if (shared_.holds_packets || std::exchange(kept_, read) == read) return;
+  file_.forget(0, read);
+  file_.forget(read + step, file_.bytes().size());
 }
 
 void StreamReader::advance() {
@@ -240,7 +244,7 @@ bool StreamReader::open_next_packet() {
     skip_to(start.first_event);
     time_ = std::clamp(start.first_time, time_, latest_time);
     rest_ = packet.substr(sizeof start);
-    if (!shared_.holds_packets) file_.forget(0, bytes.size());  // The checksum has brought it all in.
+    kept_.reset();
     next_packet_ += packet.size();
     return true;
   }

@@ -66,7 +66,7 @@ class StreamReader final : public trace::EventSource {
   trace::SiteId site_in_label(Plan& plan) const;
   [[nodiscard]] bool is_ours(std::string_view packet) const;
   bool open_next_packet();
-  void forget_read_part();
+  void keep_to_one_step();
   void skip_to(std::uint64_t event_number);
   void send_gap(trace::EventSink& sink);
 
@@ -77,6 +77,7 @@ class StreamReader final : public trace::EventSource {
 
   std::size_t next_packet_ = 0;
   std::size_t forgotten_ = 0;
+  std::optional<std::size_t> kept_;  // Where the one step begins that is mapped.
   std::string_view rest_;
   std::optional<std::size_t> first_damage_;
   bool is_foreign_ = false;
