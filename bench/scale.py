@@ -1,11 +1,16 @@
-"""Finishing and analysing a made-up job of 4,096 ranks with 4 threads each. It needs 12 GB of disk."""
+"""Finishing and analysing a made-up job of 4,096 ranks with 4 threads each. It needs 12 GB of disk.
+
+RELEASED may name the build folder of the last release, to compare with.
+"""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from lab import Command, Lab, Row, bytes_in
+from lab import Command, Lab, Row, bytes_in, ratio_row
 
 RANKS = 4096
 THREADS = 4
@@ -31,6 +36,17 @@ def use(lab: Lab, command: Command, one_core: bool = False) -> Usage:
 def speed_up(measure: str, one: list[Usage], two: list[Usage], at_least: float | None) -> Row:
     detail = f"{two[0].seconds:.3g} against {one[0].seconds:.3g} s"
     return Row(measure, [a.seconds / b.seconds for a, b in zip(one, two)], "×", at_least=at_least, detail=detail)
+
+
+def against_release(lab: Lab, build: Path) -> Iterator[Row]:
+    """On a trace of the release's own, which both can read."""
+    release = Lab(build, lab.scratch, lab.rounds)
+    lab.run([release.program("made_up_job", "plain"), lab.trace, str(RANKS), str(THREADS), str(STEPS)])
+    lab.run([release.hpctrace, "finish", lab.trace])
+    theirs, ours = (use(lab, [one.hpctrace, "report", lab.trace], one_core=True) for one in (release, lab))
+    lab.clear()
+    yield ratio_row("4,096 ranks: time of the report, against the release", [ours.seconds], [theirs.seconds], 0.5, "s")
+    yield ratio_row("4,096 ranks: its memory, against the release", [ours.peak_mib], [theirs.peak_mib], 0.5, "MiB")
 
 
 def measure(lab: Lab) -> Iterator[Row]:
@@ -66,3 +82,5 @@ def measure(lab: Lab) -> Iterator[Row]:
     detail = f"{runs['two'][0].peak_mib:.0f} MiB each with two"
     peaks = [run.peak_mib for run in runs["one"] + runs["threads"]]
     yield Row("4,096 ranks: memory of the report", peaks, "MiB", 2048, detail=detail)
+    if "RELEASED" in os.environ:
+        yield from against_release(lab, Path(os.environ["RELEASED"]).resolve())
