@@ -2,8 +2,8 @@
 """Holds a trace's samples against those that `perf record -e cpu-clock -g` took of the same run.
 
 Usage: agrees_with_perf.py TRACE PERF_DATA PROGRAM. Each of the five hottest functions of either tool must have the
-same share in both, within 3 points. Shares are of the time outside MPI, OpenMP and libc, so that polling does not make
-them small. perf names no function that lacks a symbol, so readelf's list of unwind entries groups those addresses.
+same share in both, within 3 points. Shares are of the time outside MPI, OpenMP, libc and hpctrace, so that polling
+does not make them small. perf names no function that lacks a symbol, so readelf's unwind entries group those addresses.
 """
 import bisect
 import functools
@@ -17,6 +17,7 @@ TOLERANCE = 3.0
 HOTTEST = 5
 OTHERS = re.compile(
     r"lib(c|mpi|mpich\w*|mpi_\w+|open-\w+|uc[mpst]|pmix|event\w*|hwloc|g?omp|hpctrace\S*)\.so|mca_|ld-|\[|linux-"
+    r"|(mpich|openmpi)-[\d.]+-libmpi"  # Our back ends.
 )
 SAMPLE = re.compile(r'sampling:sample: .*site = \( ".* in ([^"]*)".* cpu_time = (\d+).* function = \( "([^"]*)"')
 FRAME = re.compile(r"\s+([0-9a-f]+) (.*) \((.*)\)")
