@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "core/ring/ring.hpp"
+
 namespace hpctrace::summary {
 
 void Histogram::make_room(std::uint32_t bucket) {
@@ -71,6 +73,16 @@ void Course::add(const Sums& point) {
 bool Totals::has_ended(std::uint32_t stream) const {
   const auto after = ended_streams.upper_bound(stream);
   return after != ended_streams.begin() && std::prev(after)->second >= stream;
+}
+
+// By their count: a kill may fall between numbering a thread and opening its stream.
+bool Totals::has_all_ends() const {
+  std::uint64_t ended_threads = 0;
+  for (const auto& [first, last] : ended_streams) {
+    if (first < further_stream) ended_threads += std::min(last, further_stream - 1) - first + 1;
+  }
+  if (has_ended(device_log)) --ended_threads;
+  return ended_threads >= threads_opened && streams.empty() && has_ended(definitions_thread);
 }
 
 double Totals::tick_length() const {

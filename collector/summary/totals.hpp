@@ -221,6 +221,7 @@ struct Totals {
 
   [[nodiscard]] bool has_ended_normally() const { return ended != Ticks{} && !is_aborting && (!uses_mpi || finalized); }
   [[nodiscard]] bool has_ended(std::uint32_t stream) const;
+  [[nodiscard]] bool has_all_ends() const;
   // In nanoseconds.
   [[nodiscard]] double tick_length() const;
   void end_stream(std::uint32_t stream);

@@ -28,13 +28,6 @@ struct Description {
   std::map<std::uint64_t, std::string> regions;
 };
 
-bool has_all_ends(const Totals& totals) {
-  const auto first = totals.ended_streams.find(0);
-  const bool has_all_threads =
-      totals.threads_opened == 0 || (first != totals.ended_streams.end() && first->second >= totals.threads_opened - 1);
-  return has_all_threads && totals.streams.empty() && totals.has_ended(definitions_thread);
-}
-
 class Builder {
  public:
   Builder(const TraceFolder& folder, bool runs_elsewhere) : folder_(folder) {
@@ -146,7 +139,7 @@ class Builder {
       own.events -= count;
     }
     if (totals.has_broken_records) own.damage.insert(fmt::format("rank {} has a record that cannot be read", rank));
-    if (!own.is_running && !has_all_ends(totals))
+    if (!own.is_running && !totals.has_all_ends())
       own.damage.insert(fmt::format("rank {} lacks its end, so its last events may be missing", rank));
     if (totals.was_paused) own.notes.emplace("recording was paused for part of the run.");
     if (totals.definitions.is_full()) own.notes.emplace("there were too many call paths or modules to name them all.");

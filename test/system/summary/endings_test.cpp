@@ -1,6 +1,8 @@
 // A summary of a job that hangs, crashes or is killed. Every value here is from the programs' comments.
 #include <csignal>
 
+#include "collector/summary/totals.hpp"
+#include "core/ring/ring.hpp"
 #include "test/support/job.hpp"
 #include "test/system/cluster/launchers.hpp"
 
@@ -68,6 +70,15 @@ TEST(SummaryEndings, NodesThatAreKilledWholeLeaveTheirTotals) {
   const json report = sandbox.report();
   EXPECT_THAT(messages_in(report), AllOf(SizeIs(6), Each(testing::Field(&Traffic::count, 20))));
   EXPECT_THAT(report["flaws"].dump(), HasSubstr("node n2 stopped"));
+}
+
+TEST(SummaryEnds, AThreadThatIsKilledBeforeItOpensItsStreamIsNoDamage) {
+  summary::Totals totals;
+  totals.threads_opened = 3;
+  for (const std::uint32_t stream : {definitions_thread, sample_stream, 0U, 1U}) totals.end_stream(stream);
+  EXPECT_FALSE(totals.has_all_ends());
+  totals.end_stream(3);
+  EXPECT_TRUE(totals.has_all_ends());
 }
 
 }  // namespace
