@@ -16,7 +16,7 @@ using mpi::Timing;
 using namespace std::chrono_literals;
 
 // From this size on, a transfer's time goes with its bytes.
-constexpr std::uint64_t large_transfer = 32 << 10;
+constexpr std::uint64_t large_transfer = 16 << 10;
 // Calls or constructs on each rank, from which their number is what matters.
 constexpr std::uint64_t many = 200;
 // Beyond this, a call that moves next to nothing has been off its core.
