@@ -29,10 +29,12 @@ bool needs_no_call(const NodeFolder& node) {
 
 bool replace_file(const fs::path& path, std::string_view content) {
   const fs::path draft = path.parent_path() / ("." + std::to_string(random_id()));
-  const bool done =
-      write_all(try_open(draft, O_WRONLY | O_CREAT | O_EXCL), content) && rename(draft.c_str(), path.c_str()) == 0;
-  if (!done) unlink(draft.c_str());
-  return done;
+  if (write_all(try_open(draft, O_WRONLY | O_CREAT | O_EXCL), content) && rename(draft.c_str(), path.c_str()) == 0)
+    return true;
+  const int reason = errno;
+  unlink(draft.c_str());
+  errno = reason;
+  return false;
 }
 
 std::vector<NodeFolder> request_checkpoints(const TraceFolder& folder) {

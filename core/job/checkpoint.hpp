@@ -8,7 +8,7 @@
 
 namespace hpctrace {
 
-// Readers see the old content or the new. On a full disk, the old one stays.
+// Readers see the old content or the new. False leaves the old one, and the reason in errno.
 bool replace_file(const fs::path& path, std::string_view content);
 
 // Asks each node whose shm folder is out of reach to store what its rings hold now. Returns the nodes that did so, and

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <system_error>
 
 namespace hpctrace {
@@ -64,6 +63,7 @@ std::size_t size_of(const Descriptor& file) noexcept {
 }
 
 bool write_all(const Descriptor& file, std::string_view bytes) noexcept {
+  if (!file.check()) return false;
   while (!bytes.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
     if (written <= 0) return false;
@@ -102,6 +102,7 @@ bool is_locked(const fs::path& path) noexcept {
 }
 
 Mapping::Mapping(const Descriptor& file, Access access) noexcept {
+  if (!file.check()) return;
   const std::size_t size = size_of(file);
   const int protection = access == Access::write ? PROT_READ | PROT_WRITE : PROT_READ;
   void* address = mmap(nullptr, size, protection, MAP_SHARED, file.get(), 0);
@@ -122,6 +123,7 @@ void Mapping::forget(std::size_t begin, std::size_t end) const noexcept {
 }
 
 bool allocate(const Descriptor& file, std::size_t size) noexcept {
+  if (!file.check()) return false;
   // Growing a file past `ulimit -f` raises SIGXFSZ, which would end the program.
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {

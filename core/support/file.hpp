@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -31,19 +32,26 @@ std::string describe_errno(int code);
 class Descriptor {
  public:
   Descriptor() = default;
-  explicit Descriptor(int fd) : fd_(fd) {}
-  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  explicit Descriptor(int fd) : fd_(fd), failure_(fd < 0 ? errno : EBADF) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)), failure_(other.failure_) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(fd_, other.fd_);
+    std::swap(failure_, other.failure_);
     return *this;
   }
   ~Descriptor();
 
   [[nodiscard]] int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }
+  // False leaves in errno why it did not open. A system call would only say EBADF.
+  [[nodiscard]] bool check() const noexcept {
+    if (fd_ < 0) errno = failure_;
+    return fd_ >= 0;
+  }
 
  private:
   int fd_ = -1;
+  int failure_ = EBADF;
 };
 
 Descriptor try_open(const fs::path& path, int flags, mode_t mode = 0666) noexcept;
@@ -65,7 +73,7 @@ class Mapping {
   enum class Access : bool { read, write };
 
   Mapping() = default;
-  // Shares the whole file. Empty if the file is, or if it cannot be mapped.
+  // Shares the whole file. Empty if the file is, or if it cannot be mapped, with the reason in errno.
   Mapping(const Descriptor& file, Access access) noexcept;
   Mapping(Mapping&& other) noexcept
       : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}

@@ -5,3 +5,5 @@ if(NOT HPCTRACE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)  # It runs neither with A
   target_compile_options(ring_test PRIVATE -fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   target_link_options(ring_test PRIVATE -fsanitize=thread)
 endif()
+
+hpctrace_tests(core_test file_test.cpp shm_folder_test.cpp)
