@@ -86,8 +86,9 @@ void add_functions(const ThreadLog& log, Stacks& stacks, const Windows& slower, 
     const Time::rep divisor = sign * std::ssize(windows);
     for (const Interval window : windows) {
       for (std::size_t at = log.samples_until(window.begin); at < log.samples.size(); ++at) {
-        const LoggedSample sample = log.samples[at];
-        if (sample.time > window.end) break;
+        LoggedSample sample = log.samples[at];
+        sample.blocked = blocked_within(sample.time, sample.blocked, window.begin, window.end);
+        if (sample.time > window.end && sample.blocked == Time{}) break;
         culprit.without_core += sample.run_queue / divisor;
         Origin origin = stacks[sample.path].origin;
         if (origin.line == unknown_site) continue;

@@ -28,9 +28,9 @@ class SampledTime {
     const Thread& thread = found->second;
     for (std::size_t index = thread.count_until(span.begin); index < thread.entries.size(); ++index) {
       const Entry entry = thread.entries[index];
-      if (entry.time > span.end) break;
-      if (entry.activity != Activities::unrecorded)
-        take(entry.activity, *origins_[entry.origin], entry.after(span.begin));
+      const Weight weight = entry.within(span);
+      if (entry.time > span.end && weight.blocked == Time{}) break;
+      if (entry.activity != Activities::unrecorded) take(entry.activity, *origins_[entry.origin], weight);
     }
   }
   // How many samples of CPU time the thread has, in the whole run.
@@ -46,8 +46,9 @@ class SampledTime {
     std::uint32_t is_blocked : 1 = 0;
     ActivityId activity = Activities::unrecorded;
 
-    [[nodiscard]] Weight after(Time from) const {
-      return is_blocked != 0 ? Weight{.blocked = std::min(length, time - from)} : Weight{length, {}, run_queue, 1};
+    [[nodiscard]] Weight within(const Span& span) const {
+      return is_blocked != 0 ? Weight{.blocked = blocked_within(time, length, span.begin, span.end)}
+                             : Weight{length, {}, run_queue, 1};
     }
   };
   struct Thread {

@@ -149,6 +149,19 @@ TEST(Functions, HaveOwnAndTotalTimeOutsideMpi) {
   EXPECT_EQ(sampled_report(trace, {.from = 30ms, .to = 55ms, .ranks = {}}).functions.at(0).time, 15ms);
 }
 
+TEST(Functions, ASleepCountsForItsPartOfAWindow) {
+  SyntheticTrace trace(2, 201);
+  trace.on(0).run(0, 20, "main solve").block(20, 200, "main rest libc:nanosleep").call(200, 201, "Barrier", {}, 1);
+  trace.on(1).run(0, 20, "main solve").call(20, 201, "Barrier", {}, 1);
+  const auto on_path = [&](Time from, Time to) {
+    const Report report = sampled_report(trace, {.from = from, .to = to, .ranks = {}});
+    return names_in(report, report.diagnosis.critical_path.breakdown);
+  };
+  EXPECT_THAT(on_path(0ms, 150ms), ElementsAre("rest 130", "solve 20"));
+  EXPECT_THAT(on_path(50ms, 150ms), ElementsAre("rest 100"));
+  EXPECT_THAT(on_path(0ms, 20ms), ElementsAre("solve 20"));
+}
+
 TEST(Functions, OfPhases) {
   SyntheticTrace trace(1, 50);
   trace.on(0).region(0, "a").run(0, 30, "main one").leave(30).region(30, "b").run(30, 50, "main two").leave(50);

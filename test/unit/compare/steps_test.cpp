@@ -103,6 +103,26 @@ TEST(Steps, WorkAfterTheLastCallBelongsToItsStep) {
   EXPECT_EQ(loop.teardown, 1ms);
 }
 
+// The last 2 of each pause begin the next step, so the sleep ends in step 13.
+TEST(Steps, ASleepThatOutlastsItsStepCountsForIt) {
+  SyntheticTrace trace(1, 0);
+  SyntheticTrace::Thread& thread = trace.on(0).call(1, 2, "Init", {}, 1);
+  int now = 4;
+  for (int step = 0; step < 30; ++step) {
+    thread.call(now, now + 1, "Barrier", {}, 10);
+    if (step == 12) thread.block(now + 1, now + 501, "main save libc:nanosleep");
+    now += step == 12 ? 501 : 10;
+  }
+  thread.call(now, now + 1, "Finalize", {}, 2);
+  const analysis::Report report = report_of(trace, {}, {.threads = 1});
+  const MainLoop::Step slowest = report.main_loop.value_or(MainLoop{}).longest.at(0);
+  EXPECT_EQ(slowest.index, 12);
+  const auto functions = slowest.reason.value_or(MainLoop::Reason{}).breakdown.functions;
+  ASSERT_THAT(functions, SizeIs(1));
+  EXPECT_EQ(report.site(functions[0].site).function, "save");
+  EXPECT_NEAR(in_ms(functions[0].blocked), 491, 1);  // All that the step has over a usual one.
+}
+
 TEST(Steps, ProgramWithoutALoopHasNone) {
   Program program;
   program.calls(20, 3);
