@@ -98,7 +98,7 @@ struct Form : CallForm {
 // The first pass: which events to keep, and what the others have posted.
 class Survey {
  public:
-  explicit Survey(Past& past) : past_(past) {}
+  Survey(Past& past, trace::Time begin) : past_(past), begin_(begin) {}
 
   void add(const Event& event);
   void finish();
@@ -133,6 +133,7 @@ class Survey {
   void level_barriers();
 
   Past& past_;
+  trace::Time begin_;
   std::uint32_t thread_ = 0;
   Stack* stack_ = nullptr;  // That thread's.
   std::uint32_t current_ = 0;
@@ -268,6 +269,10 @@ void Survey::note(const Event& event, const Stack& stack) {
       const auto taken = locks_.extract(event.as<omp::lock_released>().lock);
       return fates.tie(current_, taken ? taken.mapped() : outside);
     }
+    // It is recorded at its end, and a window before the stretch has a part of it.
+    case sampling::blocked.id:
+      if (event.as<sampling::blocked>().duration > event.time - begin_) fates.keep(current_);
+      return;
     case sampling::usage.id: last_usage_ = current_; return;
     default: return;
   }
@@ -410,7 +415,7 @@ void replay(std::span<const Encoded> stretch, const TypeTable& types, auto& pass
 }  // namespace
 
 LongestWait thin(std::span<const Encoded> stretch, const TypeTable& types, Past& past, Encoder& digest) {
-  Survey survey(past);
+  Survey survey(past, stretch.empty() ? trace::Time{} : stretch.front().first_time);
   replay(stretch, types, survey);
   survey.finish();
   DigestWriter writer(survey, digest);

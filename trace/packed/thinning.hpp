@@ -1,8 +1,9 @@
 // Makes the digest of a stretch of one rank: the few events that must stand in for it when it is skipped.
 //
-// A digest has the definitions, and each slice, request, task and lock that crosses a border of the stretch. Messages
-// and collectives pair by their order, so it also counts those that it leaves out, channel by channel. Whatever is
-// unusual, such as a cancelled request, is kept. The digests of neighbours can be thinned again, as one stretch.
+// A digest has the definitions, and each slice, request, task, lock and sleep that crosses a border of the stretch.
+// Messages and collectives pair by their order, so it also counts those that it leaves out, channel by channel.
+// Whatever is unusual, such as a cancelled request, is kept. The digests of neighbours can be thinned again, as one
+// stretch.
 #pragma once
 
 #include <map>

@@ -78,6 +78,24 @@ TEST(Window, OfAPackedTraceHasWhatThatOfItsCtfHas) {
   expect_same_windows(job, "fine", "trace");
 }
 
+TEST(Window, HasItsPartOfASleepThatEndsLongAfterIt) {
+  const Job job("habits", {.ranks = 1, .arguments = "asleep"});
+  pack_finely(job);
+  struct Waking final : trace::EventSink {
+    void add(const trace::Event& event) override {
+      const auto blocked = event.get_if<sampling::blocked>();
+      if (blocked && event.thread == 1 && blocked->duration > 300ms) time = event.time;
+    }
+    Time time{};
+  } waking;
+  open_trace(job.path() / "trace")->read(waking);
+  for (const std::string trace : {"trace", "fine"}) {
+    const std::string window = window_of(waking.time - 300ms, waking.time - 250ms);
+    const json report = json::parse(job.must(fmt::format("hpctrace report --json {}{}", trace, window)).out);
+    EXPECT_NEAR(rows(report["functions"], {{"function", "nap"}}).at(0)["blocked_seconds"], 0.05, 1e-6) << trace;
+  }
+}
+
 // A trace of `habits steps` on two ranks: packed in small blocks, and raw.
 TEST(Format5, TheStoredTraceOpensWholeAndInWindows) {
   const Sandbox sandbox;

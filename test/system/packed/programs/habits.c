@@ -2,6 +2,7 @@
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "test/support/scenario.h"
 
@@ -85,6 +86,29 @@ static void killed(void) {
   raise(SIGKILL);
 }
 
+__attribute__((noinline)) static void nap(void) {
+  usleep(400000);
+  work(1);
+}
+
+/* One thread sleeps for 0.4 s, while the other makes calls. */
+static void asleep(void) {
+  static _Atomic int is_awake;
+#pragma omp parallel num_threads(2)
+  {
+#pragma omp masked filter(1)
+    {
+      nap();
+      is_awake = 1;
+    }
+#pragma omp masked
+    while (!is_awake) {
+      for (int i = 0; i < 50; i++) MPI_Barrier(MPI_COMM_SELF);
+      usleep(1000);
+    }
+  }
+}
+
 int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
@@ -93,6 +117,7 @@ int main(int argc, char** argv) {
   MPI_Comm_group(MPI_COMM_WORLD, &world);
   MPI_Group_size(world, &size);
   RUN_IF_NAMED(steps);
+  RUN_IF_NAMED(asleep);
   RUN_IF_NAMED(burst);
   RUN_IF_NAMED(killed);
   return MPI_Finalize();
