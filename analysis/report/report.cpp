@@ -7,9 +7,11 @@ namespace {
 
 template <class... Wanted>
 Report report_with(const Results<Wanted...>& /*list*/, trace::Trace& trace, trace::Workers& processes,
-                   const Selection& selection, const Tuning& tuning, const std::function<void(Pass&)>& prepare) {
+                   Selection selection, const Tuning& tuning, const std::function<void(Pass&)>& prepare) {
   Report report;
-  trace.narrow(selection.from, selection.to);
+  // Steps can only be counted in the whole run, so naming them has it all read.
+  const bool names_step = !selection.step.empty() && selection.step != "off";
+  if (!names_step && trace.narrow(selection.from, selection.to)) selection.step = "off";
   share_work(trace, trace.rank_sizes(), processes, tuning.threads, [&](const WorkShare& work) {
     Pass pass(work, selection, tuning);
     (pass.result<Wanted>(), ...);

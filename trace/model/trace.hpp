@@ -12,8 +12,8 @@ class Trace {
   virtual ~Trace() = default;
 
   // Before reading: only these times matter. A trace with an index then skips what it can, but still gives all
-  // definitions and the slices that are open at `from`. Events outside may come all the same.
-  virtual void narrow(Time /*from*/, Time /*to*/) {}
+  // definitions and the slices that are open at `from`. Events outside may come all the same. True if it will skip.
+  virtual bool narrow(Time /*from*/, Time /*to*/) { return false; }
 
   // Gives all events, once. Each rank's come in time order, and the ranks stay roughly level with each other.
   virtual Integrity read(EventSink& sink) = 0;

@@ -66,8 +66,7 @@ class PackedTrace::RankReader final : public trace::EventSource {
       const BlockPlace& place = places_.front();
       const Stretch& stretch = place.stretch;
       is_digest_ = stretch.level > 0;
-      const bool is_needed = stretch.last_time >= trace_.from_ && stretch.first_time <= trace_.to_;
-      if (stretch.first_event < next_event_ || (is_digest_ && is_needed)) continue;
+      if (stretch.first_event < next_event_ || (is_digest_ && trace_.is_needed(stretch))) continue;
       const auto block = trace_.block_at(rank_, place.offset);
       if (!block || block->header.stretch != stretch || !open(*block)) {
         if (!is_digest_ && !first_damage_) first_damage_ = place.offset;
@@ -167,12 +166,16 @@ std::vector<std::pair<int, std::uint64_t>> PackedTrace::rank_sizes() const {
 }
 
 // A wait in the window may end long after it, and its cause lies before it began.
-void PackedTrace::narrow(Time from, Time to) {
+bool PackedTrace::narrow(Time from, Time to) {
   from = std::clamp(from, Time{}, latest_time);
   to = std::clamp(to, from, latest_time);
   const Time margin = std::max(std::min(to, contents_.integrity.end) - from, Time{}) / 16;
   from_ = from - 3 * contents_.longest_waits.at(from) - margin;
   to_ = to + 2 * contents_.longest_waits.at(to) + margin;
+  if (from_ <= Time{} && to_ >= contents_.integrity.end) return false;
+  const auto skips = [&](const BlockPlace& place) { return place.stretch.level > 0 && !is_needed(place.stretch); };
+  return std::ranges::any_of(contents_.ranks,
+                             [&](const auto& rank) { return std::ranges::any_of(index_of(rank.first), skips); });
 }
 
 trace::Integrity PackedTrace::read(trace::EventSink& sink) {

@@ -20,7 +20,7 @@ class PackedTrace final : public trace::Trace {
   [[nodiscard]] std::vector<std::pair<int, std::uint64_t>> rank_sizes() const override;
   trace::Integrity read_ranks(const std::vector<int>& ranks, trace::EventSink& sink) override;
   [[nodiscard]] trace::Integrity known_integrity() const override { return contents_.integrity; }
-  void narrow(trace::Time from, trace::Time to) override;
+  bool narrow(trace::Time from, trace::Time to) override;
   [[nodiscard]] bool can_seek() const override { return true; }
   void read_window(int rank, trace::Time from, trace::Time to, trace::EventSink& sink) const override;
 
@@ -43,6 +43,9 @@ class PackedTrace final : public trace::Trace {
   };
   class RankReader;
 
+  [[nodiscard]] bool is_needed(const Stretch& stretch) const {
+    return stretch.last_time >= from_ && stretch.first_time <= to_;
+  }
   File& file_of(int rank) const;
   const std::vector<BlockPlace>& index_of(int rank) const;
   void search(File& file) const;

@@ -78,6 +78,19 @@ TEST(Window, OfAPackedTraceHasWhatThatOfItsCtfHas) {
   expect_same_windows(job, "fine", "trace");
 }
 
+TEST(Window, DoesNotPassItsOwnStepsOffAsTheRuns) {
+  const Sandbox sandbox;
+  sandbox.must("$PLAIN/made_up_job trace 2 2 1000 && hpctrace finish trace");
+  pack_finely(sandbox);
+  const auto steps_in = [&](const std::string& arguments) {
+    return json::parse(sandbox.must("hpctrace report --json " + arguments).out).at("steps");
+  };
+  EXPECT_EQ(steps_in("fine")["count"], 1000);
+  EXPECT_EQ(steps_in("trace --from 300ms --to 600ms")["count"], 1000);
+  EXPECT_EQ(steps_in("fine --from 300ms --to 600ms"), nullptr);
+  EXPECT_THAT(sandbox.must("hpctrace report fine --from 500ms --to 510ms").out, Not(HasSubstr("main loop")));
+}
+
 TEST(Window, HasItsPartOfASleepThatEndsLongAfterIt) {
   const Job job("habits", {.ranks = 1, .arguments = "asleep"});
   pack_finely(job);
