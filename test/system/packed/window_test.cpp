@@ -91,6 +91,13 @@ TEST(Window, DoesNotPassItsOwnStepsOffAsTheRuns) {
   EXPECT_THAT(sandbox.must("hpctrace report fine --from 500ms --to 510ms").out, Not(HasSubstr("main loop")));
 }
 
+TEST(Window, HasTheRunsStepsIfTheirRegionIsNamed) {
+  const Job job("habits", {.ranks = 1, .arguments = "cycles"});
+  pack_finely(job);
+  const json report = json::parse(job.must("hpctrace report --json fine --to 50ms --step cycle").out);
+  EXPECT_EQ(report["steps"]["count"], 100);
+}
+
 TEST(Window, HasItsPartOfASleepThatEndsLongAfterIt) {
   const Job job("habits", {.ranks = 1, .arguments = "asleep"});
   pack_finely(job);

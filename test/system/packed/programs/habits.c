@@ -1,4 +1,5 @@
 /* Above each scenario stands what it does. */
+#include <hpctrace.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -86,6 +87,16 @@ static void killed(void) {
   raise(SIGKILL);
 }
 
+/* 100 regions called "cycle", each of 50 calls and a millisecond or more. */
+static void cycles(void) {
+  for (int cycle = 0; cycle < 100; cycle++) {
+    hpctrace_push("cycle");
+    for (int i = 0; i < 50; i++) MPI_Comm_size(MPI_COMM_WORLD, &size);
+    usleep(1000);
+    hpctrace_pop();
+  }
+}
+
 __attribute__((noinline)) static void nap(void) {
   usleep(400000);
   work(1);
@@ -117,6 +128,7 @@ int main(int argc, char** argv) {
   MPI_Comm_group(MPI_COMM_WORLD, &world);
   MPI_Group_size(world, &size);
   RUN_IF_NAMED(steps);
+  RUN_IF_NAMED(cycles);
   RUN_IF_NAMED(asleep);
   RUN_IF_NAMED(burst);
   RUN_IF_NAMED(killed);
