@@ -22,13 +22,16 @@ static void small_writes(void) {
   MPI_File_close(&file);
 }
 
+/* On one rank a call takes 10 ns. Together they must outweigh one that loses its core for a while. */
+enum { many_calls = 2000000 };
+
 static void barriers(void) {
-  for (int i = 0; i < 200000; i++) MPI_Barrier(WORLD); /* here: barriers. */
+  for (int i = 0; i < many_calls; i++) MPI_Barrier(WORLD); /* here: barriers. */
 }
 
 static void small_reductions(void) {
   int value = 0;
-  for (int i = 0; i < 200000; i++)
+  for (int i = 0; i < many_calls; i++)
     MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_SUM, WORLD); /* here: small_reductions. */
 }
 
