@@ -135,7 +135,7 @@ void* bind(const char* called, void* next) {
 }  // namespace
 }  // namespace hpctrace::pmpi
 
-extern "C" [[gnu::visibility("default")]] auto hpctrace_open_mpi(void* library) {
+extern "C" [[gnu::visibility("default")]] decltype(&hpctrace::pmpi::bind) hpctrace_open_mpi(void* library) {
   static std::once_flag once;
   std::call_once(once, hpctrace::pmpi::link_to, library);
   return &hpctrace::pmpi::bind;

@@ -6,7 +6,6 @@
 
 #pragma weak PMPI_Cart_shift
 #pragma weak PMPI_Cartdim_get
-#pragma weak PMPI_Comm_f2c
 #pragma weak PMPI_Comm_group
 #pragma weak PMPI_Comm_rank
 #pragma weak PMPI_Comm_remote_group
@@ -20,15 +19,21 @@
 #pragma weak PMPI_Get_library_version
 #pragma weak PMPI_Graph_neighbors_count
 #pragma weak PMPI_Group_free
-#pragma weak PMPI_Group_from_session_pset
 #pragma weak PMPI_Group_rank
 #pragma weak PMPI_Group_size
 #pragma weak PMPI_Group_translate_ranks
 #pragma weak PMPI_Initialized
 #pragma weak PMPI_Test_cancelled
 #pragma weak PMPI_Topo_test
-#pragma weak PMPI_Type_f2c
 #pragma weak PMPI_Type_size_x
+
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
+#pragma weak PMPI_Group_from_session_pset
+#endif
+
+#if defined(OPEN_MPI)
+#pragma weak PMPI_Comm_f2c
+#pragma weak PMPI_Type_f2c
 #pragma weak PMPI_Win_f2c
 #pragma weak ompi_mpi_comm_null
 #pragma weak ompi_mpi_comm_self
@@ -37,3 +42,4 @@
 #pragma weak ompi_mpi_op_no_op
 #pragma weak ompi_mpi_op_replace
 #pragma weak ompi_request_null
+#endif

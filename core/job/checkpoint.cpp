@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto look_interval = 500ms;
-constexpr auto patience = 4s;
+constexpr auto answer_timeout = 4s;
 constexpr auto longest_store_interval = 30s;
 
 // All that it has is on disk, or in a shm folder that we can read ourselves, or out of reach for good.
@@ -49,7 +49,7 @@ std::vector<NodeFolder> request_checkpoints(const TraceFolder& folder) {
   if (!is_ending && !replace_file(folder.checkpoint_request(), std::to_string(random_id()))) return alive;
 
   // Any new answer will do: someone else may have called since.
-  for (const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (const auto deadline = std::chrono::steady_clock::now() + answer_timeout;
        !silent.empty() && std::chrono::steady_clock::now() < deadline;) {
     usleep(20'000);
     std::erase_if(silent, [&](const NodeFolder& node) {
