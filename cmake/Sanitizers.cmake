@@ -20,9 +20,11 @@ function(sanitize_with_runtime target)
   target_link_options(${target} PRIVATE ${flags})
 endfunction()
 
-# For code that enters a program without a sanitizer's runtime.
+# For code that enters a program without a sanitizer's runtime. It passes calls on by their registers, whatever the
+# callee's type.
 function(sanitize_by_traps target)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=undefined -fsanitize-trap=undefined>)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=undefined -fno-sanitize=function -fsanitize-trap=undefined>)
 endfunction()
 
 targets_under(${PROJECT_SOURCE_DIR} targets)
@@ -46,7 +48,9 @@ foreach(target IN LISTS targets)
     sanitize_by_traps(${target})
     foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
       get_property(libraries TARGET ${target} PROPERTY ${property})
-      list(TRANSFORM libraries REPLACE ${core_of_both} hpctrace_core_with_traps)
+      # A test that links one of these keeps its own copy.
+      list(TRANSFORM libraries REPLACE ${core_of_both}
+        "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,\\0,hpctrace_core_with_traps>")
       set_property(TARGET ${target} PROPERTY ${property} ${libraries})
     endforeach()
   elseif(type MATCHES "EXECUTABLE|STATIC")

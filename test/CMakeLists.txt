@@ -5,6 +5,7 @@ add_library(hpctrace_test_support STATIC support/events.cpp support/job.cpp supp
 target_include_directories(hpctrace_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(hpctrace_test_support PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}" CMAKE_PROGRAM="${CMAKE_COMMAND}")
+target_compile_definitions(hpctrace_test_support PUBLIC SANITIZED=$<BOOL:${HPCTRACE_SANITIZE}>)
 target_compile_options(hpctrace_test_support PUBLIC -O0)  # They only wait for other programs, and build faster so.
 target_link_libraries(hpctrace_test_support
   PUBLIC hpctrace_core_job fmt::fmt nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)

@@ -17,6 +17,18 @@ namespace hpctrace::test {
 using nlohmann::json;
 using namespace std::chrono_literals;
 
+// For a launcher that starts hpctrace itself. Both MPIs leak in plug-ins that they unload, where no suppression can
+// name them.
+inline std::string without_leak_check(const std::string& command) {
+  return "env ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 " + command;
+}
+
+// AddressSanitizer reserves more address space than any cap allows, and needs descriptors of its own. Nor does it
+// follow the command to the larger stack that it takes.
+inline bool can_run_under(std::string_view ulimit) {
+  return !SANITIZED || (ulimit.find("-v ") == std::string_view::npos && ulimit != "-n 5" && ulimit != "-s 64");
+}
+
 struct Result {
   int status = 0;
   std::string out;

@@ -7,7 +7,6 @@ traced_program(long_runs programs/long_runs.c MPIS mpich)
 
 hpctrace_tests(faults_test campaign_test.cpp damage_test.cpp endings_test.cpp long_runs_test.cpp where_test.cpp)
 target_sources(faults_test PRIVATE stored_test.cpp)
-target_compile_definitions(faults_test PRIVATE SANITIZED=$<BOOL:${HPCTRACE_SANITIZE}>)
 if(HPCTRACE_SANITIZE)
   target_sources(faults_test PRIVATE sanitizers_test.cpp)
 endif()

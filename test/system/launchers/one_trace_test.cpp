@@ -47,7 +47,7 @@ TEST(OneTrace, MpiexecInsideASlurmStep) {
         stand_in("1 1", " SLURM_STEP_ID=0 SLURM_PROCID=0 SLURM_TASK_PID=%p PMI_RANK=0 PMI_SIZE=2 PMI_JOBID=7.0") + mpi +
         "/mpiexec -n 2 ";
     expect_one_ring(sandbox, sandbox.must("hpctrace run -o trace -- " + mpiexec + mpi + "/ring_ends"), 2);
-    EXPECT_EQ(sandbox.must(mpiexec + "hpctrace report --json trace").out,
+    EXPECT_EQ(sandbox.must(without_leak_check(mpiexec + "hpctrace report --json trace")).out,
               sandbox.must("hpctrace report --json trace").out + "task 0: status 0\n");
   }
 }
@@ -56,7 +56,7 @@ TEST(OneTrace, HydraWithAPmiPort) {
   const Sandbox sandbox;
   const std::string mpiexec = "$MPICH/mpiexec -pmi-port -n 2 ";
   expect_one_ring(sandbox, sandbox.must(mpiexec + "hpctrace run -o trace -- " + ring_ends), 2);
-  const Result shared = sandbox.must(mpiexec + "hpctrace report --json trace");
+  const Result shared = sandbox.must(without_leak_check(mpiexec + "hpctrace report --json trace"));
   EXPECT_EQ(shared.out + shared.err, sandbox.must("hpctrace report --json trace").out);
 }
 

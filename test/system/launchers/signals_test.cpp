@@ -72,11 +72,14 @@ TEST(Limits, NoneChangesTheStatus) {
     EXPECT_EQ(result.status, 0) << limit << "\n" << result.out;
     return result.out;
   };
-  for (const std::string limit : {"-s 64", "-s 4000000 -v 6000000"})
+  for (const std::string limit : {"-s 64", "-s 4000000 -v 6000000"}) {
+    if (!can_run_under(limit)) continue;
     EXPECT_THAT(run_under(limit, "hpctrace run -o trace -- $PLAIN/regions"), HasSubstr("It is whole")) << limit;
+  }
   // Root knows no limit on processes, and another user may not see the build.
   sandbox.must("mkdir bin lib; cp $PREFIX/bin/hpctrace bin; cp $LIBRARY lib");
   for (const std::string limit : {"-f 0", "-n 5", "-u 1"}) {
+    if (!can_run_under(limit)) continue;
     EXPECT_THAT(run_under(limit, "bin/hpctrace run -o trace -- echo ran", as_ordinary_user()),
                 AllOf(HasSubstr("ran\n"), HasSubstr("ulimit " + limit.substr(0, 2)), Not(HasSubstr("Choose"))));
   }

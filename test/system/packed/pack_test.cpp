@@ -32,7 +32,8 @@ TEST(Pack, KeepsEveryEventAndTheReportWithoutTheBinaries) {
   EXPECT_THAT(report.dump(), HasSubstr(line_with("packed/programs/habits.c", "MPI_Allreduce")));
   EXPECT_EQ(unpacked(sandbox, "trace"), events);
   EXPECT_EQ(sandbox.must("hpctrace where trace").out, where);
-  EXPECT_EQ(json::parse(sandbox.must("$MPICH/mpiexec -n 2 hpctrace report --json trace/packed").out), report);
+  const Result together = sandbox.must(without_leak_check("$MPICH/mpiexec -n 2 hpctrace report --json trace/packed"));
+  EXPECT_EQ(json::parse(together.out), report);
   EXPECT_THAT(sandbox.must("rm -r copy; hpctrace report").err, HasSubstr("this is trace"));
   EXPECT_THAT(sandbox.must("hpctrace pack trace").err, HasSubstr("is packed already"));
   EXPECT_EQ(sandbox.run("hpctrace run -o trace -- true").status, 2);
@@ -107,7 +108,7 @@ TEST_F(MadeUp, ADamagedTraceIsNotPacked) {
 }
 
 TEST_F(MadeUp, SeveralProcessesWriteAtMostAFileForEachNode) {
-  const std::string launch = "env ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 $MPICH/mpiexec -n 3 ";
+  const std::string launch = without_leak_check("$MPICH/mpiexec -n 3 ");
   sandbox.must("touch trace/ctf/notes; " + launch + "hpctrace pack trace/ctf");
   EXPECT_EQ(files_in(sandbox, "trace"), "ctf\nctf/notes\npacked\npacked/events_0\npacked/events_1\npacked/metadata\n");
   EXPECT_EQ(sandbox.report(), report);

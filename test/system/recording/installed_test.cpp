@@ -68,7 +68,7 @@ TEST_F(Installed, AnotherLibraryOfTheSameAbiIsTraced) {
   EXPECT_THAT(sandbox.must("hpctrace doctor ./hybrid").out, HasSubstr("vendor/libmpich.so.12, through mpich-"));
   sandbox.must("hpctrace run -o trace -- mpiexec.mpich -n 2 ./hybrid");
   expect_hybrid(Events::read(sandbox));
-  const Result together = sandbox.must("mpiexec.mpich -n 2 hpctrace report trace");
+  const Result together = sandbox.must(without_leak_check("mpiexec.mpich -n 2 hpctrace report trace"));
   EXPECT_EQ(together.out, sandbox.must("hpctrace report trace").out);
   EXPECT_EQ(together.err, "");
 }

@@ -6,10 +6,8 @@ namespace {
 
 SUITE_ON_EACH_MPI(Together, "random_traffic");
 
-// Both MPIs leak in plug-ins that they unload, where no suppression can name them.
 std::string launch(const std::string& mpi, int processes) {
-  return "env ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 " + (programs_folder() / mpi / "mpiexec").string() + " -n " +
-         std::to_string(processes) + " ";
+  return without_leak_check((programs_folder() / mpi / "mpiexec").string() + " -n " + std::to_string(processes) + " ");
 }
 
 // With the labels of sites but not their numbers, which follow from the order in which they were met.

@@ -138,6 +138,7 @@ TEST_F(Unchanged, SharedMemoryThatIsRemovedInMidRunLosesNothing) {
 
 TEST_F(Unchanged, TightLimitsStillGiveAWholeTrace) {
   for (const char* limit : {"-s 64", "-s 4000000 -v 3000000", "-f 1000", "-n 24"}) {
+    if (!can_run_under(limit)) continue;
     SCOPED_TRACE(limit);
     compare("$PLAIN/hard_process steps", "", std::string("ulimit ") + limit);
     EXPECT_EQ(calls()["step"], 1000);

@@ -64,9 +64,11 @@ TEST(Unwinding, ReachesTheThreadsStartThroughEveryShapeOfFrame) {
     int number = 0;
     for (const auto shape : {in_variable_frame, in_aligned_variable_frame, in_frame_of_megabytes, in_libc,
                              in_signal_handler, in_signal_handler_on_other_stack}) {
+      SCOPED_TRACE(++number);
       under_landmark(shape);
-      EXPECT_EQ(whole_walks, 1) << "shape " << ++number;
-      EXPECT_EQ(guesses, 0) << "shape " << number;
+      EXPECT_GT(walks, 0);  // qsort may compare more than once.
+      EXPECT_EQ(whole_walks, walks);
+      EXPECT_EQ(guesses, 0);
     }
   };
   try_all();
