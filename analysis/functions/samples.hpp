@@ -49,11 +49,6 @@ class Samples final : public Analysis {
   std::vector<std::function<void(const Sample&)>> listeners_;
 };
 
-// How much of a blocked stretch lies between `from` and `to`. It is recorded at its end, which may be after `to`.
-inline Time blocked_within(Time end, Time length, Time from, Time to) {
-  return std::max(std::min(end, to) - std::max(end - length, from), Time{});
-}
-
 // The part of it that lies in the selection's window. A sample of CPU time lies at its end.
 Sample clipped(Sample sample, const Selection& selection);
 

@@ -11,11 +11,18 @@
 
 namespace hpctrace::analysis {
 
+// How much of the time from `begin` to `end` lies between `from` and `to`.
+inline trace::Time overlap(trace::Time begin, trace::Time end, trace::Time from, trace::Time to) {
+  return std::max(std::min(end, to) - std::max(begin, from), trace::Time{});
+}
+
 struct Selection {
   struct RankRange {
     int first = 0;
     int last = 0;
   };
+
+  static constexpr const char* no_steps = "off";  // As `step`: look for none.
 
   trace::Time from{};
   trace::Time to = trace::never;
@@ -40,7 +47,7 @@ struct Selection {
   [[nodiscard]] trace::Time clip(trace::Time time) const { return std::clamp(time, from, to); }
   // How much of a span lies in the window.
   [[nodiscard]] trace::Time overlap(trace::Time begin, trace::Time end) const {
-    return std::max(clip(end) - clip(begin), trace::Time{});
+    return analysis::overlap(begin, end, from, to);
   }
 };
 

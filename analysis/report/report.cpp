@@ -10,8 +10,8 @@ Report report_with(const Results<Wanted...>& /*list*/, trace::Trace& trace, trac
                    Selection selection, const Tuning& tuning, const std::function<void(Pass&)>& prepare) {
   Report report;
   // Steps can only be counted in the whole run, so naming them has it all read.
-  const bool names_step = !selection.step.empty() && selection.step != "off";
-  if (!names_step && trace.narrow(selection.from, selection.to)) selection.step = "off";
+  const bool names_step = !selection.step.empty() && selection.step != Selection::no_steps;
+  if (!names_step && trace.narrow(selection.from, selection.to)) selection.step = Selection::no_steps;
   share_work(trace, trace.rank_sizes(), processes, tuning.threads, [&](const WorkShare& work) {
     Pass pass(work, selection, tuning);
     (pass.result<Wanted>(), ...);

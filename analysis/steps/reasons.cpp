@@ -87,7 +87,8 @@ void add_functions(const ThreadLog& log, Stacks& stacks, const Windows& slower, 
     for (const Interval window : windows) {
       for (std::size_t at = log.samples_until(window.begin); at < log.samples.size(); ++at) {
         LoggedSample sample = log.samples[at];
-        sample.blocked = blocked_within(sample.time, sample.blocked, window.begin, window.end);
+        // A sleep is recorded at its end, which may be after the window's.
+        sample.blocked = overlap(sample.time - sample.blocked, sample.time, window.begin, window.end);
         if (sample.time > window.end && sample.blocked == Time{}) break;
         culprit.without_core += sample.run_queue / divisor;
         Origin origin = stacks[sample.path].origin;

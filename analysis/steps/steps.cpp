@@ -152,7 +152,7 @@ class StepFinder final : public Analysis {
 }  // namespace steps
 
 void analyse(Pass& pass, Steps& result) {
-  result.has_looked_for_loop = pass.selection.step != "off";
+  result.has_looked_for_loop = pass.selection.step != Selection::no_steps;
   if (result.has_looked_for_loop) pass.need<steps::StepFinder>();
 }
 

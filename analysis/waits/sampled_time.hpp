@@ -46,8 +46,9 @@ class SampledTime {
     std::uint32_t is_blocked : 1 = 0;
     ActivityId activity = Activities::unrecorded;
 
+    // A sleep is recorded at its end, which may be after the span's.
     [[nodiscard]] Weight within(const Span& span) const {
-      return is_blocked != 0 ? Weight{.blocked = blocked_within(time, length, span.begin, span.end)}
+      return is_blocked != 0 ? Weight{.blocked = overlap(time - length, time, span.begin, span.end)}
                              : Weight{length, {}, run_queue, 1};
     }
   };
